@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(Dist VERSION 0.1.0 LANGUAGES C DESCRIPTION "A compiler and runtime for distributed tensors")
+
+option(DIST_BUILD_COMPILER "Build the dialect, passes and compiler tools (needs MLIR 22)"
+       ${PROJECT_IS_TOP_LEVEL})
+option(DIST_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(DIST_WERROR "Treat warnings as errors" OFF)
+set(DIST_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize= takes them: address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Flags.cmake)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+add_subdirectory(runtime)
+if(DIST_BUILD_COMPILER)
+  enable_language(CXX)
+  include(cmake/Compiler.cmake)
+  add_subdirectory(dialect)
+  add_subdirectory(passes)
+endif()
+add_subdirectory(tools)
+if(DIST_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

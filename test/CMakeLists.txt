@@ -1,0 +1,30 @@
+pkg_check_modules(CHECK IMPORTED_TARGET check)
+if(NOT CHECK_FOUND)
+  message(WARNING "Check is not installed, so no tests are built; `tools/dev setup` installs it.")
+  return()
+endif()
+find_program(DIST_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.venv/bin
+             DOC "A Python with the packages in test/requirements.txt")
+
+# dist_unit_test(NAME SOURCES ... [LIBS ...] [LABELS ...]) builds and registers one Check program.
+function(dist_unit_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBS;LABELS")
+  add_executable(${name} ${arg_SOURCES} ${PROJECT_SOURCE_DIR}/test/unit/main.c)
+  target_link_libraries(${name} PRIVATE PkgConfig::CHECK ${arg_LIBS})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES LABELS "unit;${arg_LABELS}" TIMEOUT 900
+                       ENVIRONMENT CK_DEFAULT_TIMEOUT=600)
+endfunction()
+
+add_subdirectory(unit/runtime)
+add_subdirectory(unit/dist-run)
+add_subdirectory(nccl)
+add_subdirectory(fuzz)
+if(DIST_BUILD_COMPILER)
+  add_subdirectory(unit/support)
+  add_subdirectory(unit/plan)
+  add_subdirectory(lit)
+  add_subdirectory(e2e)
+  add_subdirectory(bench)
+endif()

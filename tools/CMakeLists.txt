@@ -1,0 +1,7 @@
+add_subdirectory(common)
+add_subdirectory(dist-run)
+if(DIST_BUILD_COMPILER)
+  add_subdirectory(dist-opt)
+  add_subdirectory(dist-compile)
+  add_subdirectory(dist-lsp-server)
+endif()
