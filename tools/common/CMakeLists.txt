@@ -1,0 +1,3 @@
+# What the command-line tools share: options, errors, output files, signals and progress.
+add_library(dist_tools_common STATIC cli.c compile_options.c error.c outputs.c progress.c signals.c)
+target_link_libraries(dist_tools_common PUBLIC Threads::Threads)

@@ -1,0 +1,50 @@
+#include "tools/common/compile_options.h"
+
+#define FIELD(name) offsetof(ToolCompileOptions, name)
+
+static const ToolOption table[] = {
+    {"--entry", "NAME", TOOL_TEXT, FIELD(entry), .help = "The function to compile (default main)."},
+    {"--target", "cpu|cuda", TOOL_CHOICE, FIELD(target),
+     .help = "Where the program runs: cpu (the default) for the local and mpi back ends, cuda for "
+             "nccl."},
+    {"--target-cpu", "NAME", TOOL_TEXT, FIELD(target_cpu),
+     .help = "The processor to compile kernels for, as LLVM names it: x86-64-v3, znver3."},
+    {"--max-scratch", "BYTES", TOOL_BYTES, FIELD(max_scratch),
+     "The most memory that a reshard may use beyond its source and destination (default 64MiB).", 1,
+     INT64_MAX},
+    {"--bucket-bytes", "BYTES", TOOL_BYTES, FIELD(bucket_bytes),
+     "Independent transfers travel together up to this size (default 32MiB; 0 keeps them apart).",
+     0, INT64_MAX},
+    {"--prefetch", "N", TOOL_INTEGER, FIELD(prefetch),
+     "Gather dist.fsdp parameters N buckets ahead of their use (default 1; 0 turns it off).", 0,
+     INT32_MAX},
+    {"--pipeline-axis", "NAME", TOOL_TEXT, FIELD(pipeline_axis),
+     .help = "Split the program into stages along this mesh axis."},
+    {"--balance", "A,B,...", TOOL_COUNTS, FIELD(balance),
+     "The number of dist.layers in each stage (default: by estimated work).", 0, INT32_MAX},
+    {"--chunks", "N", TOOL_INTEGER, FIELD(chunks),
+     "Cut dist.microbatch arguments into N micro-batches (default 1).", 1, INT32_MAX},
+    {"--schedule", "gpipe|1f1b", TOOL_CHOICE, FIELD(schedule),
+     .help = "The order of micro-batches (default 1f1b with a backward pass)."},
+    {"--checkpoint", "always|except_last|never", TOOL_CHOICE, FIELD(checkpoint),
+     .help = "Recompute activations in the backward pass instead of keeping them (default never)."},
+    {"--report", "R.json", TOOL_TEXT, FIELD(report),
+     .help = "Write each rank's predicted traffic, memory and communication ops."},
+    {"--explain", NULL, TOOL_FLAG, FIELD(explain),
+     .help = "Print each reshard's rule, steps, traffic and scratch."},
+    {"--explain-html", "F.html", TOOL_TEXT, FIELD(explain_html),
+     .help = "Write one page that draws each reshard's tiles and traffic."},
+};
+
+ToolOptionGroup tool_compile_options_group(ToolCompileOptions *options) {
+  *options = (ToolCompileOptions){.entry = "main",
+                                  .max_scratch = 64 << 20,
+                                  .bucket_bytes = 32 << 20,
+                                  .prefetch = 1,
+                                  .chunks = 1,
+                                  .checkpoint = "never"};
+  return (ToolOptionGroup){.title = "Compiling",
+                           .options = table,
+                           .option_count = sizeof table / sizeof *table,
+                           .values = options};
+}

@@ -1,0 +1,24 @@
+// Turns signals into a message and exit status 1.
+#ifndef DIST_TOOLS_COMMON_SIGNALS_H
+#define DIST_TOOLS_COMMON_SIGNALS_H
+
+#include <signal.h>
+
+#include "tools/common/outputs.h"
+
+typedef struct ToolSignals {
+  const char *tool_name;
+  ToolOutputs *outputs;
+  sigset_t watched;
+  pthread_t watcher;
+  bool started;
+} ToolSignals;
+
+// Call it before any thread starts. Until tool_signals_stop, Ctrl-C, SIGTERM and their like remove
+// the uncommitted outputs and end the process. A closed pipe and a file size limit become write
+// errors, for good.
+void tool_signals_start(ToolSignals *signals, const char *tool_name, ToolOutputs *outputs);
+
+void tool_signals_stop(ToolSignals *signals);
+
+#endif
