@@ -45,16 +45,16 @@ typedef struct DistOperand {
 DistPool *dist_builder_pool(DistBuilder *builder);
 DistSizes *dist_builder_sizes(DistBuilder *builder);
 
-// The view of a tensor value that is an argument or that an earlier op bound. NULL, with no error,
-// if it has none; dist ops and `return` refuse such an operand, so bind what they use.
+// The view of an argument, of a dist op's result or of a value bound here; NULL, with no error, for
+// any other. When a dist op or `return` needs one of those, passes/kernels is asked for it.
 const DistView *dist_builder_view(DistBuilder *builder, MlirValue value);
 bool dist_builder_bind(DistBuilder *builder, MlirValue value, const DistView *view);
 
-// The same for scalar values that are sizes, such as the result of tensor.dim.
-bool dist_builder_size(DistBuilder *builder, MlirValue value, DistSize *out_size);
-bool dist_builder_bind_size(DistBuilder *builder, MlirValue value, DistSize size);
+// Sets the location of later instructions, requirements and errors; each op starts with its own.
+void dist_builder_locate(DistBuilder *builder, MlirLocation location);
 
-// A row-major view of a new buffer, whose contents are undefined.
+// A row-major view of a new buffer, whose contents are undefined. Only such buffers may be written.
+// One that is returned whole becomes the caller's result buffer, with no copy.
 const DistView *dist_builder_allocate(DistBuilder *builder, MlirType element, size_t rank,
                                       const DistSize *extents);
 
@@ -71,26 +71,19 @@ bool dist_view_is_row_major(DistSizes *sizes, const DistView *view);
 // `view` if it is row-major, or else a row-major copy.
 const DistView *dist_builder_row_major(DistBuilder *builder, const DistView *view);
 
-// A row-major view with the contents of `value`, an operand of the current op, that the op may
-// overwrite: the value's own buffer if this is its last use, or else a copy. Only buffers from
-// here and from dist_builder_allocate may be written.
-const DistView *dist_builder_take(DistBuilder *builder, MlirValue value);
-
-// Appends a strided copy between views of equal extents. It needs no kernel.
+// Appends a strided copy between views of equal extents. It needs no kernel, and it reads in step:
+// to update a tensor, copy it to a new buffer and update that. If the original is not needed later
+// the two become one buffer and the copy goes away.
 bool dist_builder_copy(DistBuilder *builder, const DistView *from, const DistView *to);
 
-// Appends a compute instruction at the current op's location. `operands` is copied, and its views
-// become the instruction's, in order. `message` is what the program format holds for compute; it
-// and `name`, which traces show, must last as long as the pool. Sizes in `scalars` are passed on
-// to the instruction too. Do not put a DistSize that is not constant in `message`: the table is
-// renumbered when the program is written.
-bool dist_builder_compute(DistBuilder *builder, const char *name, void *message,
-                          const DistOperand *operands, size_t operand_count,
-                          const DistSize *scalars, size_t scalar_count);
+// Appends a call of one of the library's routines. Its pointers are the first elements of the
+// operands' views; their extents and strides matter only to DIST_ACCESS_READ_IN_STEP. Both arrays
+// are copied.
+bool dist_builder_compute(DistBuilder *builder, uint32_t routine, const DistOperand *operands,
+                          size_t operand_count, const DistSize *integers, size_t integer_count);
 
-// Makes each call check that two sizes are equal, before anything runs; `what` names them in the
-// error. Two constants are checked now.
-bool dist_builder_require_equal(DistBuilder *builder, DistSize one, DistSize other,
-                                const char *what);
+// Makes each call fail with `message`, before anything runs, if `condition` is 0. A constant is
+// checked now. The message is copied.
+bool dist_builder_require(DistBuilder *builder, DistSize condition, const char *message);
 
 #endif

@@ -21,6 +21,8 @@ typedef enum DistSizeOp {
   DIST_SIZE_CEIL_DIVIDE,
   DIST_SIZE_MIN,
   DIST_SIZE_MAX,
+  DIST_SIZE_EQUAL, // 1 or 0
+  DIST_SIZE_LESS,
 } DistSizeOp;
 
 typedef struct DistSizeEntry {
@@ -34,12 +36,16 @@ typedef struct DistSizes {
   DistPool *pool;
   DIST_VECTOR(DistSizeEntry) entries;
   DistMap index;
-  bool invalid; // constants overflowed, went below zero or were divided by zero
+  bool invalid; // constants overflowed or were divided by zero
 } DistSizes;
 
 static inline bool dist_size_is_constant(DistSize size) {
   return size >= 0;
 }
+
+// Any integer as a size, and back. A negative one is the entry 0 - n, which folds like a constant.
+DistSize dist_size_of_integer(DistSizes *sizes, int64_t value);
+bool dist_size_as_integer(const DistSizes *sizes, DistSize size, int64_t *out_value);
 
 // `op` is one of the arithmetic ones. Constants are folded.
 DistSize dist_size_apply(DistSizes *sizes, DistSizeOp op, DistSize left, DistSize right);
