@@ -1,0 +1,42 @@
+"""Running Dist's tools from the examples. They are found on PATH."""
+
+import argparse
+import math
+import os
+import subprocess
+import sys
+from collections.abc import Mapping
+
+
+def parse_mesh(text: str) -> dict[str, int]:
+    """`dp=2,tp=2` as a mapping, for argparse."""
+    try:
+        return {axis: int(size) for axis, size in (part.split("=") for part in text.split(","))}
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a mesh such as dp=2,tp=2") from None
+
+
+def mesh_name(mesh: Mapping[str, int]) -> str:
+    return "x".join(f"{axis}{size}" for axis, size in mesh.items())
+
+
+def launcher(backend: str, mesh: Mapping[str, int]) -> list[str]:
+    """The words that start one process for each rank, on this host."""
+    if backend == "local":
+        return []
+    ranks = math.prod(mesh.values())
+    words = ["mpirun", "-n", str(ranks), "--mca", "btl", "self,vader", "--mca", "pml", "ob1"]
+    words += ["--mca", "oob_tcp_if_include", "lo", "--mca", "plm", "isolated"]
+    if ranks > len(os.sched_getaffinity(0)):
+        words += ["--oversubscribe", "--bind-to", "none", "--mca", "mpi_yield_when_idle", "1"]
+    return [*words, "--allow-run-as-root"] if os.geteuid() == 0 else words
+
+
+def run(*words: object) -> str:
+    """Shows a command and runs it; returns its output, or ends the script if it fails."""
+    command = [str(word) for word in words]
+    print("$", *command, flush=True)
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    if done.returncode:
+        sys.exit(f"{command[0]} failed with status {done.returncode}")
+    return done.stdout
