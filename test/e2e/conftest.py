@@ -1,0 +1,50 @@
+"""Fixtures for the end-to-end tests: `dist` drives the built tools, `backend` takes each back end.
+
+Run them with `ctest -L e2e`, or with `pytest test/e2e [--build-dir=DIR] [--slow]`.
+"""
+
+from pathlib import Path
+
+import pytest
+from harness import BACKENDS, ROOT, Dist
+
+ALL_SKIPPED = 77  # ctest's SKIP_RETURN_CODE
+
+
+def pytest_addoption(parser):
+    parser.addoption("--build-dir", type=Path, default=ROOT / "build")
+    parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: takes minutes or many GiB; needs --slow")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not item.config.getoption("--slow"):
+        pytest.skip("slow: run with --slow")
+
+
+def pytest_sessionfinish(session, exitstatus):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if exitstatus == 0 and "skipped" in reporter.stats and "passed" not in reporter.stats:
+        session.exitstatus = ALL_SKIPPED
+
+
+@pytest.fixture(scope="session")
+def build_dir(request):
+    return request.config.getoption("--build-dir").resolve()
+
+
+@pytest.fixture
+def dist(build_dir, tmp_path):
+    """The tools, working in this test's `tmp_path`. Ends any job that the test leaves running."""
+    tools = Dist(build_dir, tmp_path)
+    yield tools
+    tools.end_jobs()
+
+
+@pytest.fixture(params=BACKENDS)
+def backend(request):
+    """Runs the test once for each back end; `dist` skips it where that one cannot run."""
+    return request.param
