@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from dist_tools import launcher, mesh_name, parse_mesh, run
-from gpt2_model import MODEL_NAME, Gpt2, argument_attributes
+from gpt2.model import MODEL_NAME, Gpt2, argument_attributes
 from safetensors.torch import save_file
 from torch_export import annotated, export_module
 from transformers import AutoTokenizer, GPT2LMHeadModel

@@ -78,6 +78,21 @@ def seeded(config: Config) -> tuple[Transformer, torch.Tensor, torch.Tensor]:
     return model, tokens, targets
 
 
+def reference_losses(
+    model: Transformer, tokens: torch.Tensor, targets: torch.Tensor, steps: int
+) -> list[float]:
+    """Trains the model in this process, with PyTorch's own autograd and optimiser."""
+    optimiser = torch.optim.SGD(model.parameters(), LEARNING_RATE)
+    losses = []
+    for _ in range(steps):
+        optimiser.zero_grad()
+        loss = loss_of(model(tokens), targets)
+        loss.backward()
+        optimiser.step()
+        losses.append(loss.item())
+    return losses
+
+
 def export_step(model: Transformer, tokens: torch.Tensor, targets: torch.Tensor) -> ir.Module:
     """(tokens, targets, parameters...) -> (loss, updated parameters...)."""
     parameters = {name: value.detach() for name, value in model.named_parameters()}
