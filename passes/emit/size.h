@@ -13,7 +13,7 @@ typedef int64_t DistSize;
 
 typedef enum DistSizeOp {
   DIST_SIZE_DIM,      // dim `right` of argument `left`, both plain numbers
-  DIST_SIZE_RECEIVED, // a size that only its sender knows; `left` is that, once they are matched
+  DIST_SIZE_RECEIVED, // a size that only its sender knows, until the two are matched
   DIST_SIZE_ADD,
   DIST_SIZE_SUBTRACT,
   DIST_SIZE_MULTIPLY,
@@ -28,6 +28,10 @@ typedef enum DistSizeOp {
 typedef struct DistSizeEntry {
   DistSizeOp op;
   DistSize left, right;
+  bool open;          // it holds a DIST_SIZE_RECEIVED
+  bool resolving;     // guards against a size that is defined by itself
+  DistSize resolved;  // an equal size that may be less open; at first the entry itself
+  size_t resolved_at; // the table's `unifications` when `resolved` was last brought up to date
 } DistSizeEntry;
 
 // Zero-initialise it and set `pool`. Arithmetic never fails: it gives 0 and sets `invalid` or the
@@ -36,6 +40,7 @@ typedef struct DistSizes {
   DistPool *pool;
   DIST_VECTOR(DistSizeEntry) entries;
   DistMap index;
+  size_t unifications;
   bool invalid; // constants overflowed or were divided by zero
 } DistSizes;
 
@@ -46,6 +51,10 @@ static inline bool dist_size_is_constant(DistSize size) {
 // Any integer as a size, and back. A negative one is the entry 0 - n, which folds like a constant.
 DistSize dist_size_of_integer(DistSizes *sizes, int64_t value);
 bool dist_size_as_integer(const DistSizes *sizes, DistSize size, int64_t *out_value);
+
+static inline const DistSizeEntry *dist_size_entry(const DistSizes *sizes, DistSize size) {
+  return &sizes->entries.items[-1 - size];
+}
 
 // `op` is one of the arithmetic ones. Constants are folded.
 DistSize dist_size_apply(DistSizes *sizes, DistSizeOp op, DistSize left, DistSize right);
@@ -68,5 +77,8 @@ bool dist_size_unify(DistSizes *sizes, DistSize one, DistSize other);
 
 // Writes a size as a constant times the rest, which is 1 for a constant.
 int64_t dist_size_factor(const DistSizes *sizes, DistSize size, DistSize *out_rest);
+
+// Folds one op. False if it overflows or divides by zero.
+bool dist_size_fold(DistSizeOp op, int64_t left, int64_t right, int64_t *out_value);
 
 #endif
