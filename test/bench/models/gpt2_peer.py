@@ -42,7 +42,8 @@ def main() -> None:
         "transformer.wte": RowwiseParallel(input_layouts=Replicate()),
         "transformer.h.*.attn.c_attn.*": ColwiseParallel(),
         "transformer.h.*.mlp.c_fc": ColwiseParallel(),
-        "transformer.h.*.*.c_proj": RowwiseParallel(),
+        "transformer.h.*.attn.c_proj": RowwiseParallel(),
+        "transformer.h.*.mlp.c_proj": RowwiseParallel(),
         "lm_head": ColwiseParallel(output_layouts=Shard(-1)),
     }
     parallelize_module(model, mesh, plan)
