@@ -1,0 +1,5 @@
+#include "runtime/include/distrt.h"
+
+const char *distrt_version(void) {
+  return DIST_VERSION;
+}

@@ -1,0 +1,15 @@
+// Facts about element types and reductions, beyond those in distrt.h.
+#ifndef DIST_RUNTIME_FORMAT_TYPES_H
+#define DIST_RUNTIME_FORMAT_TYPES_H
+
+#include "runtime/include/distrt.h"
+
+enum { DISTRT_TYPE_COUNT = DISTRT_I1 + 1, DISTRT_REDUCE_COUNT = DISTRT_REDUCE_ALL + 1 };
+
+bool distrt_type_is_float(DistrtType type);
+// i1 takes `any` and `all`, and the other types take the other kinds. NONE suits every type.
+bool distrt_type_takes(DistrtType type, DistrtReduce reduce);
+// The bits of the reduction's identity, in the low bytes. NONE gives zero.
+uint64_t distrt_reduce_identity(DistrtType type, DistrtReduce reduce);
+
+#endif

@@ -1,0 +1,20 @@
+// Checks the part of a program that all ranks share.
+#ifndef DIST_RUNTIME_FORMAT_VALIDATE_H
+#define DIST_RUNTIME_FORMAT_VALIDATE_H
+
+#include "runtime/format/program.pb-c.h"
+#include "runtime/format/status.h"
+
+// Checks every index and enum outside `ranks`, which it does not look at.
+DISTRT_MUST_USE DistrtStatus distrt_program_validate(const Distrt__Pb__Program *program);
+
+// The index of a rank's piece in a valid tensor, or -1.
+int distrt_pieces_find(const Distrt__Pb__Tensor *tensor, int rank);
+
+#define DISTRT_REQUIRE(condition, ...)                                                             \
+  do {                                                                                             \
+    if (!(condition))                                                                              \
+      return distrt_error(DISTRT_INVALID_PROGRAM, __VA_ARGS__);                                    \
+  } while (0)
+
+#endif
