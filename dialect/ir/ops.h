@@ -1,0 +1,105 @@
+// Reading and building the dialect's ops, and the layouts of values and modules.
+#ifndef DIST_DIALECT_IR_OPS_H
+#define DIST_DIALECT_IR_OPS_H
+
+#include "dialect/ir/attributes.h"
+
+typedef enum DistOpKind {
+  DIST_OP_FOREIGN, // another dialect's
+  DIST_OP_SHARD_TENSOR,
+  DIST_OP_RESHARD,
+  DIST_OP_BUCKET,
+  DIST_OP_BARRIER,
+  DIST_OP_ABSENT,
+  // Transfers. All but the first are communication.
+  DIST_OP_LOCAL_COPY,
+  DIST_OP_ALLREDUCE,
+  DIST_OP_REDUCE_SCATTER,
+  DIST_OP_ALLGATHER,
+  DIST_OP_ALLTOALL,
+  DIST_OP_BROADCAST,
+  DIST_OP_REDUCE,
+  DIST_OP_SEND,
+  DIST_OP_RECV,
+  DIST_OP_EXCHANGE,
+} DistOpKind;
+
+DistOpKind dist_op_kind(MlirOperation op);
+// A shard_tensor, reshard or bucket: result i is operand i in another layout.
+bool dist_op_is_reshard(MlirOperation op);
+bool dist_op_is_transfer(MlirOperation op);
+bool dist_op_is_communication(MlirOperation op);
+
+// ---- Layouts of values ----
+
+// The layout that the IR states for a value, or null. An argument has its `dist.layout`, or else
+// that of a `dist.shard_tensor` on it. A barrier's result has its operand's.
+MlirAttribute dist_value_layout(MlirValue value);
+// Sets `dist.layouts` on another dialect's op. A null entry stands for a result that is no tensor.
+bool dist_op_set_layouts(DistPool *pool, MlirOperation op, const MlirAttribute *layouts);
+
+MlirValue dist_build_reshard(DistCursor at, MlirValue input, MlirAttribute layout);
+MlirValue dist_build_barrier(DistCursor at, MlirValue input);
+MlirValue dist_build_absent(DistCursor at, MlirType type, MlirAttribute layout);
+// Null when memory runs out.
+MlirOperation dist_build_bucket(DistPool *pool, DistCursor at, const MlirValue *inputs,
+                                const MlirAttribute *layouts, size_t count, bool padded);
+
+// ---- Transfers ----
+
+// A transfer op's attributes. Fields that its kind lacks are zero.
+typedef struct DistTransferOp {
+  DistOpKind kind;
+  DistRanks group;
+  DistReduceKind reduce; // may be avg
+  int64_t peer;          // the root, or the other end of a send or recv: a rank, not an index
+  // For each tensor, the pieces on each dim. A reduce_scatter or alltoall splits its operands; an
+  // allgather or alltoall concatenates its results.
+  const int64_t *const *split, *const *concat;
+  bool padded;
+  const DistOpRoute *routes;
+  size_t route_count;
+  bool intermediate;      // DIST_ATTR_INTERMEDIATE
+  const int64_t *tensors; // DIST_ATTR_TENSORS, or NULL
+} DistTransferOp;
+
+// False when memory runs out.
+bool dist_transfer_read(DistPool *pool, MlirOperation op, DistTransferOp *out_transfer);
+
+typedef struct DistTransferValues {
+  const MlirValue *operands;
+  size_t operand_count;
+  const MlirType *result_types;
+  const MlirAttribute *result_layouts; // NULL in a dense program
+  size_t result_count;
+} DistTransferValues;
+
+// Null when memory runs out.
+MlirOperation dist_transfer_build(DistPool *pool, DistCursor at, const DistTransferOp *transfer,
+                                  const DistTransferValues *values);
+
+// ---- Modules ----
+
+typedef enum DistStage {
+  DIST_STAGE_GLOBAL,    // no `dist.rank`
+  DIST_STAGE_RESHARDED, // one rank's, with global types and layouts
+  DIST_STAGE_DENSE,     // one rank's, with no layouts
+} DistStage;
+
+DistStage dist_module_stage(MlirOperation module);
+// The module's `dist.rank`, or -1.
+int64_t dist_module_rank(MlirOperation module);
+
+typedef DIST_VECTOR(MlirAttribute) DistMeshList;
+
+// The distinct meshes that the module names, in order of appearance. False when memory runs out.
+bool dist_module_meshes(DistPool *pool, MlirOperation module, DistMeshList *out_meshes);
+// One more than the highest rank named, or `dist.world` if that is more; 0 when memory runs out.
+int64_t dist_module_world(DistPool *pool, MlirOperation module);
+// Sets `dist.world`, so that it outlives the ops that name the highest rank.
+bool dist_module_record_world(DistPool *pool, MlirOperation module);
+// Replicated on all ranks of the module's meshes (on the first mesh that has them all, if one does),
+// or on rank 0. Null when memory runs out.
+MlirAttribute dist_module_default_layout(DistPool *pool, MlirOperation module);
+
+#endif

@@ -1,0 +1,24 @@
+// The planner's requests for reshards in the IR. Equal reshards share one, across ranks too.
+#ifndef DIST_PASSES_RESHARD_PLANS_H
+#define DIST_PASSES_RESHARD_PLANS_H
+
+#include "dialect/ir/ops.h"
+#include "dialect/support/map.h"
+#include "passes/driver/options.h"
+#include "passes/reshard/plan/planner.h"
+
+// Zero-initialise it and set `pool`. It serves one context, and options that plan alike.
+typedef struct DistPlanCache {
+  DistPool *pool;
+  DistMap requests;
+} DistPlanCache;
+
+// NULL when memory runs out.
+DistRequest *dist_plan_cache_request(DistPlanCache *cache, const DistOptions *options,
+                                     MlirType type, MlirAttribute src, MlirAttribute dst);
+
+// The request for tensor `index` of a shard_tensor, reshard or bucket. NULL after an error.
+DistRequest *dist_reshard_request(DistPlanCache *cache, const DistOptions *options,
+                                  MlirOperation op, size_t index);
+
+#endif
