@@ -33,6 +33,11 @@ target_link_libraries(distrt_format PUBLIC PkgConfig::PROTOBUF_C PkgConfig::XXHA
 
 # What back ends share on the host: copies, reductions, memory and deadlines.
 file(GLOB sources CONFIGURE_DEPENDS host/*.c)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_source_files_properties(host/fold_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mf16c")
+else()
+  list(FILTER sources EXCLUDE REGEX "avx2")
+endif()
 add_library(distrt_host STATIC ${sources})
 target_link_libraries(distrt_host PUBLIC distrt_format Threads::Threads m)
 

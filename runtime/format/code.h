@@ -6,6 +6,7 @@
 #ifndef DIST_RUNTIME_FORMAT_CODE_H
 #define DIST_RUNTIME_FORMAT_CODE_H
 
+#include "runtime/format/blocks.h"
 #include "runtime/format/program.pb-c.h"
 #include "runtime/format/status.h"
 
@@ -115,14 +116,14 @@ typedef struct DistrtBuffer {
 
 typedef struct DistrtRankCode {
   int rank;
-  int buffer_count, instruction_count, transfer_count, compute_count;
+  int buffer_count, instruction_count, transfer_count;
   DistrtBuffer *buffers;
   DistrtInstruction *instructions; // the last transfer is always followed by a wait for it
   const DistrtInstruction **transfers;
   int64_t arena_bytes;
   const Distrt__Pb__Program *program;
   const Distrt__Pb__Rank *source;
-  struct DistrtBlock *memory;
+  DistrtBlocks memory;
 } DistrtRankCode;
 
 // `program` has passed distrt_program_validate. It and `source` must outlive the code, which must
@@ -133,6 +134,11 @@ DISTRT_MUST_USE DistrtStatus distrt_code_decode(const Distrt__Pb__Program *progr
 // `values` come from distrt_sizes_evaluate.
 DISTRT_MUST_USE DistrtStatus distrt_code_resolve(DistrtRankCode *code, const int64_t *values);
 void distrt_code_destroy(DistrtRankCode *code);
+
+static inline bool distrt_buffer_is_writable(const DistrtBuffer *buffer) {
+  return buffer->kind == DISTRT__PB__BUFFER__KIND__ARENA ||
+         buffer->kind == DISTRT__PB__BUFFER__KIND__RESULT;
+}
 
 static inline bool distrt_route_is_fill(const DistrtRoute *route) {
   return !route->read && route->from_count == 0;

@@ -35,6 +35,8 @@ typedef struct DistrtCombine {
   int64_t count;
   int source_count, target_count;
   const DistrtSpan *sources, *targets;
+  int64_t skip;   // added to every span's `begin`
+  bool portable;  // use no code that is chosen by processor; for tests
   bool streaming; // the targets are too large to be worth caching
 } DistrtCombine;
 

@@ -1,0 +1,3 @@
+#define VECTOR_BYTES 16
+#define FOLD_FUNCTION distrt_fold_portable
+#include "runtime/host/fold_loop.h"
