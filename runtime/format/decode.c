@@ -87,8 +87,10 @@ static DistrtStatus check_route(const DistrtRankCode *code, const Distrt__Pb__Ro
                  "it has %zu sources but no reduction", sources);
   DISTRT_REQUIRE(sources > 0 || (route->write && route->n_to == 0),
                  "a fill must write, and cannot send");
-  DISTRT_REQUIRE(route->part == 0 || route->part < route->parts, "it is part %u of %u", route->part,
-                 route->parts);
+  DISTRT_REQUIRE(route->parts == 0 ||
+                     (route->part_begin <= route->part_end && route->part_end <= route->parts &&
+                      route->parts <= INT64_MAX),
+                 "its part is no range of its box");
   DISTRT_REQUIRE(route->stage < DISTRT_MAX_STAGES && (route->stage > 0 || route->n_from == 0),
                  "it cannot run in stage %u", route->stage);
   DISTRT_TRY(check_sizes(code, route->extents, route->n_extents));

@@ -119,10 +119,10 @@ static DistrtStatus resolve_routes(Resolver *resolver, Distrt__Pb__Route *const 
   for (int i = 0; i < count; i++) {
     const Distrt__Pb__Route *source = sources[i];
     DistrtRoute *route = &routes[i];
-    int64_t box = 0, parts = source->parts ? source->parts : 1;
+    int64_t box = 0, parts = (int64_t)source->parts;
     DISTRT_TRY(count_elements(resolver, source->extents, source->n_extents, route->type, &box));
-    route->begin = distrt_share(box, source->part, parts);
-    route->count = distrt_share(box, source->part + 1LL, parts) - route->begin;
+    route->begin = parts ? distrt_share(box, (int64_t)source->part_begin, parts) : 0;
+    route->count = parts ? distrt_share(box, (int64_t)source->part_end, parts) - route->begin : box;
     DISTRT_TRY(add_traffic(resolver, route->count, route->type,
                            1LL + route->from_count + route->to_count));
     if (route->read)

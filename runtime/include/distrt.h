@@ -103,6 +103,8 @@ typedef struct DistrtTensor {
   int terms;
   int divisor;
   int updates; // for a result, the argument whose next value it is; otherwise -1
+  // From hand-written ranks, which have no layouts: the pieces all start at 0 and form no whole.
+  bool unplaced;
 } DistrtTensor;
 
 // The box of a tensor that one rank holds. Its buffer is dense and row-major.
