@@ -1,0 +1,53 @@
+"""What benchmarks share: starting MPI jobs, and the environment that the peers run in."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PEER_REQUIREMENTS = Path(__file__).with_name("peer-requirements.txt")
+
+# The peers allocate their results. These settings make malloc keep freed memory, which spares
+# them page faults that would slow them several times.
+FAIR_MALLOC = {
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_ARENA_MAX": "1",
+    "MALLOC_TRIM_THRESHOLD_": "4294967296",
+}
+
+
+def mpirun(ranks: int) -> list[str]:
+    """The launcher for one host. Ranks that have a processor each get it to themselves."""
+    settings = {"pml": "ob1", "btl": "self,vader", "oob_tcp_if_include": "lo", "plm": "isolated"}
+    words = ["mpirun", "-n", str(ranks), "--use-hwthread-cpus"]
+    if ranks > len(os.sched_getaffinity(0)):
+        words += ["--oversubscribe", "--bind-to", "none"]
+        settings["mpi_yield_when_idle"] = "1"
+    for name, value in settings.items():
+        words += ["--mca", name, value]
+    return words + (["--allow-run-as-root"] if os.geteuid() == 0 else [])
+
+
+def output_of(command: Sequence[object]) -> str:
+    """Runs a command with the fair malloc settings; a failure ends the benchmark."""
+    words = [str(word) for word in command]
+    done = subprocess.run(words, env=os.environ | FAIR_MALLOC, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{' '.join(words)[:300]} failed:\n{done.stderr}")
+    return done.stdout
+
+
+@contextlib.contextmanager
+def peer_python(environment: Path | None) -> Iterator[Path]:
+    """The Python of `environment`, made if it is missing; without one, of a throw-away one."""
+    with tempfile.TemporaryDirectory(prefix="dist-peers-") as scratch:
+        python = (environment or Path(scratch)) / "bin" / "python"
+        if not python.exists():
+            print(f"Installing PyTorch and JAX in {python.parents[1]}", file=sys.stderr)
+            output_of([sys.executable, "-m", "venv", python.parents[1]])
+            output_of([python, "-m", "pip", "install", "-r", PEER_REQUIREMENTS])
+        yield python
