@@ -265,6 +265,11 @@ uint64_t distrt_staging_collective_bytes(DistrtStagingCollective collective, uin
     uint64_t piece =
         distrt_staging_piece(count, part->element_size, (DistrtCut){rounds, UINT64_MAX});
     uint64_t size = slot_size(multiply(piece, part->element_size));
+    if (collective == DISTRT_STAGING_ALLREDUCE && members == 2 && !fused && rounds <= 1) {
+      // A pair may swap whole tensors: one slot of twice the size, and another to pack into.
+      slots += part->read_strided;
+      size = slot_size(multiply(size, 2)) / 2;
+    }
     bytes = add(bytes, multiply(slots, size));
   }
   // Short pieces that share a slot may make it long enough to be aligned.

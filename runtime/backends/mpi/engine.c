@@ -1,0 +1,198 @@
+#include "runtime/backends/mpi/engine.h"
+
+#include <stdlib.h>
+
+// A piece that has just been packed or received is still in the cache when it is next read.
+enum { PIECE_BYTES = 256 * 1024, PAGE_BYTES = 4096 };
+
+// Only a message that is not cut into pieces can be long enough to go in parts.
+static int64_t most_requests(const DistrtPlan *plan) {
+  int64_t count = (int64_t)plan->staging.link_count;
+  for (int r = 0; r < plan->route_count; r++) {
+    int64_t bytes = plan->route_plans[r].piece * plan->shapes[r].element_size;
+    count +=
+        bytes / DISTRT_MPI_PART_BYTES * (plan->routes[r].from_count + plan->routes[r].to_count);
+  }
+  return count;
+}
+
+static DistrtStatus prepare_transfer(DistrtEngine *engine, const DistrtTransfer *source) {
+  DistrtMpiTransfer *transfer = &engine->transfers[source->index];
+  DISTRT_TRY(distrt_plan_update(&transfer->plan, source, PIECE_BYTES));
+  transfer->tagged = !source->uncoalesced || source->rounds > 1;
+  transfer->traffic = distrt_transfer_traffic(source);
+  for (DistrtMpiLane *lane = engine->lanes; lane < engine->lanes + DISTRT_LANES; lane++)
+    if (!distrt_lane_reserve(&lane->addresses, &transfer->plan) ||
+        !distrt_requests_reserve(&lane->requests, most_requests(&transfer->plan)))
+      return distrt_out_of_memory();
+  return NULL;
+}
+
+static DistrtStatus reserve_staging(DistrtEngine *engine, int64_t bytes) {
+  if (bytes <= engine->staging_bytes)
+    return NULL;
+  free(engine->staging);
+  engine->staging = NULL;
+  engine->staging_bytes = 0;
+  void *staging;
+  if (posix_memalign(&staging, PAGE_BYTES, (size_t)bytes))
+    return distrt_error(DISTRT_OUT_OF_MEMORY,
+                        "rank %d cannot allocate %lld bytes of staging; lower --max-scratch",
+                        engine->channel->rank, (long long)bytes);
+  engine->staging = staging;
+  engine->staging_bytes = bytes;
+  return NULL;
+}
+
+DistrtStatus distrt_engine_prepare(DistrtEngine *engine, DistrtRank *rank) {
+  const DistrtRankCode *code = &rank->code;
+  if (!engine->transfers) {
+    engine->transfers = calloc((size_t)code->transfer_count + 1, sizeof *engine->transfers);
+    engine->overlaps_compute = distrt_find_overlaps(code);
+    if (!engine->transfers || !engine->overlaps_compute)
+      return distrt_out_of_memory();
+    engine->rank = rank;
+    engine->transfer_count = code->transfer_count;
+  }
+  int64_t most_staging = 0;
+  rank->scratch_bytes = 0;
+  for (int t = 0; t < code->transfer_count; t++) {
+    DISTRT_TRY(prepare_transfer(engine, &code->transfers[t]->transfer));
+    int64_t staging = engine->transfers[t].plan.staging_bytes;
+    int64_t scratch = staging + code->transfers[t]->intermediate_bytes;
+    most_staging = staging > most_staging ? staging : most_staging;
+    rank->scratch_bytes = scratch > rank->scratch_bytes ? scratch : rank->scratch_bytes;
+  }
+  DISTRT_TRY(reserve_staging(engine, most_staging));
+  rank->staging_bytes = engine->staging_bytes;
+  return NULL;
+}
+
+void distrt_engine_destroy(DistrtEngine *engine) {
+  for (int t = 0; t < engine->transfer_count; t++)
+    distrt_plan_destroy(&engine->transfers[t].plan);
+  for (DistrtMpiLane *lane = engine->lanes; lane < engine->lanes + DISTRT_LANES; lane++) {
+    distrt_lane_destroy(&lane->addresses);
+    distrt_requests_destroy(&lane->requests);
+  }
+  free(engine->transfers);
+  free(engine->overlaps_compute);
+  free(engine->staging);
+}
+
+static void run_fills(const DistrtPlan *plan, char *const *buffers) {
+  DistrtSpan spans[2];
+  DistrtCombine fill;
+  for (const DistrtRoute *route = plan->routes; route < plan->routes + plan->route_count; route++)
+    if (distrt_route_is_fill(route) && distrt_local_move(route, buffers, spans, &fill))
+      distrt_host_combine(&fill);
+}
+
+static void run_moves(DistrtMpiLane *lane, uint32_t begin, uint32_t end) {
+  DistrtCombine combine;
+  for (uint32_t move = begin; move < end; move++)
+    if (distrt_lane_move(&lane->addresses, move, &combine))
+      distrt_host_combine(&combine);
+}
+
+static DistrtStatus post(const DistrtEngine *engine, DistrtMpiLane *lane, bool sends, int tag,
+                         uint32_t begin, uint32_t end) {
+  for (uint32_t m = begin; m < end; m++) {
+    DistrtMessage message = distrt_lane_message(&lane->addresses, m);
+    if (message.bytes)
+      DISTRT_TRY(distrt_requests_post(&lane->requests, engine->channel->comm, sends, message.peer,
+                                      tag, message.data, message.bytes));
+  }
+  return NULL;
+}
+
+static DistrtStatus start_step(const DistrtEngine *engine, const DistrtPlan *plan,
+                               DistrtMpiLane *lane) {
+  const DistrtStep *step = &plan->steps[lane->steps_started++];
+  // The lanes' hops interleave differently on each rank, so each hop has a tag of its own. Peers
+  // that match an uncoalesced transfer with several ops may number its hops otherwise.
+  bool tagged = engine->transfers[engine->current].tagged;
+  int tag = DISTRT_TAG_FIRST_HOP + (tagged ? (int)(step->hop % DISTRT_HOP_TAGS) : 0);
+  DISTRT_TRY(post(engine, lane, false, tag, step->first_receive, step->first_send));
+  run_moves(lane, step->first_move, step->first_late_move);
+  DISTRT_TRY(post(engine, lane, true, tag, step->first_send, step->end_message));
+  run_moves(lane, step->first_late_move, step->end_move);
+  return NULL;
+}
+
+static DistrtMpiLane *lane_of(DistrtEngine *engine, int64_t round) {
+  return &engine->lanes[round & (DISTRT_LANES - 1)];
+}
+
+// Takes each round in flight one step on, if its messages have completed.
+static DistrtStatus advance_rounds(DistrtEngine *engine, const DistrtPlan *plan, bool *out_moved) {
+  uint32_t allowed_steps = plan->step_count;
+  for (int64_t round = engine->rounds_done; round < engine->rounds_started; round++) {
+    DistrtMpiLane *lane = lane_of(engine, round);
+    DISTRT_TRY(distrt_requests_test(&lane->requests, out_moved));
+    if (!lane->requests.count && lane->steps_started < allowed_steps) {
+      DISTRT_TRY(start_step(engine, plan, lane));
+      *out_moved = true;
+    }
+    if (!lane->requests.count && lane->steps_started == plan->step_count &&
+        round == engine->rounds_done) {
+      engine->rounds_done++;
+      *out_moved = true;
+    }
+    allowed_steps = lane->steps_started;
+  }
+  return NULL;
+}
+
+DistrtStatus distrt_engine_advance(DistrtEngine *engine, bool *out_moved) {
+  int64_t completed = atomic_load_explicit(&engine->completed, memory_order_relaxed);
+  if (completed == engine->launched)
+    return NULL;
+  const DistrtPlan *plan = &engine->transfers[engine->current].plan;
+  if (engine->rounds_started == 0 && plan->has_fills)
+    run_fills(plan, engine->rank->buffers);
+  if (engine->rounds_started < plan->rounds &&
+      engine->rounds_started - engine->rounds_done < plan->lane_count) {
+    DistrtMpiLane *lane = lane_of(engine, engine->rounds_started);
+    distrt_lane_start(&lane->addresses, plan, engine->rounds_started++, engine->rank->buffers,
+                      engine->staging);
+    lane->steps_started = 0;
+  }
+  DistrtStatus status = advance_rounds(engine, plan, out_moved);
+  if (status) {
+    const DistrtInstruction *transfer = engine->rank->code.transfers[engine->current];
+    return distrt_status_wrap(status, "rank %d in %s (%s)", engine->channel->rank, transfer->name,
+                              transfer->location);
+  }
+  if (engine->rounds_done == plan->rounds) {
+    engine->rounds_started = engine->rounds_done = 0;
+    engine->current = engine->current + 1 < engine->transfer_count ? engine->current + 1 : 0;
+    atomic_store_explicit(&engine->completed, completed + 1, memory_order_release);
+    *out_moved = true;
+  }
+  return NULL;
+}
+
+DistrtStatus distrt_engine_complete(DistrtEngine *engine, int64_t goal) {
+  for (DistrtIdling idling = {0}; engine->completed < goal;) {
+    bool moved = false;
+    DISTRT_TRY(distrt_engine_advance(engine, &moved));
+    if (moved) {
+      idling.polls = 0;
+      continue;
+    }
+    const DistrtInstruction *transfer = engine->rank->code.transfers[engine->current];
+    DISTRT_TRY(distrt_channel_idle(engine->channel, &idling,
+                                   &lane_of(engine, engine->rounds_done)->requests, transfer->name,
+                                   transfer->location));
+  }
+  return NULL;
+}
+
+void distrt_engine_cancel(DistrtEngine *engine) {
+  bool released = true;
+  for (DistrtMpiLane *lane = engine->lanes; lane < engine->lanes + DISTRT_LANES; lane++)
+    released &= distrt_requests_cancel(&lane->requests);
+  if (!released)
+    engine->staging = NULL; // MPI may yet touch it, so it is never freed
+}

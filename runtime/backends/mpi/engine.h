@@ -1,0 +1,48 @@
+// Runs one rank's transfers over MPI, in launch order, without ever blocking.
+#ifndef DIST_RUNTIME_BACKENDS_MPI_ENGINE_H
+#define DIST_RUNTIME_BACKENDS_MPI_ENGINE_H
+
+#include "runtime/backends/mpi/channel.h"
+#include "runtime/backends/staged/plan.h"
+#include "runtime/core/backend.h"
+
+typedef struct DistrtMpiTransfer {
+  DistrtPlan plan;
+  DistrtTraffic traffic;
+  bool tagged;
+} DistrtMpiTransfer;
+
+typedef struct DistrtMpiLane {
+  DistrtLane addresses;
+  DistrtRequests requests;
+  uint32_t steps_started;
+} DistrtMpiLane;
+
+// Zero it, and set `channel`. One thread at a time may call these functions, but another may add to
+// `launched` and read `completed` meanwhile.
+typedef struct DistrtEngine {
+  DistrtChannel *channel;
+  DistrtRank *rank;
+  DistrtMpiTransfer *transfers;
+  bool *overlaps_compute;
+  int transfer_count;
+  char *staging;
+  int64_t staging_bytes;
+  DistrtMpiLane lanes[DISTRT_LANES];
+
+  _Atomic int64_t launched, completed; // transfers, over all runs
+  int current;                         // the first transfer that is not complete
+  int64_t rounds_started, rounds_done;
+} DistrtEngine;
+
+DISTRT_MUST_USE DistrtStatus distrt_engine_prepare(DistrtEngine *engine, DistrtRank *rank);
+void distrt_engine_destroy(DistrtEngine *engine);
+
+// Does a little of what can be done now, and sets `*out_moved` if there was any.
+DISTRT_MUST_USE DistrtStatus distrt_engine_advance(DistrtEngine *engine, bool *out_moved);
+// Advances until `completed` reaches `goal`.
+DISTRT_MUST_USE DistrtStatus distrt_engine_complete(DistrtEngine *engine, int64_t goal);
+// Withdraws the messages in flight.
+void distrt_engine_cancel(DistrtEngine *engine);
+
+#endif

@@ -1,0 +1,213 @@
+// Every reduction is made by one rank from all the terms, so f16 and bf16 are rounded once and
+// replicas get the same bits. format/staging.c bounds the slots that these routes take.
+#include "runtime/backends/staged/collective.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+// Up to here latency outweighs the work of both members of a pair reducing everything.
+enum { PAIR_SWAP_BYTES = 128 * 1024 };
+
+typedef struct Lowering {
+  const DistrtTransfer *transfer;
+  DistrtCollectiveRoutes *lowered;
+  int next; // the route to be added
+} Lowering;
+
+static DistrtRoute *add_route(Lowering *lowering, int stage, int64_t begin, int64_t count) {
+  DistrtRoute *route = &lowering->lowered->routes[lowering->next++];
+  *route = (DistrtRoute){.type = lowering->transfer->type,
+                         .begin = begin,
+                         .count = count,
+                         .scale = {1, 1},
+                         .stage = stage};
+  return route;
+}
+
+// Adds a route that writes a member's tile of the output, or reads its tile of the input.
+static DistrtRoute *add_tile(Lowering *lowering, const DistrtPart *part, int stage, int member,
+                             bool writes) {
+  DistrtTile *tile = &lowering->lowered->tiles[lowering->next];
+  tile->view = writes ? distrt_view_tile(part->output, part->concat, member, tile->extents)
+                      : distrt_view_tile(part->input, part->split, member, tile->extents);
+  DistrtRoute *route = add_route(lowering, stage, 0, tile->view.count);
+  *(writes ? &route->write : &route->read) = &tile->view;
+  return route;
+}
+
+static DistrtRoute *add_share(Lowering *lowering, const DistrtPart *part, int stage, int member) {
+  int members = lowering->transfer->member_count;
+  int64_t begin = distrt_share(part->count, member, members);
+  return add_route(lowering, stage, begin, distrt_share(part->count, member + 1, members) - begin);
+}
+
+static void send_to(const Lowering *lowering, DistrtRoute *route, int member) {
+  route->to = &lowering->transfer->members[member];
+  route->to_count = 1;
+}
+
+static void send_to_all(const Lowering *lowering, DistrtRoute *route) {
+  route->to = lowering->lowered->others;
+  route->to_count = lowering->transfer->member_count - 1;
+}
+
+static void receive_from(const Lowering *lowering, DistrtRoute *route, int member) {
+  route->from = &lowering->transfer->members[member];
+  route->from_count = 1;
+}
+
+static void reduce_all(const Lowering *lowering, DistrtRoute *route) {
+  route->from = lowering->lowered->others;
+  route->from_count = lowering->transfer->member_count - 1;
+  route->reduce = lowering->transfer->reduce;
+  route->scale = lowering->transfer->scale;
+}
+
+static void scatter_tiles(Lowering *lowering, const DistrtPart *part) {
+  for (int m = 0; m < lowering->transfer->member_count; m++)
+    if (m != lowering->transfer->self)
+      send_to(lowering, add_tile(lowering, part, 0, m, false), m);
+}
+
+static void gather_tiles(Lowering *lowering, const DistrtPart *part) {
+  for (int m = 0; m < lowering->transfer->member_count; m++)
+    if (m != lowering->transfer->self)
+      receive_from(lowering, add_tile(lowering, part, 1, m, true), m);
+}
+
+static void lower_allgather(Lowering *lowering, const DistrtPart *part) {
+  DistrtRoute *own = add_tile(lowering, part, 0, lowering->transfer->self, true);
+  own->read = part->input;
+  send_to_all(lowering, own);
+  gather_tiles(lowering, part);
+}
+
+static void lower_reduce_scatter(Lowering *lowering, const DistrtPart *part) {
+  scatter_tiles(lowering, part);
+  DistrtRoute *own = add_tile(lowering, part, 1, lowering->transfer->self, false);
+  own->write = part->output;
+  reduce_all(lowering, own);
+}
+
+static void lower_alltoall(Lowering *lowering, const DistrtPart *part) {
+  scatter_tiles(lowering, part);
+  gather_tiles(lowering, part);
+  // A route has one tile, and the local copy needs two: the first route only lends its own.
+  DistrtRoute *lender = add_tile(lowering, part, 0, lowering->transfer->self, false);
+  add_tile(lowering, part, 0, lowering->transfer->self, true)->read = lender->read;
+  lender->count = 0;
+}
+
+// A chain from the root, which the rounds turn into a pipeline.
+static void lower_broadcast(Lowering *lowering, const DistrtPart *part) {
+  const DistrtTransfer *transfer = lowering->transfer;
+  int members = transfer->member_count;
+  int depth = (transfer->self - transfer->root + members) % members;
+  DistrtRoute *route = add_route(lowering, depth, 0, part->count);
+  route->write = part->output;
+  if (depth == 0)
+    route->read = part->input;
+  else
+    receive_from(lowering, route, (transfer->self + members - 1) % members);
+  if (depth < members - 1)
+    send_to(lowering, route, (transfer->self + 1) % members);
+}
+
+// Each member reduces one share, and sends it to the root or to all.
+static void lower_reduction(Lowering *lowering, const DistrtPart *part) {
+  const DistrtTransfer *transfer = lowering->transfer;
+  bool to_all = transfer->kind == DISTRT_ALLREDUCE;
+  bool gets_result = to_all || transfer->self == transfer->root;
+  for (int m = 0; m < transfer->member_count; m++) {
+    if (m == transfer->self)
+      continue;
+    DistrtRoute *term = add_share(lowering, part, 0, m);
+    term->read = part->input;
+    send_to(lowering, term, m);
+    if (gets_result) {
+      DistrtRoute *result = add_share(lowering, part, 2, m);
+      result->write = part->output;
+      receive_from(lowering, result, m);
+    }
+  }
+  DistrtRoute *own = add_share(lowering, part, 1, transfer->self);
+  own->read = part->input;
+  own->write = gets_result ? part->output : NULL;
+  reduce_all(lowering, own);
+  if (to_all)
+    send_to_all(lowering, own);
+  else if (!gets_result)
+    send_to(lowering, own, transfer->root);
+}
+
+// A pair can swap whole tensors instead: the same bytes in one hop. The two then combine the terms
+// in opposite orders, which gives the same bits only for a sum or product. A `?` size may call for
+// either way, so both sets of routes exist and one is empty.
+static void lower_pair_allreduce(Lowering *lowering, const DistrtPart *part) {
+  const DistrtTransfer *transfer = lowering->transfer;
+  int first = lowering->next;
+  lower_reduction(lowering, part);
+  bool commutes = transfer->reduce == DISTRT_REDUCE_SUM || transfer->reduce == DISTRT_REDUCE_PROD;
+  bool swaps = commutes && transfer->rounds <= 1 &&
+               part->count * (int64_t)distrt_type_size(transfer->type) <= PAIR_SWAP_BYTES;
+  for (int r = first; swaps && r < lowering->next; r++)
+    lowering->lowered->routes[r].count = 0;
+  DistrtRoute *term = add_route(lowering, 0, 0, swaps ? part->count : 0);
+  term->read = part->input;
+  send_to_all(lowering, term);
+  DistrtRoute *result = add_route(lowering, 1, 0, term->count);
+  result->read = part->input;
+  result->write = part->output;
+  reduce_all(lowering, result);
+}
+
+static void lower_part(Lowering *lowering, const DistrtPart *part) {
+  const DistrtTransfer *transfer = lowering->transfer;
+  if (transfer->kind == DISTRT_ALLGATHER)
+    lower_allgather(lowering, part);
+  else if (transfer->kind == DISTRT_REDUCE_SCATTER)
+    lower_reduce_scatter(lowering, part);
+  else if (transfer->kind == DISTRT_ALLTOALL)
+    lower_alltoall(lowering, part);
+  else if (transfer->kind == DISTRT_BROADCAST)
+    lower_broadcast(lowering, part);
+  else if (transfer->kind == DISTRT_ALLREDUCE && transfer->member_count == 2 &&
+           transfer->part_count == 1)
+    lower_pair_allreduce(lowering, part);
+  else
+    lower_reduction(lowering, part);
+}
+
+static bool allocate(const DistrtTransfer *transfer, DistrtCollectiveRoutes *lowered) {
+  size_t members = (size_t)transfer->member_count;
+  size_t most_routes = (size_t)transfer->part_count * 2 * members + 1;
+  if (most_routes > INT_MAX)
+    return false;
+  lowered->routes = calloc(most_routes, sizeof *lowered->routes);
+  lowered->tiles = calloc(most_routes, sizeof *lowered->tiles);
+  lowered->others = calloc(members, sizeof *lowered->others);
+  if (!lowered->routes || !lowered->tiles || !lowered->others) {
+    distrt_collective_routes_destroy(lowered);
+    return false;
+  }
+  for (int m = 0; m + 1 < transfer->member_count; m++)
+    lowered->others[m] = transfer->members[m + (m >= transfer->self)];
+  return true;
+}
+
+bool distrt_collective_lower(const DistrtTransfer *transfer, DistrtCollectiveRoutes *lowered) {
+  if (!lowered->routes && !allocate(transfer, lowered))
+    return false;
+  Lowering lowering = {transfer, lowered, 0};
+  for (int p = 0; p < transfer->part_count; p++)
+    lower_part(&lowering, &transfer->parts[p]);
+  lowered->route_count = lowering.next;
+  return true;
+}
+
+void distrt_collective_routes_destroy(DistrtCollectiveRoutes *lowered) {
+  free(lowered->routes);
+  free(lowered->tiles);
+  free(lowered->others);
+  *lowered = (DistrtCollectiveRoutes){0};
+}
