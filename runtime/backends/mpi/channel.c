@@ -248,10 +248,7 @@ DistrtStatus distrt_channel_open(const MPI_Comm *comm, const DistrtWatch *watch,
   channel->failure = calloc(FAILURE_BYTES, 1);
   bool allocated =
       channel->failure && distrt_requests_reserve(&channel->host_requests, 2 * ALLGATHER_WINDOW);
-  DistrtStatus status = allocated ? duplicate(channel, parent) : distrt_out_of_memory();
-  if (status)
-    distrt_mpi_abandon();
-  return status;
+  return allocated ? duplicate(channel, parent) : distrt_out_of_memory();
 }
 
 void distrt_channel_fail(DistrtChannel *channel, const char *reason) {
