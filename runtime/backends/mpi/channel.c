@@ -105,12 +105,12 @@ bool distrt_requests_cancel(DistrtRequests *requests) {
 }
 
 // The distinct peers whose requests are incomplete.
-static int list_awaited(DistrtRequests *requests, int out_peers[PEERS_NAMED]) {
+static int list_awaited(DistrtRequests *requests, uint32_t out_peers[PEERS_NAMED]) {
   int count = 0;
   for (int i = requests->completed; i < requests->count && count < PEERS_NAMED; i++) {
     bool listed = requests->peers[i] < 0;
     for (int j = 0; j < count; j++)
-      listed |= out_peers[j] == requests->peers[i];
+      listed |= out_peers[j] == (uint32_t)requests->peers[i];
     if (!listed && is_pending(requests, i))
       out_peers[count++] = requests->peers[i];
   }
@@ -124,7 +124,7 @@ static DistrtStatus receive_failure(DistrtChannel *channel, int from,
            MPI_STATUS_IGNORE);
   channel->told_of_failure = true;
   if (waiting->peer_count)
-    (void)snprintf(peer, sizeof peer, "rank %d", waiting->peers[0]);
+    (void)snprintf(peer, sizeof peer, "rank %u", waiting->peers[0]);
   bool located = waiting->location && *waiting->location;
   return distrt_error(DISTRT_FAILED,
                       "rank %d was waiting for %s in %s%s%s%s when rank %d failed: %s",
@@ -142,7 +142,8 @@ DistrtStatus distrt_channel_idle(DistrtChannel *channel, DistrtIdling *idling,
   bool expired = distrt_watch_expired(channel->watch, idling->since_ns);
   if (now - idling->since_ns < SPIN_NS && !expired)
     return NULL;
-  int peer_failed = 0, peers[PEERS_NAMED];
+  int peer_failed = 0;
+  uint32_t peers[PEERS_NAMED];
   MPI_Status probe;
   if (channel->comm != MPI_COMM_NULL)
     MPI_Iprobe(MPI_ANY_SOURCE, DISTRT_TAG_FAILURE, channel->comm, &peer_failed, &probe);
