@@ -1,5 +1,7 @@
 #include "dialect/layout/layout.h"
 
+#include <string.h>
+
 bool dist_placement_equal(DistPlacement a, DistPlacement b) {
   if (a.kind != b.kind)
     return false;
@@ -14,6 +16,17 @@ bool dist_layout_equal(const DistLayout *a, const DistLayout *b) {
   for (int axis = 0; axis < a->mesh.axis_count; axis++)
     if (!dist_placement_equal(a->placements[axis], b->placements[axis]))
       return false;
+  return true;
+}
+
+bool dist_layout_identical(const DistLayout *a, const DistLayout *b) {
+  if (!dist_layout_equal(a, b))
+    return false;
+  for (int axis = 0; axis < a->mesh.axis_count; axis++) {
+    const char *left = a->mesh.names[axis], *right = b->mesh.names[axis];
+    if (strcmp(left ? left : "", right ? right : "") != 0)
+      return false;
+  }
   return true;
 }
 
@@ -44,6 +57,13 @@ DistLayout dist_layout_canonical(const DistLayout *layout) {
           (DistPlacement){.kind = DIST_PARTIAL, .reduce = placement.reduce};
   }
   return canonical;
+}
+
+DistLayout dist_layout_with(const DistLayout *layout, int axis, DistPlacement placement) {
+  DistLayout changed = dist_layout_canonical(layout);
+  placement.order = DIST_MAX_AXES;
+  changed.placements[axis] = placement;
+  return dist_layout_canonical(&changed);
 }
 
 DistAxes dist_layout_axes(const DistLayout *layout, DistPlacementKind kind) {
@@ -86,6 +106,14 @@ int64_t dist_layout_divisor(const DistLayout *layout) {
         layout->placements[axis].reduce == DIST_REDUCE_AVG)
       divisor *= layout->mesh.sizes[axis];
   return divisor;
+}
+
+bool dist_layout_reduce_along(const DistLayout *layout, DistAxes axes, DistReduceKind *out_kind) {
+  *out_kind = layout->placements[__builtin_ctz(axes)].reduce;
+  for (int axis = 0; axis < layout->mesh.axis_count; axis++)
+    if (axes >> axis & 1 && layout->placements[axis].reduce != *out_kind)
+      return false;
+  return true;
 }
 
 DistBox dist_layout_box_at(const DistLayout *layout, const DistShape *shape, int64_t position) {

@@ -24,9 +24,15 @@ bool dist_placement_equal(DistPlacement a, DistPlacement b);
 // Equal meshes, whatever their axes' names, and equal placements.
 bool dist_layout_equal(const DistLayout *a, const DistLayout *b);
 
+// Equal, and with the same names for their axes: the IR would print them alike.
+bool dist_layout_identical(const DistLayout *a, const DistLayout *b);
+
 // The same meaning, spelled one way: axes of size 1 are replicated, and the cuts of a dim have
 // order 0 if they go in mesh order, or else 0, 1, 2, ...
 DistLayout dist_layout_canonical(const DistLayout *layout);
+
+// The canonical layout with another placement on one axis. A shard cuts its dim last.
+DistLayout dist_layout_with(const DistLayout *layout, int axis, DistPlacement placement);
 
 // The axes with this kind of placement, leaving out those of size 1.
 DistAxes dist_layout_axes(const DistLayout *layout, DistPlacementKind kind);
@@ -41,6 +47,9 @@ int64_t dist_layout_addends(const DistLayout *layout);
 // operator is never `avg`, and the divisor is the product of the `avg` axes' sizes.
 DistReduceKind dist_layout_operator(const DistLayout *layout);
 int64_t dist_layout_divisor(const DistLayout *layout);
+
+// The reduce kind of one or more partial axes; false if they mix sum and avg.
+bool dist_layout_reduce_along(const DistLayout *layout, DistAxes axes, DistReduceKind *out_kind);
 
 // The box that the rank at a mesh position holds. Position 0 holds the largest.
 DistBox dist_layout_box_at(const DistLayout *layout, const DistShape *shape, int64_t position);

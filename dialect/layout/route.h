@@ -1,0 +1,36 @@
+// Routes: how plans, the IR and programs all describe data moving.
+#ifndef DIST_DIALECT_LAYOUT_ROUTE_H
+#define DIST_DIALECT_LAYOUT_ROUTE_H
+
+#include "dialect/layout/box.h"
+
+typedef struct DistRanks {
+  const int64_t *items;
+  size_t count;
+} DistRanks;
+
+// Of a box's c elements in row-major order, those from floor(begin * c / count) up to
+// floor(end * c / count). The products need 128 bits. {0, 1, 1} is the whole box.
+typedef struct DistPart {
+  int64_t begin, end, count;
+} DistPart;
+
+// One rank's part in moving one box. The route's value is its `read` and what comes `from` its
+// peers, combined by `reduce` and then scaled; it is written and sent `to` peers. A route with no
+// read and no `from` fills its box with the identity of `reduce`, before any other route writes.
+// A route receives from routes of stage - 1 and sends to routes of stage + 1. Between two ranks,
+// the routes of one stage match in list order.
+typedef struct DistRoute {
+  const int64_t *size;         // for each dim; DIST_DYNAMIC for a `?`
+  const int64_t *read, *write; // offsets within this rank's operand and result; NULL for none
+  DistPart part;
+  DistRanks from, to;
+  DistReduceKind reduce; // never avg; it matters only to a fill and where values combine
+  int64_t scale_numerator, scale_denominator;
+  int stage;
+} DistRoute;
+
+// The number of elements that a route moves, counting a `?` as 1.
+int64_t dist_route_volume(const DistRoute *route, int dim_count);
+
+#endif

@@ -1,0 +1,34 @@
+#include "passes/reshard/plan/gaps.h"
+
+#include <stdlib.h>
+
+static int compare_gaps(const void *left, const void *right) {
+  const DistGap *a = left, *b = right;
+  if (a->block != b->block)
+    return a->block < b->block ? -1 : 1;
+  return (a->start > b->start) - (a->start < b->start);
+}
+
+void dist_gaps_sort(DistGaps *gaps) {
+  if (gaps->count > 1)
+    qsort(gaps->items, gaps->count, sizeof *gaps->items, compare_gaps);
+  for (size_t i = 1; i < gaps->count; i++)
+    gaps->items[i].length += gaps->items[i - 1].length;
+}
+
+static DistWide length_before(const DistGaps *gaps, DistGap key) {
+  size_t low = 0, high = gaps->count;
+  while (low < high) {
+    size_t middle = (low + high) / 2;
+    if (compare_gaps(&gaps->items[middle], &key) < 0)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low ? gaps->items[low - 1].length : 0;
+}
+
+DistWide dist_gaps_close_up(const DistGaps *gaps, int64_t block, DistWide position) {
+  return position - length_before(gaps, (DistGap){.block = block, .start = position}) +
+         length_before(gaps, (DistGap){.block = block});
+}
