@@ -12,7 +12,8 @@
 // One rank of this process. The executor owns it, and its address never changes.
 typedef struct DistrtRank {
   DistrtRankCode code;
-  char **buffers; // the address of each buffer; may change between runs
+  char **buffers;      // the address of each buffer; may change between runs
+  uint64_t generation; // grows whenever an address in `buffers` or a size in `code` changes
   // The back end adds to these as it moves data. The executor zeroes them before each run, and
   // attributes to a transfer's trace event what distrt_transfer_traffic gives.
   DistrtTraffic traffic;
