@@ -14,6 +14,8 @@ typedef struct DistKernels DistKernels;
 // Errors that belong to no op go to `location`.
 DistKernels *dist_kernels_create(DistPool *pool, MlirLocation location, bool cuda,
                                  const char *processor);
+// Frees what is not in the pool. It takes NULL.
+void dist_kernels_destroy(DistKernels *kernels);
 
 // Starts on a rank, whose arguments are already bound. It may rewrite `function`, so call it before
 // walking the body.
