@@ -1,0 +1,191 @@
+#include "passes/propagate/build.h"
+
+int dist_shape_of(MlirValue tensor, int64_t *out_shape) {
+  MlirType type = mlirValueGetType(tensor);
+  int rank = (int)mlirShapedTypeGetRank(type);
+  for (int dim = 0; dim < rank; dim++)
+    out_shape[dim] = mlirShapedTypeGetDimSize(type, dim);
+  return rank;
+}
+
+MlirType dist_element_of(MlirValue tensor) {
+  return mlirShapedTypeGetElementType(mlirValueGetType(tensor));
+}
+
+MlirType dist_tensor_like(MlirValue tensor, int rank, const int64_t *shape) {
+  return mlirRankedTensorTypeGet(rank, shape, dist_element_of(tensor),
+                                 mlirRankedTensorTypeGetEncoding(mlirValueGetType(tensor)));
+}
+
+bool dist_type_is_bool(MlirType type) {
+  return mlirTypeIsAInteger(type) && mlirIntegerTypeGetWidth(type) == 1;
+}
+
+MlirBlock dist_value_block(MlirValue value) {
+  return mlirValueIsAOpResult(value) ? mlirOperationGetBlock(mlirOpResultGetOwner(value))
+                                     : mlirBlockArgumentGetOwner(value);
+}
+
+bool dist_value_has_one_use(MlirValue value) {
+  MlirOpOperand use = mlirValueGetFirstUse(value);
+  return !mlirOpOperandIsNull(use) && mlirOpOperandIsNull(mlirOpOperandGetNextUse(use));
+}
+
+static MlirAttribute constant_of(MlirValue value) {
+  MlirOperation owner = dist_value_owner(value);
+  return dist_op_is(owner, "arith.constant") ? dist_op_attr(owner, "value") : (MlirAttribute){0};
+}
+
+bool dist_value_is_zero(MlirValue value) {
+  MlirAttribute constant = constant_of(value);
+  if (!DIST_IS_NULL(constant) && mlirAttributeIsAFloat(constant))
+    return mlirFloatAttrGetValueDouble(constant) == 0;
+  return dist_attr_int_or(constant, 1) == 0;
+}
+
+int64_t dist_value_int_or(MlirValue value, int64_t fallback) {
+  return dist_attr_int_or(constant_of(value), fallback);
+}
+
+MlirAffineMap dist_map_at(MlirAttribute maps, intptr_t index) {
+  return mlirAffineMapAttrGetValue(mlirArrayAttrGetElement(maps, index));
+}
+
+static MlirContext context_at(DistCursor at) {
+  return mlirLocationGetContext(at.location);
+}
+
+static MlirValue build_with(DistCursor at, const char *name, MlirType type,
+                            const MlirValue *operands, size_t count, DistNamedAttr attr) {
+  DistOpSpec spec = {name, operands, count, &type, 1, .attrs = {attr}};
+  return mlirOperationGetResult(dist_build(at, &spec), 0);
+}
+
+MlirValue dist_build_value(DistCursor at, const char *name, MlirType type,
+                           const MlirValue *operands, size_t count) {
+  return build_with(at, name, type, operands, count, (DistNamedAttr){0});
+}
+
+MlirOperation dist_build_clone(DistCursor at, MlirOperation op) {
+  MlirOperation clone = mlirOperationClone(op);
+  mlirBlockInsertOwnedOperationBefore(at.block, at.before, clone);
+  return clone;
+}
+
+MlirValue dist_build_constant(DistCursor at, MlirAttribute value) {
+  return build_with(at, "arith.constant", mlirAttributeGetType(value), NULL, 0,
+                    (DistNamedAttr){"value", value});
+}
+
+MlirValue dist_build_index(DistCursor at, int64_t value) {
+  return dist_build_constant(at, mlirIntegerAttrGet(mlirIndexTypeGet(context_at(at)), value));
+}
+
+MlirAttribute dist_number_attr(MlirType type, int64_t value) {
+  if (mlirTypeIsAFloat(type))
+    return mlirFloatAttrDoubleGet(mlirTypeGetContext(type), type, (double)value);
+  return mlirIntegerAttrGet(type, value);
+}
+
+MlirValue dist_build_zero(DistCursor at, MlirType type) {
+  return dist_build_constant(at, dist_number_attr(type, 0));
+}
+
+MlirValue dist_build_binary(DistCursor at, const char *name, MlirValue left, MlirValue right) {
+  return dist_build_value(at, name, mlirValueGetType(left), (MlirValue[]){left, right}, 2);
+}
+
+MlirValue dist_build_select(DistCursor at, MlirValue condition, MlirValue yes, MlirValue no) {
+  return dist_build_value(at, "arith.select", mlirValueGetType(yes),
+                          (MlirValue[]){condition, yes, no}, 3);
+}
+
+MlirValue dist_build_is_below(DistCursor at, MlirValue value, MlirValue bound) {
+  enum { UNSIGNED_LESS_THAN = 6 };
+  DistNamedAttr predicate = {"predicate", dist_int_attr(context_at(at), UNSIGNED_LESS_THAN)};
+  return build_with(at, "arith.cmpi", mlirIntegerTypeGet(context_at(at), 1),
+                    (MlirValue[]){value, bound}, 2, predicate);
+}
+
+MlirValue dist_build_fraction(DistCursor at, MlirValue size, int64_t numerator,
+                              int64_t denominator) {
+  MlirValue part = dist_build_binary(at, "arith.divsi", size, dist_build_index(at, denominator));
+  return dist_build_binary(at, "arith.muli", part, dist_build_index(at, numerator));
+}
+
+MlirValue dist_build_index_cast(DistCursor at, MlirValue value, MlirType type) {
+  if (mlirTypeEqual(mlirValueGetType(value), type))
+    return value;
+  return dist_build_value(at, "arith.index_cast", type, &value, 1);
+}
+
+MlirValue dist_build_loop_index(DistCursor at, int loop) {
+  return build_with(at, "linalg.index", mlirIndexTypeGet(context_at(at)), NULL, 0,
+                    (DistNamedAttr){"dim", dist_int_attr(context_at(at), loop)});
+}
+
+MlirValue dist_build_dim(DistCursor at, MlirValue tensor, int dim) {
+  MlirValue operands[] = {tensor, dist_build_index(at, dim)};
+  return dist_build_value(at, "tensor.dim", mlirIndexTypeGet(context_at(at)), operands, 2);
+}
+
+MlirValue dist_build_empty(DistCursor at, MlirType type, const MlirValue *sizes) {
+  MlirValue operands[DIST_MAX_DIMS] = {0};
+  size_t count = 0;
+  for (int dim = 0; dim < mlirShapedTypeGetRank(type); dim++)
+    if (mlirShapedTypeIsDynamicDim(type, dim))
+      operands[count++] = sizes[dim];
+  return dist_build_value(at, "tensor.empty", type, operands, count);
+}
+
+MlirValue dist_build_shape(DistCursor at, const MlirValue *sizes, int rank) {
+  MlirType element = mlirIntegerTypeGet(context_at(at), 64);
+  MlirValue entries[DIST_MAX_DIMS] = {0};
+  for (int dim = 0; dim < rank; dim++) {
+    int64_t size = dist_value_int_or(sizes[dim], -1);
+    entries[dim] = size < 0 ? dist_build_index_cast(at, sizes[dim], element)
+                            : dist_build_constant(at, mlirIntegerAttrGet(element, size));
+  }
+  MlirType type = mlirRankedTensorTypeGet(1, &(int64_t){rank}, element, (MlirAttribute){0});
+  return dist_build_value(at, "tensor.from_elements", type, entries, rank);
+}
+
+MlirValue dist_build_shape_entry(DistCursor at, MlirValue shape, int dim) {
+  MlirOperation owner = dist_value_owner(shape);
+  MlirValue entry = dist_op_is(owner, "tensor.from_elements")
+                        ? mlirOperationGetOperand(owner, dim)
+                        : dist_build_value(at, "tensor.extract", dist_element_of(shape),
+                                           (MlirValue[]){shape, dist_build_index(at, dim)}, 2);
+  return dist_build_index_cast(at, entry, mlirIndexTypeGet(context_at(at)));
+}
+
+MlirOperation dist_build_structured(DistPool *pool, DistCursor at, const DistStructuredSpec *spec) {
+  MlirType *types = DIST_NEW(pool, MlirType, spec->result_count);
+  if (!types)
+    return (MlirOperation){0};
+  size_t inputs = spec->operand_count - spec->result_count;
+  for (size_t i = 0; i < spec->result_count; i++)
+    types[i] = mlirValueGetType(spec->operands[inputs + i]);
+  MlirRegion body = mlirRegionCreate();
+  mlirRegionTakeBody(body, mlirOperationGetRegion(spec->body_of, 0));
+  const int32_t segments[] = {(int32_t)inputs, (int32_t)spec->result_count};
+  return dist_build(
+      at, &(DistOpSpec){
+              .name = DIST_IS_NULL(spec->maps) ? "linalg.fill" : "linalg.generic",
+              .operands = spec->operands,
+              .operand_count = spec->operand_count,
+              .result_types = types,
+              .result_count = spec->result_count,
+              .attrs = {{"indexing_maps", spec->maps},
+                        {"iterator_types", spec->iterators},
+                        {"operandSegmentSizes", mlirDenseI32ArrayGet(context_at(at), 2, segments)}},
+              .region = body});
+}
+
+void dist_erase_dead_ops(MlirBlock block) {
+  DIST_FOR_EACH_OP_REVERSED(op, block) {
+    if (mlirOperationGetNumResults(op) > 0 && dist_op_is_unused(op) &&
+        dist_op_kind(op) == DIST_OP_FOREIGN && dist_op_is_pure(op))
+      mlirOperationDestroy(op);
+  }
+}

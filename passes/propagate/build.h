@@ -1,0 +1,69 @@
+// Small queries and builders for upstream ops, for propagation and localisation.
+#ifndef DIST_PASSES_PROPAGATE_BUILD_H
+#define DIST_PASSES_PROPAGATE_BUILD_H
+
+#include "dialect/ir/ops.h"
+
+#include <mlir-c/AffineMap.h>
+
+// ---- Queries ----
+
+// Returns the tensor's rank, which must be at most DIST_MAX_DIMS.
+int dist_shape_of(MlirValue tensor, int64_t *out_shape);
+MlirType dist_element_of(MlirValue tensor);
+// A tensor type of this shape, with the elements of `tensor`.
+MlirType dist_tensor_like(MlirValue tensor, int rank, const int64_t *shape);
+bool dist_type_is_bool(MlirType type);
+
+MlirBlock dist_value_block(MlirValue value);
+bool dist_value_has_one_use(MlirValue value);
+// Whether the value is a scalar constant zero.
+bool dist_value_is_zero(MlirValue value);
+// The value of an integer constant, or `fallback`.
+int64_t dist_value_int_or(MlirValue value, int64_t fallback);
+MlirAffineMap dist_map_at(MlirAttribute maps, intptr_t index);
+
+// ---- Builders ----
+
+// An op with one result, and no attribute or region.
+MlirValue dist_build_value(DistCursor at, const char *name, MlirType type,
+                           const MlirValue *operands, size_t count);
+MlirOperation dist_build_clone(DistCursor at, MlirOperation op);
+
+MlirValue dist_build_constant(DistCursor at, MlirAttribute value);
+MlirValue dist_build_index(DistCursor at, int64_t value);
+// A float or an integer.
+MlirAttribute dist_number_attr(MlirType type, int64_t value);
+MlirValue dist_build_zero(DistCursor at, MlirType type);
+MlirValue dist_build_binary(DistCursor at, const char *name, MlirValue left, MlirValue right);
+MlirValue dist_build_select(DistCursor at, MlirValue condition, MlirValue yes, MlirValue no);
+// 0 <= value < bound
+MlirValue dist_build_is_below(DistCursor at, MlirValue value, MlirValue bound);
+// size / denominator * numerator
+MlirValue dist_build_fraction(DistCursor at, MlirValue size, int64_t numerator,
+                              int64_t denominator);
+// Between `index` and an integer type; no op if the value has that type.
+MlirValue dist_build_index_cast(DistCursor at, MlirValue value, MlirType type);
+MlirValue dist_build_loop_index(DistCursor at, int loop);
+
+MlirValue dist_build_dim(DistCursor at, MlirValue tensor, int dim);
+// `sizes` has an entry for each dim, of which those of the type's `?` dims are used.
+MlirValue dist_build_empty(DistCursor at, MlirType type, const MlirValue *sizes);
+// The shape operand of a tensor.reshape, from indices, and one index from such an operand.
+MlirValue dist_build_shape(DistCursor at, const MlirValue *sizes, int rank);
+MlirValue dist_build_shape_entry(DistCursor at, MlirValue shape, int dim);
+
+typedef struct DistStructuredSpec {
+  const MlirValue *operands; // the inputs, and then a destination for each result
+  size_t operand_count, result_count;
+  MlirAttribute maps, iterators; // null for a linalg.fill
+  MlirOperation body_of;         // gives up its region
+} DistStructuredSpec;
+
+// A linalg.generic or linalg.fill. Null when memory runs out.
+MlirOperation dist_build_structured(DistPool *pool, DistCursor at, const DistStructuredSpec *spec);
+
+// Erases the block's unused ops that have no effect.
+void dist_erase_dead_ops(MlirBlock block);
+
+#endif

@@ -1,0 +1,227 @@
+// Finds an op's ports and hands it to its rule.
+#include "passes/propagate/build.h"
+#include "passes/propagate/describe/rules.h"
+
+typedef struct Rule {
+  const char *name; // an op, or a dialect; the first match wins
+  DistDescribeRule *describe;
+  DistNarrowRule *narrow; // NULL where new result types are enough
+} Rule;
+
+static const Rule rules[] = {
+    {"linalg.softmax", dist_describe_softmax, NULL},
+    {"linalg", dist_describe_structured, dist_narrow_structured},
+    {"arith.constant", dist_describe_constant, dist_narrow_constant},
+    {"arith", dist_describe_elementwise, NULL},
+    {"math", dist_describe_elementwise, NULL},
+    {"tensor.empty", dist_describe_uniform, dist_narrow_uniform},
+    {"tensor.splat", dist_describe_uniform, dist_narrow_uniform},
+    {"tensor.from_elements", dist_describe_whole, NULL},
+    {"tensor.extract", dist_describe_whole, NULL},
+    {"tensor.cast", dist_describe_identity, NULL},
+    {"tensor.bitcast", dist_describe_elementwise, NULL},
+    {"tensor.collapse_shape", dist_describe_reshape, NULL},
+    {"tensor.expand_shape", dist_describe_reshape, dist_narrow_expand_shape},
+    {"tensor.reshape", dist_describe_reshape, dist_narrow_reshape},
+    {"tensor.extract_slice", dist_describe_extract_slice, dist_narrow_slice},
+    {"tensor.insert_slice", dist_describe_insert_slice, dist_narrow_slice},
+    {"tensor.concat", dist_describe_concat, NULL},
+    {"tensor.pad", dist_describe_pad, NULL},
+    {"dist.barrier", dist_describe_identity, NULL},
+};
+
+static const Rule *find_rule(MlirOperation op) {
+  for (size_t i = 0; i < sizeof rules / sizeof *rules; i++)
+    if (dist_op_is(op, rules[i].name) || dist_op_in_dialect(op, rules[i].name))
+      return &rules[i];
+  return NULL;
+}
+
+// ---- Ports ----
+
+typedef struct Gatherer {
+  DistPool *pool;
+  DistDescription *description;
+} Gatherer;
+
+static bool add_port(Gatherer *gatherer, DistPort port) {
+  MlirType type = mlirValueGetType(port.value);
+  if (!mlirTypeIsAShaped(type) || mlirTypeIsAVector(type))
+    return true;
+  if (!mlirTypeIsARankedTensor(type) || mlirShapedTypeGetRank(type) > DIST_MAX_DIMS)
+    return dist_op_error(port.owner,
+                         "cannot distribute '%s' on %s; use ranked tensors of up to %d dims",
+                         dist_op_name(port.owner), dist_type_text(gatherer->pool, type),
+                         DIST_MAX_DIMS);
+  port.rank = dist_shape_of(port.value, port.shape);
+  for (int dim = 0; dim < DIST_MAX_DIMS; dim++)
+    port.factors[dim] = DIST_NO_FACTOR;
+  return DIST_PUSH(gatherer->pool, &gatherer->description->ports, port);
+}
+
+static bool add_inputs(Gatherer *gatherer, MlirOperation owner) {
+  MlirBlock outside = mlirOperationGetBlock(gatherer->description->op);
+  for (int i = 0; i < mlirOperationGetNumOperands(owner); i++) {
+    DistPort port = {.value = mlirOperationGetOperand(owner, i), .owner = owner, .position = i};
+    if (mlirBlockEqual(dist_value_block(port.value), outside) && !add_port(gatherer, port))
+      return false;
+  }
+  return true;
+}
+
+static bool add_captures(MlirOperation nested, void *state) {
+  Gatherer *gatherer = state;
+  MlirOperation op = gatherer->description->op;
+  if (!mlirContextIsRegisteredOperation(mlirOperationGetContext(op),
+                                        dist_string_ref(dist_op_name(nested))))
+    return dist_op_error(nested, "cannot run the unknown op '%s'; lower it to linalg on tensors",
+                         dist_op_name(nested));
+  if (dist_op_is(nested, "func.call_indirect"))
+    return dist_op_error(nested, "cannot distribute an indirect call; use func.call");
+  if (mlirOperationEqual(nested, op))
+    return true;
+  if (dist_op_in_dialect(nested, "dist"))
+    return dist_op_error(nested, "'%s' cannot be inside '%s'; move it to the function's body",
+                         dist_op_name(nested), dist_op_name(op));
+  return add_inputs(gatherer, nested);
+}
+
+static bool add_ports(DistPool *pool, DistDescription *description) {
+  Gatherer gatherer = {pool, description};
+  MlirOperation op = description->op;
+  if (!add_inputs(&gatherer, op) || !dist_walk(op, add_captures, &gatherer))
+    return false;
+  description->input_count = (int)description->ports.count;
+  for (int i = 0; i < mlirOperationGetNumResults(op); i++) {
+    DistPort port = {DIST_PORT_RESULT, mlirOperationGetResult(op, i), op, .position = i};
+    if (!add_port(&gatherer, port))
+      return false;
+  }
+  return true;
+}
+
+DistDescription *dist_describe(DistPool *pool, MlirOperation op) {
+  DistDescription *description = DIST_NEW(pool, DistDescription, 1);
+  if (!description)
+    return NULL;
+  description->op = op;
+  if (!add_ports(pool, description))
+    return NULL;
+  const Rule *rule = find_rule(op);
+  description->has_rule = rule || description->ports.count == 0;
+  if (rule && description->ports.count > 0 && !rule->describe(pool, description))
+    return NULL;
+  return description;
+}
+
+int dist_port_dim(const DistPort *port, int factor) {
+  for (int dim = 0; dim < port->rank; dim++)
+    if (port->factors[dim] == factor)
+      return dim;
+  return -1;
+}
+
+DistPort *dist_result_port(const DistDescription *description, int result) {
+  return &description->ports.items[description->input_count + result];
+}
+
+// ---- Factors and linear sets ----
+
+int dist_add_factor(DistPool *pool, DistDescription *description, DistFactorRole role,
+                    int64_t size) {
+  if (!DIST_PUSH(pool, &description->factors, (DistFactor){role, size}))
+    return DIST_NO_FACTOR;
+  return (int)description->factors.count - 1;
+}
+
+bool dist_add_shared_dim(DistPool *pool, DistDescription *description, int dim) {
+  int factor = dist_add_factor(pool, description, DIST_FACTOR_PARALLEL, DIST_DYNAMIC);
+  if (factor == DIST_NO_FACTOR)
+    return false;
+  for (size_t i = 0; i < description->ports.count; i++) {
+    DistPort *port = &description->ports.items[i];
+    if (dim >= port->rank)
+      continue;
+    port->factors[dim] = factor;
+    if (port->shape[dim] != DIST_DYNAMIC)
+      description->factors.items[factor].size = port->shape[dim];
+  }
+  return true;
+}
+
+bool dist_add_copied_ports(DistPool *pool, DistDescription *description, int count) {
+  if (count >= 64)
+    return true;
+  DistLinearSet set = {.ports = (UINT64_C(1) << count) - 1, .kinds = ~0U};
+  return DIST_PUSH(pool, &description->linear_sets, set);
+}
+
+bool dist_linear_set_has(const DistLinearSet *set, int port) {
+  return port < 64 && (set->ports >> port & 1);
+}
+
+bool dist_description_is_linear(const DistDescription *description, uint64_t ports,
+                                DistReduceKind kind) {
+  for (size_t i = 0; i < description->linear_sets.count; i++)
+    if (description->linear_sets.items[i].ports == ports)
+      return description->linear_sets.items[i].kinds >> kind & 1;
+  return false;
+}
+
+// ---- Pieces ----
+
+bool dist_piece_is_whole(DistPiece piece) {
+  return piece.count == piece.total;
+}
+
+DistPiece dist_port_piece(const DistPort *port, int dim, const DistPiece *pieces) {
+  return port->factors[dim] == DIST_NO_FACTOR ? (DistPiece){0} : pieces[port->factors[dim]];
+}
+
+int64_t dist_piece_offset(DistPiece piece, int64_t whole_size) {
+  return dist_piece_is_whole(piece) ? 0 : whole_size / piece.total * piece.begin;
+}
+
+int64_t dist_piece_size(DistPiece piece, int64_t whole_size) {
+  if (dist_piece_is_whole(piece) || whole_size == DIST_DYNAMIC)
+    return whole_size;
+  return whole_size / piece.total * piece.count;
+}
+
+MlirType dist_port_piece_type(const DistPort *port, const DistPiece *pieces) {
+  int64_t shape[DIST_MAX_DIMS];
+  for (int dim = 0; dim < port->rank; dim++)
+    shape[dim] = dist_piece_size(dist_port_piece(port, dim, pieces), port->shape[dim]);
+  return dist_tensor_like(port->value, port->rank, shape);
+}
+
+void dist_narrow_dynamic_sizes(const DistDescription *description, const DistPiece *pieces,
+                               int first) {
+  const DistPort *result = dist_result_port(description, 0);
+  DistCursor at = dist_cursor_before(description->op);
+  for (int dim = 0, position = first; dim < result->rank; dim++) {
+    if (result->shape[dim] != DIST_DYNAMIC)
+      continue;
+    DistPiece piece = dist_port_piece(result, dim, pieces);
+    MlirValue size = mlirOperationGetOperand(description->op, position);
+    if (!dist_piece_is_whole(piece))
+      size = dist_build_fraction(at, size, piece.count, piece.total);
+    mlirOperationSetOperand(description->op, position++, size);
+  }
+}
+
+bool dist_narrow(DistPool *pool, const DistDescription *description, const DistPiece *pieces) {
+  bool is_cut = false;
+  for (size_t i = 0; i < description->factors.count; i++)
+    is_cut |= !dist_piece_is_whole(pieces[i]);
+  if (!is_cut)
+    return true;
+  const Rule *rule = find_rule(description->op);
+  if (rule->narrow && !rule->narrow(pool, description, pieces))
+    return false;
+  for (size_t i = description->input_count; i < description->ports.count; i++) {
+    const DistPort *port = &description->ports.items[i];
+    mlirValueSetType(port->value, dist_port_piece_type(port, pieces));
+  }
+  return true;
+}

@@ -1,0 +1,90 @@
+// Rules for slices, concat and pad. A dim that the op leaves as it is can be cut; one along which it
+// moves elements is needed whole.
+#include "passes/propagate/build.h"
+#include "passes/propagate/describe/rules.h"
+
+static const int64_t *static_values(MlirOperation op, const char *name) {
+  size_t count = 0;
+  return dist_ints_attr_values(dist_op_attr(op, name), &count);
+}
+
+// Links each dim of `whole` that the slice spans with its dim in `part`, which may lack dims of
+// size 1.
+static bool link_slice(DistPool *pool, DistDescription *description, DistPort *whole,
+                       DistPort *part) {
+  const int64_t *offsets = static_values(description->op, "static_offsets");
+  const int64_t *sizes = static_values(description->op, "static_sizes");
+  const int64_t *strides = static_values(description->op, "static_strides");
+  for (int dim = 0, kept = 0; dim < whole->rank; dim++) {
+    bool is_dropped = sizes[dim] == 1 && (kept == part->rank || part->shape[kept] != 1);
+    if (is_dropped)
+      continue;
+    int64_t size = whole->shape[dim];
+    // With dims to drop, which 1 is which is a guess, and an empty piece would undo it.
+    bool is_ambiguous = size == 1 && part->rank != whole->rank;
+    if (size != DIST_DYNAMIC && sizes[dim] == size && offsets[dim] == 0 && strides[dim] == 1 &&
+        !is_ambiguous) {
+      int factor = dist_add_factor(pool, description, DIST_FACTOR_PARALLEL, size);
+      if (factor == DIST_NO_FACTOR)
+        return false;
+      whole->factors[dim] = part->factors[kept] = factor;
+    }
+    kept++;
+  }
+  return true;
+}
+
+bool dist_describe_extract_slice(DistPool *pool, DistDescription *description) {
+  DistPort *ports = description->ports.items;
+  description->is_view = true;
+  return link_slice(pool, description, &ports[0], &ports[1]) &&
+         dist_add_copied_ports(pool, description, 1);
+}
+
+bool dist_describe_insert_slice(DistPool *pool, DistDescription *description) {
+  DistPort *ports = description->ports.items;
+  if (!link_slice(pool, description, &ports[1], &ports[0]))
+    return false;
+  for (int dim = 0; dim < ports[1].rank; dim++)
+    ports[2].factors[dim] = ports[1].factors[dim];
+  return dist_add_copied_ports(pool, description, 2);
+}
+
+bool dist_narrow_slice(DistPool *pool, const DistDescription *description,
+                       const DistPiece *pieces) {
+  (void)pool;
+  MlirOperation op = description->op;
+  const DistPort *whole = &description->ports.items[dist_op_is(op, "tensor.insert_slice")];
+  const int64_t *old_sizes = static_values(op, "static_sizes");
+  int64_t sizes[DIST_MAX_DIMS];
+  for (int dim = 0; dim < whole->rank; dim++)
+    sizes[dim] = dist_piece_size(dist_port_piece(whole, dim, pieces), old_sizes[dim]);
+  dist_op_set_attr(op, "static_sizes",
+                   dist_ints_attr(mlirOperationGetContext(op), sizes, whole->rank));
+  return true;
+}
+
+bool dist_describe_concat(DistPool *pool, DistDescription *description) {
+  int64_t joined = dist_attr_int_or(dist_op_attr(description->op, "dim"), 0);
+  for (int dim = 0; dim < description->ports.items[0].rank; dim++)
+    if (dim != joined && !dist_add_shared_dim(pool, description, dim))
+      return false;
+  return dist_add_copied_ports(pool, description, description->input_count);
+}
+
+bool dist_describe_pad(DistPool *pool, DistDescription *description) {
+  MlirBlock body = dist_op_body(description->op);
+  const int64_t *low = static_values(description->op, "static_low");
+  const int64_t *high = static_values(description->op, "static_high");
+  if (description->input_count > 1) {
+    description->has_rule = false;
+    return true;
+  }
+  for (int dim = 0; dim < description->ports.items[0].rank; dim++)
+    if (low[dim] == 0 && high[dim] == 0 && dist_value_is_unused(mlirBlockGetArgument(body, dim)) &&
+        !dist_add_shared_dim(pool, description, dim))
+      return false;
+  DistLinearSet sums = {.ports = 1, .kinds = 1U << DIST_REDUCE_SUM | 1U << DIST_REDUCE_AVG};
+  return !dist_value_is_zero(mlirOperationGetOperand(mlirBlockGetTerminator(body), 0)) ||
+         DIST_PUSH(pool, &description->linear_sets, sums);
+}

@@ -1,0 +1,16 @@
+// Rewrites that keep a program's values and let more layouts through it. They return false after a
+// located error, or when memory runs out.
+#ifndef DIST_PASSES_PROPAGATE_PREPARE_H
+#define DIST_PASSES_PROPAGATE_PREPARE_H
+
+#include "dialect/ir/ir.h"
+
+// Replaces every call by its callee's body, so that each call site gets layouts of its own, and
+// erases the private functions that were called.
+bool dist_inline_calls(DistPool *pool, MlirOperation module);
+
+// Drops the unused results of a linalg.generic, such as the index beside a softmax's maximum, which
+// would keep its reduction whole. Moves each tensor.dim out of linalg bodies.
+bool dist_simplify_structured_ops(DistPool *pool, MlirOperation function);
+
+#endif

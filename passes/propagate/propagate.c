@@ -1,0 +1,93 @@
+// --dist-propagate: gives every tensor a layout, and inserts reshards where neighbours disagree.
+// graph.h has the method.
+#include "passes/driver/passes.h"
+#include "passes/propagate/build.h"
+#include "passes/propagate/check.h"
+#include "passes/propagate/graph.h"
+#include "passes/propagate/prepare.h"
+#include "passes/propagate/scalars.h"
+#include "passes/propagate/unmerge/unmerge.h"
+
+// One merge can hide the next, as [batch, length] does [batch, heads]. Models have few kinds.
+enum { MAX_UNMERGE_ROUNDS = 4 };
+
+static bool has_signature_layouts(MlirOperation function) {
+  MlirBlock body = dist_op_body(function);
+  for (size_t i = 0; i < dist_function_count(function, DIST_ARGUMENT); i++)
+    if (mlirTypeIsAShaped(dist_function_port_type(function, DIST_ARGUMENT, i)) &&
+        DIST_IS_NULL(dist_function_attr(function, DIST_ARGUMENT, i, DIST_ATTR_LAYOUT)))
+      return false;
+  for (size_t i = 0; i < dist_function_count(function, DIST_RESULT); i++) {
+    MlirValue value = mlirOperationGetOperand(mlirBlockGetTerminator(body), (intptr_t)i);
+    if (!dist_value_is_tensor(value))
+      continue;
+    MlirAttribute has = dist_value_layout(value);
+    MlirAttribute wanted = dist_function_attr(function, DIST_RESULT, i, DIST_ATTR_LAYOUT);
+    if (DIST_IS_NULL(has) || DIST_IS_NULL(wanted) || !dist_layout_attr_equivalent(has, wanted))
+      return false;
+  }
+  return true;
+}
+
+// Finds whether every layout is there and fits, as after an earlier run.
+static bool check_function(DistPool *pool, MlirOperation function, bool *out_is_complete) {
+  *out_is_complete = has_signature_layouts(function);
+  DIST_FOR_EACH_OP(op, dist_op_body(function)) {
+    if (!*out_is_complete || dist_op_kind(op) != DIST_OP_FOREIGN || dist_op_is(op, "func.return"))
+      continue;
+    const DistDescription *description = dist_describe(pool, op);
+    if (!description)
+      return false;
+    DistSplit split;
+    *out_is_complete = description->ports.count == 0 || !dist_split_read(pool, description, &split);
+  }
+  return true;
+}
+
+static DistGraph *decide(DistPool *pool, MlirOperation function, const DistLayout *everywhere) {
+  DistGraph *graph = dist_graph_read(pool, function, everywhere);
+  bool decided = graph && dist_graph_look_ahead(graph) && dist_graph_decide_forwards(graph) &&
+                 dist_graph_decide_backwards(graph);
+  return decided ? graph : NULL;
+}
+
+static bool derive_layouts(DistPool *pool, MlirOperation function, const DistLayout *everywhere) {
+  DIST_FOR_EACH_OP(op, dist_op_body(function)) {
+    dist_op_set_attr(op, DIST_ATTR_LAYOUTS, (MlirAttribute){0});
+  }
+  if (!dist_simplify_structured_ops(pool, function))
+    return false;
+  DistMerges merges = {0};
+  DistGraph *graph = decide(pool, function, everywhere);
+  for (int round = 0; graph && round < MAX_UNMERGE_ROUNDS; round++) {
+    size_t known = merges.count;
+    if (!dist_find_blocking_merges(graph, &merges))
+      return false;
+    if (merges.count == known)
+      break;
+    graph = dist_unmerge(pool, function, &merges) ? decide(pool, function, everywhere) : NULL;
+  }
+  return graph && dist_graph_write(graph);
+}
+
+static bool propagate_function(DistPool *pool, MlirOperation function, MlirAttribute everywhere) {
+  DistLayout layout = dist_layout_from_attr(everywhere);
+  bool is_complete = false;
+  return check_function(pool, function, &is_complete) &&
+         (is_complete || derive_layouts(pool, function, &layout)) &&
+         dist_place_scalars(pool, function, dist_layout_attr_mesh(everywhere));
+}
+
+bool dist_pass_propagate(DistPool *pool, MlirOperation module, const DistOptions *options) {
+  (void)options;
+  if (dist_module_stage(module) != DIST_STAGE_GLOBAL)
+    return true;
+  MlirAttribute everywhere = dist_module_default_layout(pool, module);
+  if (DIST_IS_NULL(everywhere) || !dist_inline_calls(pool, module))
+    return false;
+  DIST_FOR_EACH_OP(op, dist_op_body(module)) {
+    if (dist_op_is_function(op) && !propagate_function(pool, op, everywhere))
+      return false;
+  }
+  return true;
+}

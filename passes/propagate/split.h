@@ -1,0 +1,55 @@
+// A split says how one op runs on a mesh: what each mesh axis does with it. That fixes the layout
+// of every port, and each rank's piece of every factor.
+#ifndef DIST_PASSES_PROPAGATE_SPLIT_H
+#define DIST_PASSES_PROPAGATE_SPLIT_H
+
+#include "passes/propagate/describe/description.h"
+
+typedef enum DistAxisMode {
+  DIST_AXIS_REPEAT, // all ranks along the axis do the same work
+  DIST_AXIS_CUT,    // each takes a piece of a factor
+  DIST_AXIS_PASS,   // each takes terms of a partial, and gives a term
+} DistAxisMode;
+
+typedef struct DistAxisUse {
+  DistAxisMode mode;
+  int factor;               // CUT
+  int64_t order;            // CUT: as in a shard
+  const DistLinearSet *set; // PASS
+  DistReduceKind kind;      // PASS
+} DistAxisUse;
+
+// Axes of size 1 always repeat.
+typedef struct DistSplit {
+  DistMesh mesh;
+  DistAxisUse axes[DIST_MAX_AXES];
+} DistSplit;
+
+// The use of an axis that gives the port this placement, if it is a shard of a dim with a factor.
+// Otherwise the axis repeats.
+DistAxisUse dist_axis_use_for(const DistPort *port, DistPlacement placement);
+
+// Whether the ranks together compute the op, and every port's layout is one that can be written.
+bool dist_split_is_valid(const DistDescription *description, const DistSplit *split);
+
+// Changes one axis, unless that would make the split invalid.
+bool dist_split_try(const DistDescription *description, DistSplit *split, int axis,
+                    DistAxisUse use);
+
+// The port's layout, in canonical form.
+DistLayout dist_split_layout(const DistDescription *description, const DistSplit *split, int port);
+
+// The split that gives a result as much of a layout as it can from whole or sliced inputs.
+DistSplit dist_split_toward(const DistDescription *description, int result_port,
+                            const DistLayout *layout);
+
+// The split that the ports' canonical layouts stand for. If there is none, `out_port` is a port
+// that does not fit the others.
+bool dist_split_recover(const DistDescription *description, const DistLayout *layouts,
+                        DistSplit *out_split, int *out_port);
+
+// Each factor's piece on the rank at a mesh position.
+void dist_split_pieces(const DistDescription *description, const DistSplit *split,
+                       int64_t position, DistPiece *out_pieces);
+
+#endif

@@ -1,0 +1,269 @@
+// Finds the merges to undo, and carries wide forms through reshapes. The ops in between are in
+// widen.c. Each op is replaced by one on wide forms, and a collapse_shape for the users that cannot
+// follow; those that none is left to use are erased at the end.
+#include "passes/propagate/build.h"
+#include "passes/propagate/check.h"
+#include "passes/propagate/unmerge/wide.h"
+
+#include <string.h>
+
+bool dist_merge_equal(const DistMerge *a, const DistMerge *b) {
+  return a->count == b->count && memcmp(a->sizes, b->sizes, a->count * sizeof *a->sizes) == 0;
+}
+
+static bool is_listed(const DistMerges *merges, const DistMerge *merge) {
+  for (size_t i = 0; i < merges->count; i++)
+    if (dist_merge_equal(&merges->items[i], merge))
+      return true;
+  return false;
+}
+
+// The dims of `wide` that a collapse_shape or expand_shape has as one dim on its other side.
+static DistMerge merge_at(MlirOperation op, const DistPort *wide, int merged_dim, int *out_first) {
+  MlirAttribute group = mlirArrayAttrGetElement(dist_op_attr(op, "reassociation"), merged_dim);
+  DistMerge merge = {.count = (int)mlirArrayAttrGetNumElements(group)};
+  *out_first = (int)dist_attr_int_or(mlirArrayAttrGetElement(group, 0), 0);
+  memcpy(merge.sizes, wide->shape + *out_first, merge.count * sizeof *merge.sizes);
+  return merge;
+}
+
+// ---- Which merges ----
+
+static bool can_undo(const DistMerge *merge) {
+  int dynamic = 0;
+  for (int i = 0; i < merge->count; i++)
+    dynamic += merge->sizes[i] == DIST_DYNAMIC;
+  return merge->count > 1 && dynamic <= 1;
+}
+
+// Lists the merges of the dims that `wanted` shards and the op's wide side does not.
+static bool add_blocking(DistPool *pool, const DistNode *node, int wide, const DistLayout *wanted,
+                         DistMerges *merges) {
+  const DistPort *ports = node->description->ports.items;
+  if (!wanted || !dist_mesh_equal(&wanted->mesh, &node->split.mesh))
+    return true;
+  for (int axis = 0; axis < wanted->mesh.axis_count; axis++) {
+    DistPlacement placement = wanted->placements[axis];
+    DistAxisUse needed = dist_axis_use_for(&ports[wide], placement), has = node->split.axes[axis];
+    DistSplit split = node->split;
+    if (placement.kind != DIST_SHARD ||
+        (needed.mode == DIST_AXIS_CUT && has.mode == DIST_AXIS_CUT && needed.factor == has.factor) ||
+        (needed.mode == DIST_AXIS_CUT && dist_split_try(node->description, &split, axis, needed)))
+      continue;
+    for (int dim = 0, first = 0; dim < ports[1 - wide].rank; dim++) {
+      DistMerge merge = merge_at(node->op, &ports[wide], dim, &first);
+      if (placement.dim >= first && placement.dim < first + merge.count && can_undo(&merge) &&
+          !is_listed(merges, &merge) && !DIST_PUSH(pool, merges, merge))
+        return false;
+    }
+  }
+  return true;
+}
+
+bool dist_find_blocking_merges(const DistGraph *graph, DistMerges *merges) {
+  for (size_t i = 0; i < graph->nodes.count; i++) {
+    const DistNode *node = graph->nodes.items[i];
+    if (!node->has_split)
+      continue;
+    if (dist_op_is(node->op, "tensor.collapse_shape") &&
+        !add_blocking(graph->pool, node, 0, node->tensors[0]->offer, merges))
+      return false;
+    if (!dist_op_is(node->op, "tensor.expand_shape"))
+      continue;
+    const DistTensor *result = dist_node_result(node);
+    for (size_t j = 0; j < result->demands.count; j++)
+      if (!add_blocking(graph->pool, node, 1, result->demands.items[j], merges))
+        return false;
+  }
+  return true;
+}
+
+// ---- Wide forms ----
+
+int dist_parted_count(const DistParting *parting) {
+  return parting ? parting->merge.count : 1;
+}
+
+int dist_parted_rank(const DistPartings *partings, int count) {
+  int rank = 0;
+  for (int dim = 0; dim < count; dim++)
+    rank += dist_parted_count(partings->of[dim]);
+  return rank;
+}
+
+const DistWide *dist_wide_of(const DistUnmerger *unmerger, MlirValue value) {
+  return dist_map_get(&unmerger->wide_of_value, &value, sizeof value);
+}
+
+bool dist_wide_shape(MlirValue tensor, const DistPartings *partings, const MlirValue *sizes,
+                     DistWideShape *out_shape) {
+  int64_t dims[DIST_MAX_DIMS];
+  int rank = dist_shape_of(tensor, dims);
+  if (dist_parted_rank(partings, rank) > DIST_MAX_DIMS)
+    return false;
+  *out_shape = (DistWideShape){0};
+  for (int dim = 0; dim < rank; dim++) {
+    const DistParting *parting = partings->of[dim];
+    for (int i = 0; i < dist_parted_count(parting); i++) {
+      out_shape->dims[out_shape->rank] = parting ? parting->merge.sizes[i] : dims[dim];
+      out_shape->sizes[out_shape->rank++] = parting ? parting->dynamic_size : sizes[dim];
+    }
+  }
+  return true;
+}
+
+bool dist_replace_by_wide(DistUnmerger *unmerger, DistCursor at, MlirValue tensor, DistWide wide) {
+  MlirContext context = mlirValueGetContext(tensor);
+  int64_t shape[DIST_MAX_DIMS];
+  int rank = dist_shape_of(tensor, shape);
+  MlirAttribute groups[DIST_MAX_DIMS], members[DIST_MAX_DIMS];
+  for (int dim = 0, next = 0; dim < rank; dim++) {
+    const DistParting *parting = wide.partings.of[dim];
+    for (int i = 0; i < dist_parted_count(parting); i++)
+      members[i] = dist_int_attr(context, next++);
+    groups[dim] = mlirArrayAttrGet(context, dist_parted_count(parting), members);
+  }
+  MlirType type = mlirValueGetType(tensor);
+  DistOpSpec collapse = {"tensor.collapse_shape", &wide.value, 1, &type, 1,
+                         .attrs = {{"reassociation", mlirArrayAttrGet(context, rank, groups)}}};
+  MlirValue merged = mlirOperationGetResult(dist_build(at, &collapse), 0);
+  mlirValueReplaceAllUsesOfWith(tensor, merged);
+  DistWide *kept = dist_pool_copy(unmerger->pool, &wide, 1, sizeof wide);
+  return kept && dist_map_put(unmerger->pool, &unmerger->wide_of_value, &merged, sizeof merged, kept);
+}
+
+// A dim's size, read from the wide form so that the merged tensor need not be kept for it.
+static MlirValue size_of(const DistUnmerger *unmerger, DistCursor at, MlirValue tensor, int dim) {
+  const DistWide *wide = dist_wide_of(unmerger, tensor);
+  if (!wide)
+    return dist_build_dim(at, tensor, dim);
+  int first = dist_parted_rank(&wide->partings, dim);
+  MlirValue size = dist_build_dim(at, wide->value, first);
+  for (int i = 1; i < dist_parted_count(wide->partings.of[dim]); i++)
+    size = dist_build_binary(at, "arith.muli", size, dist_build_dim(at, wide->value, first + i));
+  return size;
+}
+
+// ---- Reshapes ----
+
+static MlirValue result_size(const DistUnmerger *unmerger, const DistDescription *description,
+                             int dim) {
+  MlirOperation op = description->op;
+  DistCursor at = dist_cursor_before(op);
+  if (dist_op_is(op, "tensor.reshape"))
+    return dist_build_shape_entry(at, mlirOperationGetOperand(op, 1), dim);
+  if (dist_op_is(op, "tensor.expand_shape")) {
+    size_t count = 0;
+    const int64_t *shape = dist_ints_attr_values(dist_op_attr(op, "static_output_shape"), &count);
+    int position = 1;
+    for (int i = 0; i < dim; i++)
+      position += shape[i] == DIST_DYNAMIC;
+    return shape[dim] == DIST_DYNAMIC ? mlirOperationGetOperand(op, position)
+                                      : dist_build_index(at, shape[dim]);
+  }
+  const DistPort *source = &description->ports.items[0];
+  int first = 0, count = merge_at(op, source, dim, &first).count;
+  MlirValue size = size_of(unmerger, at, source->value, first);
+  for (int i = 1; i < count; i++)
+    size = dist_build_binary(at, "arith.muli", size, size_of(unmerger, at, source->value, first + i));
+  return size;
+}
+
+static const DistParting *new_parting(DistUnmerger *unmerger, const DistDescription *description,
+                                      int dim) {
+  const DistPort *source = &description->ports.items[0];
+  int first = 0;
+  DistParting parting = {.merge = merge_at(description->op, source, dim, &first)};
+  if (!is_listed(unmerger->merges, &parting.merge))
+    return NULL;
+  for (int i = 0; i < parting.merge.count; i++)
+    if (parting.merge.sizes[i] == DIST_DYNAMIC)
+      parting.dynamic_size =
+          size_of(unmerger, dist_cursor_before(description->op), source->value, first + i);
+  return dist_pool_copy(unmerger->pool, &parting, 1, sizeof parting);
+}
+
+// A result dim is parted if it is a listed merge, or a static parted dim that stays as it is.
+static DistPartings result_partings(DistUnmerger *unmerger, const DistDescription *description,
+                                    const DistWide *wide) {
+  const DistPort *source = &description->ports.items[0];
+  const DistPort *result = &description->ports.items[description->input_count];
+  DistPartings partings = {0};
+  for (int dim = 0; dim < result->rank; dim++) {
+    int from = result->factors[dim] == DIST_NO_FACTOR ? -1 : dist_port_dim(source, result->factors[dim]);
+    if (dist_op_is(description->op, "tensor.collapse_shape"))
+      partings.of[dim] = new_parting(unmerger, description, dim);
+    if (!partings.of[dim] && wide && from >= 0 && source->shape[from] == result->shape[dim] &&
+        result->shape[dim] != DIST_DYNAMIC)
+      partings.of[dim] = wide->partings.of[from];
+  }
+  return partings;
+}
+
+// Equal types mean equal shapes, unless they leave more than one size open.
+static MlirValue reshape_to(DistCursor at, MlirValue source, DistWideShape shape) {
+  MlirType type = dist_tensor_like(source, shape.rank, shape.dims);
+  int dynamic = 0;
+  for (int dim = 0; dim < shape.rank; dim++)
+    dynamic += shape.dims[dim] == DIST_DYNAMIC;
+  if (dynamic <= 1 && mlirTypeEqual(type, mlirValueGetType(source)))
+    return source;
+  for (int dim = 0; dim < shape.rank; dim++)
+    if (shape.dims[dim] != DIST_DYNAMIC)
+      shape.sizes[dim] = dist_build_index(at, shape.dims[dim]);
+  MlirValue operands[] = {source, dist_build_shape(at, shape.sizes, shape.rank)};
+  return dist_build_value(at, "tensor.reshape", type, operands, 2);
+}
+
+static bool widen_reshape(DistUnmerger *unmerger, const DistDescription *description) {
+  MlirValue source = description->ports.items[0].value, sizes[DIST_MAX_DIMS] = {0};
+  const DistPort *result = &description->ports.items[description->input_count];
+  const DistWide *wide = dist_wide_of(unmerger, source);
+  DistPartings partings = result_partings(unmerger, description, wide);
+  bool is_parted = dist_parted_rank(&partings, result->rank) > result->rank;
+  if (!wide && !is_parted)
+    return true;
+  for (int dim = 0; dim < result->rank; dim++)
+    if (result->shape[dim] == DIST_DYNAMIC && !partings.of[dim])
+      sizes[dim] = result_size(unmerger, description, dim);
+  DistWideShape shape;
+  if (!dist_wide_shape(result->value, &partings, sizes, &shape))
+    return true;
+  DistCursor at = dist_cursor_before(description->op);
+  // A collapse that is undone in full leaves its operand as it is.
+  bool is_undone = !wide && shape.rank == description->ports.items[0].rank;
+  MlirValue value = is_undone ? source : reshape_to(at, wide ? wide->value : source, shape);
+  if (is_parted)
+    return dist_replace_by_wide(unmerger, at, result->value, (DistWide){value, partings});
+  mlirValueReplaceAllUsesOfWith(result->value, value);
+  return true;
+}
+
+static bool visit(DistUnmerger *unmerger, MlirOperation op) {
+  if (dist_op_is_plain_dim(op)) {
+    MlirValue tensor = mlirOperationGetOperand(op, 0);
+    int64_t dim = dist_value_int_or(mlirOperationGetOperand(op, 1), 0);
+    if (dist_wide_of(unmerger, tensor) && dim < mlirShapedTypeGetRank(mlirValueGetType(tensor))) {
+      MlirValue size = size_of(unmerger, dist_cursor_before(op), tensor, (int)dim);
+      dist_op_replace(op, &size);
+    }
+    return true;
+  }
+  const DistDescription *description = dist_describe(unmerger->pool, op);
+  if (!description)
+    return false;
+  if (dist_op_is(op, "tensor.collapse_shape") || dist_op_is(op, "tensor.expand_shape") ||
+      dist_op_is(op, "tensor.reshape"))
+    return widen_reshape(unmerger, description);
+  return dist_widen_op(unmerger, description);
+}
+
+bool dist_unmerge(DistPool *pool, MlirOperation function, const DistMerges *merges) {
+  DistUnmerger unmerger = {pool, .merges = merges};
+  DIST_FOR_EACH_OP(op, dist_op_body(function)) {
+    if (!visit(&unmerger, op) || pool->exhausted)
+      return false;
+  }
+  dist_erase_dead_ops(dist_op_body(function));
+  return true;
+}

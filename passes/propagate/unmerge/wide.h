@@ -1,0 +1,55 @@
+// Shared by the parts of unmerging. A tensor's wide form has the same elements in the same order,
+// with some dims parted into those that were merged.
+#ifndef DIST_PASSES_PROPAGATE_UNMERGE_WIDE_H
+#define DIST_PASSES_PROPAGATE_UNMERGE_WIDE_H
+
+#include "passes/propagate/unmerge/unmerge.h"
+
+typedef struct DistParting {
+  DistMerge merge;
+  MlirValue dynamic_size; // of its `?`, if it has one
+} DistParting;
+
+// For each dim or loop, its parting or NULL.
+typedef struct DistPartings {
+  const DistParting *of[DIST_MAX_DIMS];
+} DistPartings;
+
+typedef struct DistWide {
+  MlirValue value;
+  DistPartings partings;
+} DistWide;
+
+typedef struct DistUnmerger {
+  DistPool *pool;
+  const DistMerges *merges;
+  DistMap wide_of_value;
+} DistUnmerger;
+
+// The dims of a wide form, with a value for each `?`.
+typedef struct DistWideShape {
+  int rank;
+  int64_t dims[DIST_MAX_DIMS];
+  MlirValue sizes[DIST_MAX_DIMS];
+} DistWideShape;
+
+bool dist_merge_equal(const DistMerge *a, const DistMerge *b);
+int dist_parted_count(const DistParting *parting);
+// How many dims the first `count` become.
+int dist_parted_rank(const DistPartings *partings, int count);
+
+// NULL if the value has no wide form.
+const DistWide *dist_wide_of(const DistUnmerger *unmerger, MlirValue value);
+
+// `sizes` has a value for each `?` dim of the tensor that is not parted. False if there would be
+// too many dims.
+bool dist_wide_shape(MlirValue tensor, const DistPartings *partings, const MlirValue *sizes,
+                     DistWideShape *out_shape);
+
+// Gives the tensor's users a collapse_shape of its wide form, and notes that form for them.
+bool dist_replace_by_wide(DistUnmerger *unmerger, DistCursor at, MlirValue tensor, DistWide wide);
+
+// Rewrites a structured or elementwise op with a wide input, if all its other inputs can follow.
+bool dist_widen_op(DistUnmerger *unmerger, const DistDescription *description);
+
+#endif
