@@ -83,7 +83,8 @@ static bool inputs_reach(const DistNode *node, const DistMesh *mesh, int *budget
     bool reaches = !input->offer || node->description->ports.items[i].role == DIST_PORT_SHAPE;
     for (size_t j = 0; !reaches && j < input->demands.count; j++)
       reaches = dist_mesh_equal(&input->demands.items[j]->mesh, mesh);
-    if (!reaches && (!input->producer || input->pin || !inputs_reach(input->producer, mesh, budget)))
+    if (!reaches &&
+        (!input->producer || input->pin || !inputs_reach(input->producer, mesh, budget)))
       return false;
   }
   return true;

@@ -56,7 +56,8 @@ double dist_move_bytes(double bytes, const DistLayout *from, const DistLayout *t
   if (!dist_mesh_equal(&from->mesh, &to->mesh))
     return bytes_between_meshes(bytes, from, to);
   const DistMesh *mesh = &from->mesh;
-  DistAxes shards = dist_layout_axes(from, DIST_SHARD), new_shards = dist_layout_axes(to, DIST_SHARD);
+  DistAxes shards = dist_layout_axes(from, DIST_SHARD),
+           new_shards = dist_layout_axes(to, DIST_SHARD);
   DistAxes partials = dist_layout_axes(from, DIST_PARTIAL);
   DistAxes new_partials = dist_layout_axes(to, DIST_PARTIAL);
   DistAxes reduced =

@@ -73,7 +73,8 @@ static double result_cost(const Search *search, const DistSplit *split, int port
   double cost = weight * dist_move_cost(pending, &layout, &reduced);
   // A cut that nothing asked for will most likely have to be undone.
   for (int axis = 0; axis < split->mesh.axis_count; axis++)
-    if (split->axes[axis].mode == DIST_AXIS_CUT && !is_hinted(search, axis, split->axes[axis].factor))
+    if (split->axes[axis].mode == DIST_AXIS_CUT &&
+        !is_hinted(search, axis, split->axes[axis].factor))
       gathered.placements[axis] = (DistPlacement){.kind = DIST_REPLICATE};
   cost += dist_move_cost(tensor->bytes, &reduced, &gathered);
   if (tensor->wish)

@@ -257,7 +257,8 @@ double dist_node_input_cost(const DistNode *node, const DistSplit *split) {
       continue;
     DistLayout needed = dist_split_layout(description, split, i);
     total += cost_to_have(tensor, &needed);
-    if ((dist_layout_axes(&needed, DIST_PARTIAL) & ~dist_layout_axes(tensor->offer, DIST_PARTIAL)) &&
+    if ((dist_layout_axes(&needed, DIST_PARTIAL) &
+         ~dist_layout_axes(tensor->offer, DIST_PARTIAL)) &&
         tensor->bytes >= dist_node_result(node)->bytes)
       total += local_weight * dist_shard_bytes(tensor->bytes, &needed);
   }

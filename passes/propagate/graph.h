@@ -11,6 +11,7 @@
 #ifndef DIST_PASSES_PROPAGATE_GRAPH_H
 #define DIST_PASSES_PROPAGATE_GRAPH_H
 
+#include "dialect/ir/ops.h"
 #include "dialect/support/map.h"
 #include "passes/propagate/split.h"
 
@@ -55,22 +56,22 @@ typedef enum DistNodeKind {
   DIST_NODE_COMPUTE,
   DIST_NODE_FIXED, // a dist op, whose results' layouts are written on it
   DIST_NODE_BARRIER,
-  DIST_NODE_DIM,   // a tensor.dim, which takes any layout
+  DIST_NODE_DIM, // a tensor.dim, which takes any layout
 } DistNodeKind;
 
 struct DistNode {
   DistNodeKind kind;
   MlirOperation op;
   const DistDescription *description; // only a compute node's has more than ports
-  DistTensor **tensors; // by port
+  DistTensor **tensors;               // by port
   bool has_split;
   DistSplit split;
 };
 
 typedef struct DistResult {
-  DistTensor *tensor;  // NULL for a scalar
-  DistTensor *updated; // the argument that `dist.updates` names
-  MlirAttribute layout; // as the user spelled it; may be null
+  DistTensor *tensor;       // NULL for a scalar
+  DistTensor *updated;      // the argument that `dist.updates` names
+  MlirAttribute layout;     // as the user spelled it; may be null
   const DistLayout *wanted; // the same, or NULL
 } DistResult;
 

@@ -99,7 +99,8 @@ static Callee *flatten(Inliner *inliner, MlirOperation function) {
     return NULL;
   }
   callee = DIST_NEW(inliner->pool, Callee, 1);
-  if (!callee || !dist_map_put(inliner->pool, &inliner->callees, &function, sizeof function, callee))
+  if (!callee ||
+      !dist_map_put(inliner->pool, &inliner->callees, &function, sizeof function, callee))
     return NULL;
   inliner->depth++;
   callee->is_done = dist_walk(function, inline_call, inliner);

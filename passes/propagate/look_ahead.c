@@ -39,7 +39,8 @@ static void look_at_partials(const DistNode *node) {
   for (int i = 0; i < description->input_count; i++) {
     DistTensor *input = node->tensors[i];
     if (dist_op_is_reshard(node->op)) {
-      add_pending(input, bytes_to_reach(input, node->tensors[description->input_count + i]->layout));
+      add_pending(input,
+                  bytes_to_reach(input, node->tensors[description->input_count + i]->layout));
     } else if (description->ports.items[i].role != DIST_PORT_SHAPE) {
       add_pending(input, is_linear_in(description, i) ? after : input->bytes);
       input->is_computed_on |= node->kind == DIST_NODE_COMPUTE;

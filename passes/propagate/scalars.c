@@ -63,8 +63,10 @@ static MlirValue send_value(Placer *placer, MlirValue scalar) {
       mlirTypeIsAIndex(original) ? mlirIntegerTypeGet(mlirValueGetContext(scalar), 64) : original;
   DistElementType unused;
   if (!dist_element_from_type(element, &unused)) {
-    dist_op_error(placer->op, "this op needs a scalar from another mesh, but %s cannot be sent; "
-                  "convert it to a type that tensors can have", dist_type_text(placer->pool, element));
+    dist_op_error(placer->op,
+                  "this op needs a scalar from another mesh, but %s cannot be sent; "
+                  "convert it to a type that tensors can have",
+                  dist_type_text(placer->pool, element));
     return (MlirValue){0};
   }
   MlirValue value = dist_build_index_cast(at, scalar, element);
@@ -111,7 +113,8 @@ static MlirValue bring(Placer *placer, MlirValue scalar, int depth) {
   else
     copy = send_value(placer, scalar);
   if (DIST_IS_NULL(copy) ||
-      !dist_map_put(placer->pool, &placer->brought, (const void *)key, sizeof key, (void *)copy.ptr) ||
+      !dist_map_put(placer->pool, &placer->brought, (const void *)key, sizeof key,
+                    (void *)copy.ptr) ||
       !dist_map_put(placer->pool, &placer->homes, &copy, sizeof copy, (void *)placer->mesh.ptr))
     return (MlirValue){0};
   return copy;
@@ -163,8 +166,8 @@ static bool place(Placer *placer, MlirOperation op, MlirAttribute everywhere) {
     return false;
   for (intptr_t i = 0; !DIST_IS_NULL(placer->mesh) && i < mlirOperationGetNumResults(op); i++) {
     MlirValue result = mlirOperationGetResult(op, i);
-    if (!dist_value_is_tensor(result) &&
-        !dist_map_put(placer->pool, &placer->homes, &result, sizeof result, (void *)placer->mesh.ptr))
+    if (!dist_value_is_tensor(result) && !dist_map_put(placer->pool, &placer->homes, &result,
+                                                       sizeof result, (void *)placer->mesh.ptr))
       return false;
   }
   return true;

@@ -33,7 +33,8 @@ static bool cut_from_body(MlirOperation op, intptr_t result, intptr_t operand, M
 
 // The op without the result, or the op itself if the result has to stay. Null when memory runs out.
 static MlirOperation drop_result(DistPool *pool, MlirOperation op, intptr_t result) {
-  intptr_t operand_count = mlirOperationGetNumOperands(op), results = mlirOperationGetNumResults(op);
+  intptr_t operand_count = mlirOperationGetNumOperands(op),
+           results = mlirOperationGetNumResults(op);
   intptr_t dropped = operand_count - results + result, kept = 0;
   MlirValue *values = DIST_NEW(pool, MlirValue, operand_count);
   MlirAttribute *maps = DIST_NEW(pool, MlirAttribute, operand_count);
@@ -46,9 +47,12 @@ static MlirOperation drop_result(DistPool *pool, MlirOperation op, intptr_t resu
       maps[kept] = mlirArrayAttrGetElement(dist_op_attr(op, "indexing_maps"), i);
       kept += i != dropped;
     }
-    DistStructuredSpec spec = {values, kept, results - 1,
+    DistStructuredSpec spec = {values,
+                               kept,
+                               results - 1,
                                mlirArrayAttrGet(mlirOperationGetContext(op), kept, maps),
-                               dist_op_attr(op, "iterator_types"), clone};
+                               dist_op_attr(op, "iterator_types"),
+                               clone};
     smaller = dist_build_structured(pool, dist_cursor_before(op), &spec);
   }
   mlirOperationDestroy(clone);

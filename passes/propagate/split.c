@@ -88,8 +88,9 @@ static bool can_cut(const DistDescription *description, const DistSplit *split, 
 
 static bool can_hold(const DistDescription *description, const DistSplit *split, int port) {
   DistElementType type;
-  bool is_storable = dist_element_from_type(dist_element_of(description->ports.items[port].value), &type);
-  int operator = -1;
+  bool is_storable =
+      dist_element_from_type(dist_element_of(description->ports.items[port].value), &type);
+  int operator= - 1;
   for (int axis = 0; axis < split->mesh.axis_count; axis++) {
     DistPlacement placement = placement_of(description, split->axes[axis], port);
     if (placement.kind != DIST_REPLICATE && !is_storable)
@@ -97,9 +98,9 @@ static bool can_hold(const DistDescription *description, const DistSplit *split,
     if (placement.kind != DIST_PARTIAL)
       continue;
     int next = (int)dist_reduce_operator(placement.reduce);
-    if (!dist_reduce_accepts(placement.reduce, type) || (operator >= 0 && operator != next))
+    if (!dist_reduce_accepts(placement.reduce, type) || (operator>= 0 && operator!= next))
       return false;
-    operator = next;
+    operator= next;
   }
   return true;
 }
@@ -201,8 +202,8 @@ bool dist_split_recover(const DistDescription *description, const DistLayout *la
   return true;
 }
 
-void dist_split_pieces(const DistDescription *description, const DistSplit *split,
-                       int64_t position, DistPiece *out_pieces) {
+void dist_split_pieces(const DistDescription *description, const DistSplit *split, int64_t position,
+                       DistPiece *out_pieces) {
   int64_t coordinates[DIST_MAX_AXES];
   dist_mesh_coordinates(&split->mesh, position, coordinates);
   for (size_t factor = 0; factor < description->factors.count; factor++) {
@@ -210,7 +211,8 @@ void dist_split_pieces(const DistDescription *description, const DistSplit *spli
     int64_t size = count > 0 ? description->factors.items[factor].size : 0;
     DistPiece piece = {0, size, size};
     for (int i = 0; i < count; i++)
-      dist_range_chunk(split->mesh.sizes[axes[i]], coordinates[axes[i]], &piece.begin, &piece.count);
+      dist_range_chunk(split->mesh.sizes[axes[i]], coordinates[axes[i]], &piece.begin,
+                       &piece.count);
     out_pieces[factor] = piece;
   }
 }

@@ -49,7 +49,7 @@ bool dist_split_recover(const DistDescription *description, const DistLayout *la
                         DistSplit *out_split, int *out_port);
 
 // Each factor's piece on the rank at a mesh position.
-void dist_split_pieces(const DistDescription *description, const DistSplit *split,
-                       int64_t position, DistPiece *out_pieces);
+void dist_split_pieces(const DistDescription *description, const DistSplit *split, int64_t position,
+                       DistPiece *out_pieces);
 
 #endif

@@ -156,11 +156,12 @@ static void warn_of_replication(const DistGraph *graph, const DistNode *node) {
       gathered += dist_move_bytes(input->bytes, input->layout, &whole);
   }
   if (ranks > 1)
-    dist_warning(mlirOperationGetLocation(node->op),
-                 "no rule splits '%s', so all %lld ranks of %s run it whole, and each receives %.0f "
-                 "bytes for it; write it as a linalg.generic to avoid that",
-                 dist_op_name(node->op), (long long)ranks,
-                 dist_mesh_text(graph->pool, &node->split.mesh), gathered);
+    dist_warning(
+        mlirOperationGetLocation(node->op),
+        "no rule splits '%s', so all %lld ranks of %s run it whole, and each receives %.0f "
+        "bytes for it; write it as a linalg.generic to avoid that",
+        dist_op_name(node->op), (long long)ranks, dist_mesh_text(graph->pool, &node->split.mesh),
+        gathered);
 }
 
 // Dist ops and tensor.dim take their operands as they are produced.

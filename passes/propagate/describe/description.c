@@ -49,10 +49,9 @@ static bool add_port(Gatherer *gatherer, DistPort port) {
   if (!mlirTypeIsAShaped(type) || mlirTypeIsAVector(type))
     return true;
   if (!mlirTypeIsARankedTensor(type) || mlirShapedTypeGetRank(type) > DIST_MAX_DIMS)
-    return dist_op_error(port.owner,
-                         "cannot distribute '%s' on %s; use ranked tensors of up to %d dims",
-                         dist_op_name(port.owner), dist_type_text(gatherer->pool, type),
-                         DIST_MAX_DIMS);
+    return dist_op_error(
+        port.owner, "cannot distribute '%s' on %s; use ranked tensors of up to %d dims",
+        dist_op_name(port.owner), dist_type_text(gatherer->pool, type), DIST_MAX_DIMS);
   port.rank = dist_shape_of(port.value, port.shape);
   for (int dim = 0; dim < DIST_MAX_DIMS; dim++)
     port.factors[dim] = DIST_NO_FACTOR;

@@ -51,9 +51,9 @@ static bool kind_of(Opcode opcode, DistReduceKind *out_kind) {
   static const struct {
     Opcode opcode;
     DistReduceKind kind;
-  } kinds[] = {{OP_ADD, DIST_REDUCE_SUM}, {OP_SUBTRACT, DIST_REDUCE_SUM},
+  } kinds[] = {{OP_ADD, DIST_REDUCE_SUM},       {OP_SUBTRACT, DIST_REDUCE_SUM},
                {OP_MULTIPLY, DIST_REDUCE_PROD}, {OP_MAX, DIST_REDUCE_MAX},
-               {OP_MIN, DIST_REDUCE_MIN}, {OP_OR, DIST_REDUCE_ANY},
+               {OP_MIN, DIST_REDUCE_MIN},       {OP_OR, DIST_REDUCE_ANY},
                {OP_AND, DIST_REDUCE_ALL}};
   for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
     if (kinds[i].opcode == opcode) {

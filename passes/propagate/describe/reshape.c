@@ -126,7 +126,8 @@ bool dist_narrow_expand_shape(DistPool *pool, const DistDescription *description
     shape[dim] = is_operand ? whole[dim] : dist_piece_size(piece, whole[dim]);
     if (is_operand && !dist_piece_is_whole(piece)) {
       MlirValue size = mlirOperationGetOperand(op, position);
-      mlirOperationSetOperand(op, position, dist_build_fraction(at, size, piece.count, piece.total));
+      mlirOperationSetOperand(op, position,
+                              dist_build_fraction(at, size, piece.count, piece.total));
     }
     position += is_operand;
   }

@@ -1,5 +1,5 @@
-// Rules for slices, concat and pad. A dim that the op leaves as it is can be cut; one along which it
-// moves elements is needed whole.
+// Rules for slices, concat and pad. A dim that the op leaves as it is can be cut; one along which
+// it moves elements is needed whole.
 #include "passes/propagate/build.h"
 #include "passes/propagate/describe/rules.h"
 

@@ -201,8 +201,8 @@ static MlirValue dynamic_loop_offset(const DistDescription *description, int loo
   const DistPort *port = description->ports.items;
   while (dist_port_dim(port, loop) < 0)
     port++;
-  MlirValue size =
-      dist_build_dim(at, mlirOperationGetOperand(port->owner, port->position), dist_port_dim(port, loop));
+  MlirValue size = dist_build_dim(at, mlirOperationGetOperand(port->owner, port->position),
+                                  dist_port_dim(port, loop));
   return dist_build_fraction(at, size, piece.begin, piece.count);
 }
 
@@ -215,9 +215,8 @@ static bool offset_index(MlirOperation op, void *state) {
     return true;
   int64_t size = narrowing->description->factors.items[loop].size;
   DistCursor at = dist_cursor_before(op);
-  MlirValue offset = size == DIST_DYNAMIC
-                         ? dynamic_loop_offset(narrowing->description, loop, piece)
-                         : dist_build_index(at, dist_piece_offset(piece, size));
+  MlirValue offset = size == DIST_DYNAMIC ? dynamic_loop_offset(narrowing->description, loop, piece)
+                                          : dist_build_index(at, dist_piece_offset(piece, size));
   MlirValue global = dist_build_binary(at, "arith.addi", dist_build_loop_index(at, loop), offset);
   dist_op_replace(op, &global);
   return true;

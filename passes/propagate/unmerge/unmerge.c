@@ -47,7 +47,8 @@ static bool add_blocking(DistPool *pool, const DistNode *node, int wide, const D
     DistAxisUse needed = dist_axis_use_for(&ports[wide], placement), has = node->split.axes[axis];
     DistSplit split = node->split;
     if (placement.kind != DIST_SHARD ||
-        (needed.mode == DIST_AXIS_CUT && has.mode == DIST_AXIS_CUT && needed.factor == has.factor) ||
+        (needed.mode == DIST_AXIS_CUT && has.mode == DIST_AXIS_CUT &&
+         needed.factor == has.factor) ||
         (needed.mode == DIST_AXIS_CUT && dist_split_try(node->description, &split, axis, needed)))
       continue;
     for (int dim = 0, first = 0; dim < ports[1 - wide].rank; dim++) {
@@ -124,12 +125,17 @@ bool dist_replace_by_wide(DistUnmerger *unmerger, DistCursor at, MlirValue tenso
     groups[dim] = mlirArrayAttrGet(context, dist_parted_count(parting), members);
   }
   MlirType type = mlirValueGetType(tensor);
-  DistOpSpec collapse = {"tensor.collapse_shape", &wide.value, 1, &type, 1,
+  DistOpSpec collapse = {"tensor.collapse_shape",
+                         &wide.value,
+                         1,
+                         &type,
+                         1,
                          .attrs = {{"reassociation", mlirArrayAttrGet(context, rank, groups)}}};
   MlirValue merged = mlirOperationGetResult(dist_build(at, &collapse), 0);
   mlirValueReplaceAllUsesOfWith(tensor, merged);
   DistWide *kept = dist_pool_copy(unmerger->pool, &wide, 1, sizeof wide);
-  return kept && dist_map_put(unmerger->pool, &unmerger->wide_of_value, &merged, sizeof merged, kept);
+  return kept &&
+         dist_map_put(unmerger->pool, &unmerger->wide_of_value, &merged, sizeof merged, kept);
 }
 
 // A dim's size, read from the wide form so that the merged tensor need not be kept for it.
@@ -165,7 +171,8 @@ static MlirValue result_size(const DistUnmerger *unmerger, const DistDescription
   int first = 0, count = merge_at(op, source, dim, &first).count;
   MlirValue size = size_of(unmerger, at, source->value, first);
   for (int i = 1; i < count; i++)
-    size = dist_build_binary(at, "arith.muli", size, size_of(unmerger, at, source->value, first + i));
+    size =
+        dist_build_binary(at, "arith.muli", size, size_of(unmerger, at, source->value, first + i));
   return size;
 }
 
@@ -190,7 +197,8 @@ static DistPartings result_partings(DistUnmerger *unmerger, const DistDescriptio
   const DistPort *result = &description->ports.items[description->input_count];
   DistPartings partings = {0};
   for (int dim = 0; dim < result->rank; dim++) {
-    int from = result->factors[dim] == DIST_NO_FACTOR ? -1 : dist_port_dim(source, result->factors[dim]);
+    int from =
+        result->factors[dim] == DIST_NO_FACTOR ? -1 : dist_port_dim(source, result->factors[dim]);
     if (dist_op_is(description->op, "tensor.collapse_shape"))
       partings.of[dim] = new_parting(unmerger, description, dim);
     if (!partings.of[dim] && wide && from >= 0 && source->shape[from] == result->shape[dim] &&

@@ -38,7 +38,8 @@ static bool part_loops(Widening *widening, const DistPort *port, const DistParti
     if (!partings->of[dim])
       continue;
     int loop = port->factors[dim];
-    DistFactorRole role = loop < 0 ? DIST_FACTOR_WHOLE : widening->description->factors.items[loop].role;
+    DistFactorRole role =
+        loop < 0 ? DIST_FACTOR_WHOLE : widening->description->factors.items[loop].role;
     if (role == DIST_FACTOR_WHOLE || role == DIST_FACTOR_LOOKUP)
       all = false;
     else if (!widening->loops.of[loop])
@@ -87,7 +88,8 @@ static MlirValue remake_uniform(DistCursor at, const DistPort *port, const DistP
   MlirType type = dist_tensor_like(port->value, shape.rank, shape.dims);
   if (is_empty)
     return dist_build_empty(at, type, shape.sizes);
-  MlirAttribute value = dist_op_is(op, "arith.constant") ? dist_op_attr(op, "value") : (MlirAttribute){0};
+  MlirAttribute value =
+      dist_op_is(op, "arith.constant") ? dist_op_attr(op, "value") : (MlirAttribute){0};
   if (DIST_IS_NULL(value) || !mlirAttributeIsADenseElements(value))
     return (MlirValue){0};
   return dist_build_constant(at, mlirDenseElementsAttrReshapeGet(value, type));
@@ -147,7 +149,8 @@ static MlirAttribute wide_map(const Widening *widening, MlirAffineMap map) {
     }
     int loop = (int)mlirAffineDimExprGetPosition(index);
     for (int i = 0; i < dist_parted_count(widening->loops.of[loop]); i++)
-      indices[count++] = mlirAffineDimExprGet(context, dist_parted_rank(&widening->loops, loop) + i);
+      indices[count++] =
+          mlirAffineDimExprGet(context, dist_parted_rank(&widening->loops, loop) + i);
   }
   int wide_loops = dist_parted_rank(&widening->loops, loops);
   return mlirAffineMapAttrGet(mlirAffineMapGet(context, wide_loops, 0, count, indices));

@@ -50,8 +50,8 @@ static void return_zeros(MlirOperation op, MlirOperation terminator) {
   for (intptr_t i = 0; i < mlirOperationGetNumOperands(terminator); i++) {
     MlirValue value = mlirOperationGetOperand(terminator, i);
     if (mlirOperationEqual(dist_value_owner(value), op))
-      mlirOperationSetOperand(terminator, i,
-                              dist_build_zero(dist_cursor_before(terminator), mlirValueGetType(value)));
+      mlirOperationSetOperand(
+          terminator, i, dist_build_zero(dist_cursor_before(terminator), mlirValueGetType(value)));
   }
 }
 
@@ -68,13 +68,27 @@ static bool erase_with_users(DistPool *pool, MlirOperation root) {
     } else if (dist_op_is(user, "func.return")) {
       return_zeros(op, user);
     } else if (has_tensor_result(user)) {
-      return dist_op_error(user, "'%s' needs a scalar that is only on another mesh; run "
-                           "--dist-propagate, which sends it", dist_op_name(user));
+      return dist_op_error(user,
+                           "'%s' needs a scalar that is only on another mesh; run "
+                           "--dist-propagate, which sends it",
+                           dist_op_name(user));
     } else if (!DIST_PUSH(pool, &path, user)) {
       return false;
     }
   }
   return true;
+}
+
+static MlirValue build_argument_dim(DistCursor at, MlirValue argument, int64_t dim) {
+  MlirContext context = mlirValueGetContext(argument);
+  MlirType type = mlirIndexTypeGet(context);
+  DistOpSpec spec = {
+      .name = "dist.argument_dim",
+      .result_types = &type,
+      .result_count = 1,
+      .attrs = {{"argument", dist_int_attr(context, mlirBlockArgumentGetArgNumber(argument))},
+                {"dim", dist_int_attr(context, dim)}}};
+  return mlirOperationGetResult(dist_build(at, &spec), 0);
 }
 
 // A static dim may be cut, so it becomes its whole size. A `?` dim never is.
@@ -86,7 +100,7 @@ static void localize_dim(MlirOperation op, bool is_held) {
   if (whole != DIST_DYNAMIC)
     size = dist_build_index(at, whole);
   else if (!is_held)
-    size = dist_build_argument_dim(at, mlirBlockArgumentGetArgNumber(tensor), dim);
+    size = build_argument_dim(at, tensor, dim);
   else
     return;
   dist_op_replace(op, &size);
@@ -116,7 +130,8 @@ static void fill_with(MlirOperation op, int64_t value) {
     MlirAttribute element = dist_number_attr(dist_element_of(result), value);
     dist_op_set_attr(op, "value", mlirDenseElementsAttrSplatGet(mlirValueGetType(result), element));
   } else if (dist_op_is(op, "linalg.fill") || dist_op_is(op, "tensor.splat")) {
-    MlirAttribute element = dist_number_attr(mlirValueGetType(mlirOperationGetOperand(op, 0)), value);
+    MlirAttribute element =
+        dist_number_attr(mlirValueGetType(mlirOperationGetOperand(op, 0)), value);
     mlirOperationSetOperand(op, 0, dist_build_constant(dist_cursor_before(op), element));
   }
 }
