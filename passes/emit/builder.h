@@ -46,7 +46,7 @@ DistPool *dist_builder_pool(DistBuilder *builder);
 DistSizes *dist_builder_sizes(DistBuilder *builder);
 
 // The view of an argument, of a dist op's result or of a value bound here; NULL, with no error, for
-// any other. When a dist op or `return` needs one of those, passes/kernels is asked for it.
+// any other. Dist ops and `return` refuse an operand that has none.
 const DistView *dist_builder_view(DistBuilder *builder, MlirValue value);
 bool dist_builder_bind(DistBuilder *builder, MlirValue value, const DistView *view);
 

@@ -1,0 +1,154 @@
+// dist-compile: lowers a program for every rank, into one file that dist-run or libdistrt loads.
+#include "passes/emit/compile.h"
+#include "tools/common/compile_options.h"
+#include "tools/common/outputs.h"
+#include "tools/common/progress.h"
+#include "tools/common/signals.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#define TOOL_NAME "dist-compile"
+
+typedef struct Options {
+  const char *output;
+  ToolCompileOptions compile;
+} Options;
+
+typedef struct Streams {
+  FILE *program, *report, *text, *html;
+} Streams;
+
+static const ToolOption own_options[] = {
+    {"-o", "P.distprog", TOOL_TEXT, offsetof(Options, output),
+     .help = "Write the program here. With no output at all, the input is only checked."},
+};
+
+static void show_progress(void *progress, const char *activity, int64_t done, int64_t total) {
+  if (activity)
+    tool_progress_update(progress, activity, done, total);
+  else
+    tool_progress_clear(progress);
+}
+
+static DistCompileJob make_job(const ToolCompileOptions *options, ToolList paths,
+                               ToolProgress *progress) {
+  DistCompileJob job = {.paths = paths.items,
+                        .path_count = paths.count,
+                        .options = dist_options_default(),
+                        .schedule = options->schedule,
+                        .checkpoint = options->checkpoint,
+                        .cuda = options->target && strcmp(options->target, "cuda") == 0,
+                        .target_cpu = options->target_cpu,
+                        .explains = options->explain || options->explain_html,
+                        .progress = show_progress,
+                        .progress_state = progress};
+  job.options.entry = options->entry + (options->entry[0] == '@');
+  job.options.max_scratch = options->max_scratch;
+  job.options.bucket_bytes = options->bucket_bytes;
+  job.options.prefetch = options->prefetch;
+  job.options.pipeline_axis = options->pipeline_axis;
+  job.options.balance = options->balance;
+  job.options.chunks = options->chunks;
+  return job;
+}
+
+static bool open_stream(ToolOutputs *outputs, const char *path, FILE **out_stream,
+                        ToolError *error) {
+  ToolOutput *output = path ? tool_outputs_open(outputs, path, error) : NULL;
+  *out_stream = output ? tool_output_stream(output) : NULL;
+  return output || !path;
+}
+
+// Before the work, so that a path that cannot be written fails at once.
+static bool open_streams(ToolOutputs *outputs, const Options *options, Streams *out_streams,
+                         ToolError *error) {
+  return open_stream(outputs, options->output, &out_streams->program, error) &&
+         open_stream(outputs, options->compile.report, &out_streams->report, error) &&
+         open_stream(outputs, options->compile.explain ? "-" : NULL, &out_streams->text, error) &&
+         open_stream(outputs, options->compile.explain_html, &out_streams->html, error);
+}
+
+// The compiler prints its own errors.
+static bool compile(const Options *options, ToolList paths, Streams streams) {
+  ToolProgress progress;
+  tool_progress_start(&progress, TOOL_NAME);
+  DistCompileJob job = make_job(&options->compile, paths, &progress);
+  DistCompilation *compilation = dist_compile(&job);
+  bool ok = compilation &&
+            (!streams.program || dist_compilation_write_program(compilation, streams.program)) &&
+            (!streams.report || dist_compilation_write_report(compilation, streams.report)) &&
+            (!job.explains || dist_compilation_explain(compilation, streams.text, streams.html));
+  dist_compilation_destroy(compilation);
+  tool_progress_clear(&progress);
+  return ok;
+}
+
+static int run(const Options *options, ToolList paths) {
+  ToolOutputs outputs = TOOL_OUTPUTS_INIT;
+  ToolSignals signals;
+  tool_signals_start(&signals, TOOL_NAME, &outputs);
+  ToolError error = {""};
+  Streams streams;
+  bool ok = open_streams(&outputs, options, &streams, &error) && compile(options, paths, streams) &&
+            tool_outputs_commit(&outputs, &error);
+  if (error.message[0])
+    fprintf(stderr, TOOL_NAME ": %s\n", error.message);
+  tool_signals_stop(&signals);
+  tool_outputs_release(&outputs);
+  return ok ? TOOL_EXIT_DONE : TOOL_EXIT_FAILED;
+}
+
+static bool is_same_file(const char *one, const char *other) {
+  struct stat first, second;
+  return one && other && stat(one, &first) == 0 && stat(other, &second) == 0 &&
+         S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static int check_usage(const ToolCli *cli, const Options *options) {
+  const ToolCompileOptions *compile = &options->compile;
+  if (cli->operands.count == 0)
+    return tool_cli_usage_error(cli, "no input file");
+  if (compile->target_cpu && compile->target && strcmp(compile->target, "cuda") == 0)
+    return tool_cli_usage_error(cli, "--target-cpu applies to --target cpu only");
+  const char *outputs[] = {options->output, compile->report, compile->explain_html,
+                           compile->explain ? "-" : NULL};
+  for (size_t index = 0; index < sizeof outputs / sizeof *outputs; index++) {
+    for (size_t earlier = 0; outputs[index] && earlier < index; earlier++)
+      if (outputs[earlier] && strcmp(outputs[earlier], outputs[index]) == 0 &&
+          strcmp(outputs[index], "/dev/null") != 0)
+        return tool_cli_usage_error(cli, "two outputs go to '%s'", outputs[index]);
+    for (size_t input = 0; input < cli->operands.count; input++)
+      if (is_same_file(outputs[index], cli->operands.items[input]))
+        return tool_cli_usage_error(cli, "the output '%s' is also an input", outputs[index]);
+  }
+  return TOOL_EXIT_DONE;
+}
+
+int main(int argc, char **argv) {
+  Options options = {0};
+  ToolOptionGroup groups[] = {{.title = "Output",
+                               .options = own_options,
+                               .option_count = sizeof own_options / sizeof *own_options,
+                               .values = &options},
+                              tool_compile_options_group(&options.compile)};
+  ToolCli cli = {.name = TOOL_NAME,
+                 .synopsis = "FILE.mlir... [-o P.distprog] [options]",
+                 .description =
+                     "Lowers a program for every rank, checks the ranks against each other, and "
+                     "writes one\nfile for dist-run or libdistrt. Give one global program (- reads "
+                     "standard input), or one\nalready lowered file for each rank.",
+                 .examples = "  dist-compile model.mlir -o model.distprog\n"
+                             "  dist-compile model.mlir --explain --report report.json\n"
+                             "  dist-compile rank0.mlir rank1.mlir -o pair.distprog",
+                 .groups = groups,
+                 .group_count = sizeof groups / sizeof *groups};
+  int status;
+  if (tool_cli_parse(&cli, argc, argv, &status)) {
+    status = check_usage(&cli, &options);
+    if (status == TOOL_EXIT_DONE)
+      status = run(&options, cli.operands);
+  }
+  tool_cli_release(&cli);
+  return status;
+}
