@@ -106,6 +106,22 @@ def Dist_AbsentOp : Dist_Op<"absent", [Pure]> {
   let assemblyFormat = "attr-dict `:` type($output) `to` custom<Layouts>($layouts)";
 }
 
+def Dist_ArgumentDimOp : Dist_Op<"argument_dim", [Pure]> {
+  let summary = "The size of a `?` dim of an argument that this rank need not hold";
+  let description = [{
+    ```mlir
+    %n = dist.argument_dim 0, 1
+    ```
+
+    The size of dim 1 of the argument whose `dist.index` is 0. `--dist-to-dense` makes it from a
+    `tensor.dim` of another rank's argument.
+  }];
+  let arguments = (ins ConfinedAttr<I64Attr, [IntNonNegative]>:$argument,
+                       ConfinedAttr<I64Attr, [IntNonNegative]>:$dim);
+  let results = (outs Index:$size);
+  let assemblyFormat = "$argument `,` $dim attr-dict";
+}
+
 defvar RoutesFormat = !strconcat(
     "$inputs custom<Routes>($routes) attr-dict `:` functional-type($inputs, $outputs)", ToLayouts);
 

@@ -5,7 +5,7 @@
 
 #include "dialect/ir/ir.h"
 #include "dialect/layout/layout.h"
-#include "passes/reshard/plan/step.h"
+#include "dialect/layout/route.h"
 
 // On the module.
 #define DIST_ATTR_RANK "dist.rank"

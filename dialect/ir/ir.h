@@ -41,6 +41,14 @@ MlirAttribute dist_ints_attr(MlirContext context, const int64_t *values, size_t 
 MlirAttribute dist_string_attr(MlirContext context, const char *text);
 // The values of an `array<i64: ...>`, which live as long as the context.
 const int64_t *dist_ints_attr_values(MlirAttribute attr, size_t *out_count);
+typedef struct DistNamedAttr {
+  const char *name;
+  MlirAttribute value; // null leaves the attribute out
+} DistNamedAttr;
+
+// A copy of `dictionary`, which may be null, with each change made. Null when memory runs out.
+MlirAttribute dist_dictionary_with(DistPool *pool, MlirContext context, MlirAttribute dictionary,
+                                   const DistNamedAttr *changes, size_t change_count);
 // The storage of a `dense<>` of numbers (one element for a splat, and bits for i1) or of a
 // `dense_resource<>`. False for other attributes, and for a resource that the file left out.
 bool dist_attr_bytes(MlirAttribute attr, MlirStringRef *out_bytes);
@@ -96,11 +104,6 @@ bool dist_walk(MlirOperation root, bool (*visit)(MlirOperation op, void *state),
 
 // ---- Building ----
 
-typedef struct DistNamedAttr {
-  const char *name;
-  MlirAttribute value; // null leaves the attribute out
-} DistNamedAttr;
-
 enum { DIST_MAX_OP_ATTRS = 8 };
 
 typedef struct DistOpSpec {
@@ -136,6 +139,8 @@ bool dist_op_is_function(MlirOperation op);
 MlirType dist_function_type(MlirOperation function);
 size_t dist_function_count(MlirOperation function, DistSide side);
 MlirType dist_function_port_type(MlirOperation function, DistSide side, size_t index);
+// "arg_attrs" or "res_attrs".
+const char *dist_function_attr_list_name(DistSide side);
 // An attribute of one argument or result; null if it has none of that name.
 MlirAttribute dist_function_attr(MlirOperation function, DistSide side, size_t index,
                                  const char *name);

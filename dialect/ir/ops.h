@@ -11,6 +11,7 @@ typedef enum DistOpKind {
   DIST_OP_BUCKET,
   DIST_OP_BARRIER,
   DIST_OP_ABSENT,
+  DIST_OP_ARGUMENT_DIM,
   // Transfers. All but the first are communication.
   DIST_OP_LOCAL_COPY,
   DIST_OP_ALLREDUCE,
@@ -25,6 +26,8 @@ typedef enum DistOpKind {
 } DistOpKind;
 
 DistOpKind dist_op_kind(MlirOperation op);
+// "dist.send"; only an allreduce's name depends on `reduce`.
+const char *dist_op_kind_name(DistOpKind kind, DistReduceKind reduce);
 // A shard_tensor, reshard or bucket: result i is operand i in another layout.
 bool dist_op_is_reshard(MlirOperation op);
 bool dist_op_is_transfer(MlirOperation op);
@@ -44,6 +47,9 @@ MlirValue dist_build_absent(DistCursor at, MlirType type, MlirAttribute layout);
 // Null when memory runs out.
 MlirOperation dist_build_bucket(DistPool *pool, DistCursor at, const MlirValue *inputs,
                                 const MlirAttribute *layouts, size_t count, bool padded);
+
+// Where each tensor of a reshard op was written: a bucket's location fuses its members'.
+MlirLocation *dist_reshard_locations(DistPool *pool, MlirOperation op);
 
 // ---- Transfers ----
 
@@ -98,8 +104,8 @@ bool dist_module_meshes(DistPool *pool, MlirOperation module, DistMeshList *out_
 int64_t dist_module_world(DistPool *pool, MlirOperation module);
 // Sets `dist.world`, so that it outlives the ops that name the highest rank.
 bool dist_module_record_world(DistPool *pool, MlirOperation module);
-// Replicated on all ranks of the module's meshes (on the first mesh that has them all, if one does),
-// or on rank 0. Null when memory runs out.
+// Replicated on all ranks of the module's meshes (on the first mesh that has them all, if one
+// does), or on rank 0. Null when memory runs out.
 MlirAttribute dist_module_default_layout(DistPool *pool, MlirOperation module);
 
 #endif

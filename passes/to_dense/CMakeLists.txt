@@ -1,0 +1,1 @@
+target_sources(dist_compiler PRIVATE signature.c to_dense.c)

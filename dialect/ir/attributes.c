@@ -1,0 +1,267 @@
+#include "dialect/ir/attributes.h"
+
+#include "dialect/ir/glue.h"
+#include "dialect/layout/check.h"
+#include "dialect/layout/text.h"
+
+#include <string.h>
+
+bool dist_attr_is_mesh(MlirAttribute attr) {
+  return dist_glue_is_mesh(attr);
+}
+
+bool dist_attr_is_layout(MlirAttribute attr) {
+  return dist_glue_is_layout(attr);
+}
+
+bool dist_attr_is_route(MlirAttribute attr) {
+  return dist_glue_is_route(attr);
+}
+
+static bool ranks_count_from_zero(const DistMesh *mesh) {
+  int64_t size = mesh->ranks ? dist_mesh_size(mesh) : 0;
+  for (int64_t position = 0; position < size; position++)
+    if (mesh->ranks[position] != position)
+      return false;
+  return true;
+}
+
+MlirAttribute dist_mesh_attr(MlirContext context, const DistMesh *mesh) {
+  MlirAttribute names[DIST_MAX_AXES];
+  for (int axis = 0; axis < mesh->axis_count; axis++) {
+    const char fallback[] = {'a', (char)('0' + axis), '\0'};
+    names[axis] = dist_string_attr(context, mesh->names[axis] ? mesh->names[axis] : fallback);
+  }
+  DistMeshStorage storage = {.names = names, .sizes = {mesh->sizes, mesh->axis_count}};
+  if (!ranks_count_from_zero(mesh))
+    storage.ranks = (DistWords){mesh->ranks, dist_mesh_size(mesh)};
+  return dist_glue_mesh_get(context, storage);
+}
+
+DistMesh dist_mesh_from_attr(MlirAttribute mesh) {
+  DistMeshStorage storage = dist_glue_mesh_storage(mesh);
+  DistMesh value = {.axis_count = (int)storage.sizes.count,
+                    .ranks = storage.ranks.count ? storage.ranks.items : NULL};
+  for (int axis = 0; axis < value.axis_count; axis++) {
+    value.sizes[axis] = storage.sizes.items[axis];
+    value.names[axis] = mlirStringAttrGetValue(storage.names[axis]).data;
+  }
+  return value;
+}
+
+// A placement is stored as its kind, its dim or reduce kind, and its order.
+enum { PLACEMENT_WORDS = 3 };
+
+MlirAttribute dist_layout_attr(MlirContext context, const DistLayout *layout) {
+  return dist_layout_attr_on(dist_mesh_attr(context, &layout->mesh), layout->placements);
+}
+
+MlirAttribute dist_layout_attr_on(MlirAttribute mesh, const DistPlacement *placements) {
+  size_t axis_count = dist_glue_mesh_storage(mesh).sizes.count;
+  int64_t words[DIST_MAX_AXES * PLACEMENT_WORDS] = {0};
+  for (size_t axis = 0; placements && axis < axis_count; axis++) {
+    int64_t *word = &words[axis * PLACEMENT_WORDS];
+    word[0] = placements[axis].kind;
+    if (placements[axis].kind == DIST_PARTIAL)
+      word[1] = placements[axis].reduce;
+    if (placements[axis].kind == DIST_SHARD) {
+      word[1] = placements[axis].dim;
+      word[2] = placements[axis].order;
+    }
+  }
+  return dist_glue_layout_get(mesh, (DistWords){words, axis_count * PLACEMENT_WORDS});
+}
+
+DistLayout dist_layout_from_attr(MlirAttribute layout) {
+  DistLayout value = {.mesh = dist_mesh_from_attr(dist_glue_layout_mesh(layout))};
+  const int64_t *word = dist_glue_layout_words(layout).items;
+  for (int axis = 0; axis < value.mesh.axis_count; axis++, word += PLACEMENT_WORDS) {
+    DistPlacement *placement = &value.placements[axis];
+    placement->kind = (DistPlacementKind)word[0];
+    if (placement->kind == DIST_PARTIAL)
+      placement->reduce = (DistReduceKind)word[1];
+    else
+      placement->dim = word[1];
+    placement->order = word[2];
+  }
+  return value;
+}
+
+MlirAttribute dist_layout_attr_mesh(MlirAttribute layout) {
+  return dist_glue_layout_mesh(layout);
+}
+
+bool dist_layout_attr_holds(MlirAttribute layout, int64_t rank) {
+  DistMesh mesh = dist_mesh_from_attr(dist_glue_layout_mesh(layout));
+  return dist_mesh_position(&mesh, rank) >= 0;
+}
+
+bool dist_layout_attr_equivalent(MlirAttribute a, MlirAttribute b) {
+  if (mlirAttributeEqual(a, b))
+    return true;
+  DistLayout first = dist_layout_from_attr(a);
+  DistLayout second = dist_layout_from_attr(b);
+  first = dist_layout_canonical(&first);
+  second = dist_layout_canonical(&second);
+  return dist_layout_equal(&first, &second);
+}
+
+// A route is stored as these words, then its size, read, write, from and to.
+enum {
+  ROUTE_DIM_COUNT,
+  ROUTE_OPERAND, // -1 if it reads nothing
+  ROUTE_RESULT,  // -1 if it writes nothing
+  ROUTE_PART_BEGIN,
+  ROUTE_PART_END,
+  ROUTE_PART_COUNT,
+  ROUTE_REDUCE,
+  ROUTE_NUMERATOR,
+  ROUTE_DENOMINATOR,
+  ROUTE_STAGE,
+  ROUTE_FROM_COUNT,
+  ROUTE_TO_COUNT,
+  ROUTE_HEADER_WORDS,
+};
+
+bool dist_route_uses_reduce(const DistRoute *route) {
+  return (route->read != NULL) + route->from.count != 1;
+}
+
+static int64_t *append_words(int64_t *end, const int64_t *words, size_t count) {
+  if (!words || count == 0)
+    return end;
+  memcpy(end, words, count * sizeof *words);
+  return end + count;
+}
+
+MlirAttribute dist_route_attr(DistPool *pool, MlirContext context, const DistOpRoute *route) {
+  const DistRoute *fields = &route->route;
+  size_t dims = route->dim_count;
+  int64_t few[ROUTE_HEADER_WORDS + 4 * DIST_MAX_DIMS];
+  size_t most = ROUTE_HEADER_WORDS + 3 * dims + fields->from.count + fields->to.count;
+  int64_t *words = most <= sizeof few / sizeof *few ? few : DIST_NEW(pool, int64_t, most);
+  if (!words)
+    return (MlirAttribute){0};
+  bool whole = fields->part.begin == 0 && fields->part.end == fields->part.count;
+  bool scaled = fields->scale_numerator != fields->scale_denominator;
+  words[ROUTE_DIM_COUNT] = route->dim_count;
+  words[ROUTE_OPERAND] = fields->read ? route->operand : -1;
+  words[ROUTE_RESULT] = fields->write ? route->result : -1;
+  words[ROUTE_PART_BEGIN] = fields->part.begin;
+  words[ROUTE_PART_END] = whole ? 1 : fields->part.end;
+  words[ROUTE_PART_COUNT] = whole ? 1 : fields->part.count;
+  words[ROUTE_REDUCE] = dist_route_uses_reduce(fields) ? fields->reduce : DIST_REDUCE_SUM;
+  words[ROUTE_NUMERATOR] = scaled ? fields->scale_numerator : 1;
+  words[ROUTE_DENOMINATOR] = scaled ? fields->scale_denominator : 1;
+  words[ROUTE_STAGE] = fields->stage;
+  words[ROUTE_FROM_COUNT] = (int64_t)fields->from.count;
+  words[ROUTE_TO_COUNT] = (int64_t)fields->to.count;
+  int64_t *end = append_words(words + ROUTE_HEADER_WORDS, fields->size, dims);
+  end = append_words(end, fields->read, dims);
+  end = append_words(end, fields->write, dims);
+  end = append_words(end, fields->from.items, fields->from.count);
+  end = append_words(end, fields->to.items, fields->to.count);
+  return dist_glue_route_get(context, (DistWords){words, end - words});
+}
+
+static const int64_t *take_words(const int64_t **next, int64_t count) {
+  const int64_t *words = *next;
+  *next += count;
+  return words;
+}
+
+DistOpRoute dist_route_from_attr(MlirAttribute route) {
+  const int64_t *words = dist_glue_route_words(route).items;
+  const int64_t *next = words + ROUTE_HEADER_WORDS;
+  DistOpRoute value = {
+      .route = {.part = {words[ROUTE_PART_BEGIN], words[ROUTE_PART_END], words[ROUTE_PART_COUNT]},
+                .reduce = (DistReduceKind)words[ROUTE_REDUCE],
+                .scale_numerator = words[ROUTE_NUMERATOR],
+                .scale_denominator = words[ROUTE_DENOMINATOR],
+                .stage = (int)words[ROUTE_STAGE]},
+      .dim_count = (int)words[ROUTE_DIM_COUNT],
+      .operand = words[ROUTE_OPERAND],
+      .result = words[ROUTE_RESULT],
+  };
+  DistRoute *fields = &value.route;
+  fields->size = take_words(&next, value.dim_count);
+  fields->read = value.operand < 0 ? NULL : take_words(&next, value.dim_count);
+  fields->write = value.result < 0 ? NULL : take_words(&next, value.dim_count);
+  fields->from = (DistRanks){take_words(&next, words[ROUTE_FROM_COUNT]), words[ROUTE_FROM_COUNT]};
+  fields->to = (DistRanks){next, words[ROUTE_TO_COUNT]};
+  return value;
+}
+
+bool dist_element_from_type(MlirType type, DistElementType *out_element) {
+  MlirContext context = mlirTypeGetContext(type);
+  for (int element = 0; element < DIST_ELEMENT_TYPE_COUNT; element++) {
+    if (mlirTypeEqual(type, dist_element_type(context, (DistElementType)element))) {
+      *out_element = (DistElementType)element;
+      return true;
+    }
+  }
+  return false;
+}
+
+MlirType dist_element_type(MlirContext context, DistElementType element) {
+  switch (element) {
+  case DIST_F64:
+    return mlirF64TypeGet(context);
+  case DIST_F32:
+    return mlirF32TypeGet(context);
+  case DIST_F16:
+    return mlirF16TypeGet(context);
+  case DIST_BF16:
+    return mlirBF16TypeGet(context);
+  case DIST_UI8:
+    return mlirIntegerTypeUnsignedGet(context, 8);
+  case DIST_I1:
+    return mlirIntegerTypeGet(context, 1);
+  default:
+    return mlirIntegerTypeGet(context, 8 * dist_element_info(element)->bytes);
+  }
+}
+
+bool dist_shape_from_type(MlirType type, DistShape *out_shape) {
+  *out_shape = (DistShape){.element = DIST_I64};
+  if (!mlirTypeIsARankedTensor(type) || mlirShapedTypeGetRank(type) > DIST_MAX_DIMS)
+    return false;
+  out_shape->dim_count = (int)mlirShapedTypeGetRank(type);
+  for (int dim = 0; dim < out_shape->dim_count; dim++)
+    out_shape->dims[dim] = mlirShapedTypeGetDimSize(type, dim);
+  return dist_element_from_type(mlirShapedTypeGetElementType(type), &out_shape->element);
+}
+
+MlirType dist_shape_type(MlirContext context, const DistShape *shape) {
+  return mlirRankedTensorTypeGet(shape->dim_count, shape->dims,
+                                 dist_element_type(context, shape->element), (MlirAttribute){0});
+}
+
+const char *dist_type_check(DistPool *pool, MlirType type) {
+  if (!mlirTypeIsARankedTensor(type))
+    return dist_text(pool, "%s is not a ranked tensor, so it cannot have a layout",
+                     dist_type_text(pool, type));
+  if (!DIST_IS_NULL(mlirRankedTensorTypeGetEncoding(type)))
+    return dist_text(pool, "%s has an encoding, but only plain tensors can be distributed",
+                     dist_type_text(pool, type));
+  DistShape shape;
+  if (mlirShapedTypeGetRank(type) > DIST_MAX_DIMS)
+    shape = (DistShape){.dim_count = (int)mlirShapedTypeGetRank(type)};
+  else if (!dist_shape_from_type(type, &shape))
+    return dist_text(pool,
+                     "%s has an element type that cannot be distributed; use f64, f32, f16, bf16, "
+                     "i64, i32, i16, i8, ui8 or i1",
+                     dist_type_text(pool, type));
+  return dist_shape_check(pool, &shape);
+}
+
+MlirType dist_local_type(MlirType global, MlirAttribute layout, int64_t rank) {
+  DistShape shape;
+  dist_shape_from_type(global, &shape);
+  DistLayout value = dist_layout_from_attr(layout);
+  DistBox box;
+  if (!dist_layout_box(&value, &shape, rank, &box))
+    return (MlirType){0};
+  return mlirRankedTensorTypeGet(box.dim_count, box.size, mlirShapedTypeGetElementType(global),
+                                 (MlirAttribute){0});
+}

@@ -1,0 +1,107 @@
+// Verifies the routes of an exchange or a local copy against the op's tensors.
+#include "dialect/ir/verify.h"
+
+// A route's read or its write.
+typedef struct End {
+  const char *role; // "operand" or "result"
+  const int64_t *offsets;
+  int64_t index;
+  const DistPiece *pieces;
+  size_t piece_count;
+} End;
+
+static const char *verify_end(DistPool *pool, const DistOpRoute *route, End end) {
+  if (!end.offsets)
+    return NULL;
+  if ((size_t)end.index >= end.piece_count)
+    return dist_text(pool, "there is no %s %" PRId64 "; the op has %zu", end.role, end.index,
+                     end.piece_count);
+  const DistShape *shape = &end.pieces[end.index].shape;
+  if (shape->dim_count != route->dim_count)
+    return dist_text(pool, "its size has %d dims, but %s %" PRId64 " is %s", route->dim_count,
+                     end.role, end.index, dist_shape_text(pool, shape));
+  for (int dim = 0; dim < shape->dim_count; dim++) {
+    int64_t size = route->route.size[dim];
+    int64_t offset = end.offsets[dim];
+    int64_t extent = shape->dims[dim];
+    bool dynamic = size == DIST_DYNAMIC || extent == DIST_DYNAMIC;
+    if (dynamic && (size != extent || offset != 0))
+      return dist_text(pool, "it must take dim %d of %s whole, and a `?` only for a `?`", dim,
+                       dist_shape_text(pool, shape));
+    if (!dynamic && (offset < 0 || offset > extent - size))
+      return dist_text(
+          pool, "size %" PRId64 " at offset %" PRId64 " is outside dim %d of %s %" PRId64 ", %s",
+          size, offset, dim, end.role, end.index, dist_shape_text(pool, shape));
+  }
+  return NULL;
+}
+
+static const char *verify_peers(const DistTransferCheck *check, DistRanks peers) {
+  if (peers.count && check->transfer.kind == DIST_OP_LOCAL_COPY)
+    return "it has peers, which takes a dist.exchange";
+  const char *problem = NULL;
+  for (size_t i = 0; !problem && i < peers.count; i++)
+    problem = dist_verify_peer(check, peers.items[i]);
+  return problem;
+}
+
+static const char *verify_element(const DistTransferCheck *check, const DistOpRoute *bound) {
+  const DistRoute *route = &bound->route;
+  if (!route->read && !route->write)
+    return "it neither reads nor writes, so its element type is not known";
+  DistElementType element =
+      (route->read ? check->operands[bound->operand] : check->results[bound->result]).shape.element;
+  const char *name = dist_element_info(element)->name;
+  if (route->write && check->results[bound->result].shape.element != element)
+    return dist_text(check->pool, "it reads %s but writes %s", name,
+                     dist_element_info(check->results[bound->result].shape.element)->name);
+  if (route->scale_numerator != route->scale_denominator &&
+      dist_element_info(element)->element_class != DIST_CLASS_FLOAT)
+    return dist_text(check->pool, "it scales %s elements, but only floats can be scaled", name);
+  return dist_route_uses_reduce(route) ? dist_reduce_check(check->pool, route->reduce, element)
+                                       : NULL;
+}
+
+static const char *verify_route(const DistTransferCheck *check, const DistOpRoute *bound) {
+  const DistRoute *route = &bound->route;
+  End read = {"operand", route->read, bound->operand, check->operands, check->operand_count};
+  End write = {"result", route->write, bound->result, check->results, check->result_count};
+  const char *problem = verify_end(check->pool, bound, read);
+  if (!problem)
+    problem = verify_end(check->pool, bound, write);
+  if (!problem)
+    problem = verify_peers(check, route->from);
+  if (!problem)
+    problem = verify_peers(check, route->to);
+  return problem ? problem : verify_element(check, bound);
+}
+
+// Counting elements catches a missing route without the cost of intersecting boxes.
+static const char *verify_coverage(const DistTransferCheck *check) {
+  int64_t *written = DIST_NEW(check->pool, int64_t, check->result_count);
+  if (!written)
+    return "out of memory";
+  for (size_t i = 0; i < check->transfer.route_count; i++) {
+    const DistOpRoute *bound = &check->transfer.routes[i];
+    if (bound->route.write && written[bound->result] <= DIST_MAX_TENSOR_BYTES)
+      written[bound->result] += dist_route_volume(&bound->route, bound->dim_count);
+  }
+  for (size_t i = 0; i < check->result_count; i++) {
+    const DistShape *shape = &check->results[i].shape;
+    if (check->results[i].is_local && written[i] < dist_sizes_volume(shape->dims, shape->dim_count))
+      return dist_text(check->pool,
+                       "the routes write only %" PRId64 " elements of result %zu, %s; add routes "
+                       "that copy, receive or fill the rest",
+                       written[i], i, dist_shape_text(check->pool, shape));
+  }
+  return NULL;
+}
+
+const char *dist_verify_routes(const DistTransferCheck *check) {
+  for (size_t i = 0; i < check->transfer.route_count; i++) {
+    const char *problem = verify_route(check, &check->transfer.routes[i]);
+    if (problem)
+      return dist_text(check->pool, "route %zu: %s", i, problem);
+  }
+  return verify_coverage(check);
+}

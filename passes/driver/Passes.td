@@ -1,0 +1,83 @@
+// The passes and their options. The pass table in C and the reference are generated from this file.
+
+include "mlir/Pass/PassBase.td"
+
+// Options reach dist_options_set as text, and their defaults are in dist_options_default.
+class DistOption<string name, string description> : Option<name, name, "std::string", "", description>;
+
+def CurRank : DistOption<"cur-rank", "The rank to lower for (default: from RANK, "
+    "OMPI_COMM_WORLD_RANK, PMI_RANK, SLURM_PROCID or PADDLE_TRAINER_ID)">;
+def MaxScratch : DistOption<"max-scratch",
+    "Bytes that a reshard or bucket may use beyond its sources and destinations (default: 64 MiB)">;
+def BucketBytes : DistOption<"bucket-bytes",
+    "Bytes of tensors that may travel together; 0 turns buckets off (default: 32 MiB)">;
+def Entry : DistOption<"entry", "The function that is the program (default: main)">;
+def Prefetch : DistOption<"prefetch", "How many FSDP buckets to gather ahead (default: 1)">;
+def Checkpoint : DistOption<"checkpoint",
+    "What to recompute in the backward pass: always, except_last or never (the default)">;
+def PipelineAxis : DistOption<"pipeline-axis", "The mesh axis whose positions are pipeline stages">;
+def Balance : DistOption<"balance",
+    "The number of layers in each stage, as A,B,... (default: by estimated work)">;
+def Chunks : DistOption<"chunks", "The number of micro-batches (default: 1)">;
+def Schedule : DistOption<"schedule", "gpipe, or 1f1b (the default with a backward pass)">;
+
+// `DistPass<"to-dense">` is the flag --dist-to-dense and the function dist_pass_to_dense.
+class DistPass<string name, list<Option> passOptions = []> : Pass<"dist-" # name, "ModuleOp"> {
+  let options = passOptions;
+  string row = "DIST_PASS(dist_pass_" # !subst("-", "_", name) # ", \"" # argument # "\", \"" #
+      summary # "\"" # !interleave(!foreach(option, options,
+          ", {\"" # option.argument # "\", \"" # option.description # "\"}"), "") # ", {0})\n";
+}
+
+def Propagate : DistPass<"propagate"> {
+  let summary = "Give every value a layout, and insert reshards where neighbours disagree";
+  let description = [{
+    Sets `dist.layout` on every tensor argument and result, and `dist.layouts` on compute ops.
+    [propagation.md](../propagation.md) has the rules.
+  }];
+}
+
+def FoldReshards : DistPass<"fold-reshards"> {
+  let summary = "Fold chains and round trips of reshards, share equal ones and drop unused ones";
+  let description = [{
+    A reshard of a reshard's result starts from the first tensor instead, unless going by way of
+    the layout between them moves fewer bytes. Nothing folds across a `dist.barrier`.
+  }];
+}
+
+def BucketReshards : DistPass<"bucket-reshards", [BucketBytes, MaxScratch]> {
+  let summary = "Let independent reshards travel together";
+  let description = [{
+    Joins reshards that communicate into `dist.bucket` ops. Only reshards that stay on one mesh and
+    do not grow a rank's piece move past compute to join one, so gathers stay next to their uses.
+  }];
+}
+
+def Reshard : DistPass<"reshard", [CurRank, MaxScratch]> {
+  let summary = "Replace each reshard by one rank's communication";
+  let description = [{
+    The source and destination layouts pick a rule, and the rank decides what it emits. Types stay
+    global, and the new ops carry layouts. The module records `dist.rank` and `dist.world`. A module
+    with compute ops needs `--dist-propagate` first.
+  }];
+}
+
+def ToDense : DistPass<"to-dense"> {
+  let summary = "Give one rank's program local shapes, and drop other ranks' work";
+  let description = [{
+    Runs after `--dist-reshard`, for the same rank. No op keeps a layout. Signatures lose the tensors
+    that the rank does not hold, and the rest carry their first position as `dist.index`.
+  }];
+}
+
+def Lower : DistPass<"lower", [CurRank, Entry, MaxScratch, BucketBytes, Prefetch, Checkpoint,
+                               PipelineAxis, Balance, Chunks, Schedule]> {
+  let summary = "Run the whole pipeline for one rank";
+  let description = [{
+    Gives the program that `dist-compile` makes for that rank with the same options.
+  }];
+}
+
+def PassTable {
+  string text = !interleave(!foreach(pass, !instances<DistPass>(), pass.row), "");
+}

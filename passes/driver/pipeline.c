@@ -1,0 +1,46 @@
+// The pipeline, from top to bottom.
+#include "dialect/ir/ops.h"
+#include "passes/driver/passes.h"
+
+static bool record_world(DistPool *pool, MlirOperation module, const DistOptions *options) {
+  (void)options;
+  return dist_module_record_world(pool, module);
+}
+
+bool dist_lower_global(MlirOperation module, const DistOptions *options) {
+  if (dist_module_stage(module) != DIST_STAGE_GLOBAL)
+    return true;
+  return dist_run_pass(record_world, module, options) &&
+         dist_run_pass(dist_pass_propagate, module, options) &&
+         dist_run_pass(dist_pass_fold_reshards, module, options) &&
+         dist_run_pass(dist_pass_bucket_reshards, module, options);
+}
+
+static bool lower_rank(MlirOperation module, const DistOptions *options) {
+  return dist_run_pass(dist_pass_reshard, module, options) &&
+         dist_run_pass(dist_pass_to_dense, module, options);
+}
+
+bool dist_pass_lower(DistPool *pool, MlirOperation module, const DistOptions *options) {
+  (void)pool;
+  return dist_lower_global(module, options) && lower_rank(module, options);
+}
+
+MlirOperation dist_lower_clone(MlirOperation global, const DistOptions *options, int64_t rank) {
+  DistOptions for_rank = *options;
+  for_rank.cur_rank = rank;
+  MlirOperation module = mlirOperationClone(global);
+  if (lower_rank(module, &for_rank))
+    return module;
+  mlirOperationDestroy(module);
+  return (MlirOperation){0};
+}
+
+bool dist_run_pass(DistPass *pass, MlirOperation module, const DistOptions *options) {
+  DistPool pool = {0};
+  bool done = pass(&pool, module, options);
+  if (pool.exhausted)
+    done = dist_op_error(module, "out of memory");
+  dist_pool_release(&pool);
+  return done;
+}

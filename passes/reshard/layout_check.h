@@ -1,0 +1,14 @@
+// The check that the per-rank passes make first, since upstream passes drop and merge layouts.
+#ifndef DIST_PASSES_RESHARD_LAYOUT_CHECK_H
+#define DIST_PASSES_RESHARD_LAYOUT_CHECK_H
+
+#include "dialect/ir/ops.h"
+
+// Whether every tensor has a layout, and every op, return and call agrees with its operands'.
+// Otherwise it emits an error that names --dist-propagate.
+bool dist_check_layouts(DistPool *pool, MlirOperation module);
+
+// Whether every function's tensor arguments and results have layouts, and its return agrees.
+bool dist_signatures_are_settled(MlirOperation module);
+
+#endif

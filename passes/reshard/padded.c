@@ -1,0 +1,72 @@
+// The plan for a member of a `padded` bucket: one named collective, even for uneven pieces.
+#include "passes/reshard/move.h"
+
+static bool equal_but_for(DistLayout a, DistLayout b, int axis) {
+  a.placements[axis] = b.placements[axis] = (DistPlacement){.kind = DIST_REPLICATE};
+  a = dist_layout_canonical(&a);
+  b = dist_layout_canonical(&b);
+  return dist_layout_equal(&a, &b);
+}
+
+// Whether the axis makes the last cut of its dim, so that its group's pieces lie side by side.
+static bool cuts_last(const DistLayout *layout, int axis) {
+  int cuts[DIST_MAX_AXES];
+  if (layout->placements[axis].kind != DIST_SHARD)
+    return false;
+  int count = dist_layout_cuts(layout, (int)layout->placements[axis].dim, cuts);
+  return count > 0 && cuts[count - 1] == axis;
+}
+
+// The one axis along which `src` gathers or reduce-scatters into `dst`, or -1.
+static int find_axis(const DistLayout *src, const DistLayout *dst) {
+  if (!dist_mesh_equal(&src->mesh, &dst->mesh))
+    return -1;
+  for (int axis = 0; axis < src->mesh.axis_count; axis++) {
+    bool gathers = cuts_last(src, axis) && dst->placements[axis].kind == DIST_REPLICATE;
+    bool scatters = src->placements[axis].kind == DIST_PARTIAL && cuts_last(dst, axis);
+    if ((gathers || scatters) && equal_but_for(*src, *dst, axis))
+      return axis;
+  }
+  return -1;
+}
+
+static bool describe_collective(DistPool *pool, const DistShape *shape, int axis, int64_t position,
+                                DistStep *step) {
+  bool gathers = step->src->placements[axis].kind == DIST_SHARD;
+  DistBox whole = dist_layout_box_at(gathers ? step->dst : step->src, shape, position);
+  if (dist_box_volume(&whole) == 0) {
+    step->kind = DIST_STEP_LOCAL;
+    return true;
+  }
+  int64_t members = step->src->mesh.sizes[axis];
+  int64_t *group = DIST_NEW(pool, int64_t, members);
+  int64_t *tiles = DIST_NEW(pool, int64_t, shape->dim_count);
+  if (!group || !tiles)
+    return false;
+  dist_mesh_group(&step->src->mesh, position, &axis, 1, group);
+  int64_t cut_dim = (gathers ? step->src : step->dst)->placements[axis].dim;
+  for (int dim = 0; dim < shape->dim_count; dim++)
+    tiles[dim] = dim == cut_dim ? members : 1;
+  step->kind = gathers ? DIST_STEP_ALLGATHER : DIST_STEP_REDUCE_SCATTER;
+  step->group = (DistRanks){group, members};
+  step->reduce = gathers ? DIST_REDUCE_SUM : step->src->placements[axis].reduce;
+  *(gathers ? &step->concat : &step->split) = tiles;
+  return true;
+}
+
+bool dist_move_try_padded(const DistLowering *lowering, DistMove *move, MlirAttribute src) {
+  DistLayout *ends = DIST_NEW(lowering->pool, DistLayout, 2);
+  DistStep *step = DIST_NEW(lowering->pool, DistStep, 1);
+  if (!ends || !step)
+    return false;
+  ends[0] = dist_layout_from_attr(src);
+  ends[1] = dist_layout_from_attr(move->dst);
+  int axis = find_axis(&ends[0], &ends[1]);
+  if (axis < 0)
+    return false;
+  *step = (DistStep){.kind = DIST_STEP_IDLE, .rule = "padded", .src = &ends[0], .dst = &ends[1]};
+  move->steps = (DistSteps){step, 1};
+  move->padded = true;
+  int64_t position = dist_mesh_position(&ends[0].mesh, lowering->rank);
+  return position < 0 || describe_collective(lowering->pool, &move->shape, axis, position, step);
+}

@@ -1,0 +1,33 @@
+#include "passes/reshard/plans.h"
+
+DistRequest *dist_plan_cache_request(DistPlanCache *cache, const DistOptions *options,
+                                     MlirType type, MlirAttribute src, MlirAttribute dst) {
+  const void *key[] = {type.ptr, src.ptr, dst.ptr};
+  DistRequest *request = dist_map_get(&cache->requests, key, sizeof key);
+  if (request)
+    return request;
+  DistShape shape;
+  dist_shape_from_type(type, &shape);
+  DistLayout from = dist_layout_from_attr(src);
+  DistLayout to = dist_layout_from_attr(dst);
+  DistPlanOptions plan = {.registry = options->rules, .max_scratch = options->max_scratch};
+  request = dist_request_create(cache->pool, &shape, &from, &to, &plan);
+  return request && dist_map_put(cache->pool, &cache->requests, key, sizeof key, request) ? request
+                                                                                          : NULL;
+}
+
+DistRequest *dist_reshard_request(DistPlanCache *cache, const DistOptions *options,
+                                  MlirOperation op, size_t index) {
+  MlirValue input = mlirOperationGetOperand(op, (intptr_t)index);
+  MlirAttribute src = dist_value_layout(input);
+  if (DIST_IS_NULL(src)) {
+    dist_op_error(op, "operand %zu of %s has no layout; run --dist-propagate first", index,
+                  dist_op_name(op));
+    return NULL;
+  }
+  MlirAttribute dst = dist_value_layout(mlirOperationGetResult(op, (intptr_t)index));
+  DistRequest *request = dist_plan_cache_request(cache, options, mlirValueGetType(input), src, dst);
+  if (!request)
+    dist_op_error(op, "out of memory");
+  return request;
+}

@@ -1,0 +1,140 @@
+// --dist-reshard: asks the planner for this rank's steps of each reshard, and builds their ops.
+// Requires layouts on everything, which a module with no compute is given here.
+#include "passes/driver/passes.h"
+#include "passes/reshard/layout_check.h"
+#include "passes/reshard/move.h"
+
+#include <inttypes.h>
+
+typedef struct Pass {
+  DistOptions options; // with the rank and the plan cache filled in
+  int64_t moves_so_far;
+} Pass;
+
+// The plan for a layout that is only spelled differently: it keeps the tensor and takes the name.
+static bool plan_renaming(const DistLowering *lowering, DistMove *move) {
+  DistLayout *layout = DIST_NEW(lowering->pool, DistLayout, 1);
+  DistStep *step = DIST_NEW(lowering->pool, DistStep, 1);
+  if (!layout || !step)
+    return false;
+  *layout = dist_layout_from_attr(move->dst);
+  DistStepKind kind = DIST_IS_NULL(move->value) ? DIST_STEP_IDLE : DIST_STEP_KEEP;
+  *step = (DistStep){.kind = kind, .src = layout, .dst = layout};
+  move->steps = (DistSteps){step, 1};
+  return true;
+}
+
+static bool changes_ranks(MlirAttribute src, MlirAttribute dst) {
+  DistMesh from = dist_mesh_from_attr(dist_layout_attr_mesh(src));
+  DistMesh to = dist_mesh_from_attr(dist_layout_attr_mesh(dst));
+  return !dist_mesh_same_ranks(&from, &to);
+}
+
+static bool plan_move(Pass *pass, const DistLowering *lowering, MlirOperation op, size_t index,
+                      DistMove *move) {
+  MlirValue input = mlirOperationGetOperand(op, (intptr_t)index);
+  MlirAttribute src = dist_value_layout(input);
+  move->value = dist_layout_attr_holds(src, lowering->rank) ? input : (MlirValue){0};
+  move->type = mlirValueGetType(input);
+  move->dst = dist_value_layout(mlirOperationGetResult(op, (intptr_t)index));
+  move->number = pass->moves_so_far++;
+  dist_shape_from_type(move->type, &move->shape);
+  move->shares_dims = dist_shape_is_dynamic(&move->shape) && changes_ranks(src, move->dst);
+  if (mlirAttributeEqual(src, move->dst)) {
+    move->value = input;
+    return true;
+  }
+  if (!DIST_IS_NULL(dist_op_attr(op, "padded")) && dist_move_try_padded(lowering, move, src))
+    return true;
+  DistRequest *request = dist_reshard_request(pass->options.plans, &pass->options, op, index);
+  if (!request)
+    return false;
+  if (!dist_request_plan(request, lowering->rank, lowering->pool, &move->steps))
+    return dist_error(move->location, "%s", dist_request_error(request));
+  return move->steps.count > 0 || plan_renaming(lowering, move);
+}
+
+static bool replace_reshard(Pass *pass, const DistLowering *lowering, MlirOperation op) {
+  size_t count = mlirOperationGetNumResults(op);
+  DistMove *moves = DIST_NEW(lowering->pool, DistMove, count);
+  MlirValue *results = DIST_NEW(lowering->pool, MlirValue, count);
+  MlirLocation *locations = dist_reshard_locations(lowering->pool, op);
+  if (!moves || !results || !locations)
+    return false;
+  for (size_t i = 0; i < count; i++) {
+    moves[i].location = locations[i];
+    if (!plan_move(pass, lowering, op, i, &moves[i]))
+      return false;
+  }
+  if (!dist_moves_lower(lowering, moves, count))
+    return false;
+  for (size_t i = 0; i < count; i++)
+    results[i] = DIST_IS_NULL(moves[i].value)
+                     ? dist_build_absent(lowering->at, moves[i].type, moves[i].dst)
+                     : moves[i].value;
+  dist_op_replace(op, results);
+  return true;
+}
+
+static bool visit_op(MlirOperation op, void *state) {
+  Pass *pass = state;
+  if (!dist_op_is_reshard(op))
+    return true;
+  // Steps are only needed until their ops exist.
+  DistPool pool = {0};
+  DistLowering lowering = {&pool, dist_cursor_before(op), pass->options.cur_rank};
+  bool replaced = replace_reshard(pass, &lowering, op);
+  if (!replaced && pool.exhausted)
+    dist_op_error(op, "out of memory");
+  dist_pool_release(&pool);
+  return replaced;
+}
+
+static bool is_not_compute(MlirOperation op, void *unused) {
+  (void)unused;
+  return dist_op_kind(op) != DIST_OP_FOREIGN || dist_op_in_dialect(op, "func") ||
+         dist_op_is(op, "builtin.module");
+}
+
+static bool is_global_op(MlirOperation op, void *unused) {
+  (void)unused;
+  return dist_op_kind(op) < DIST_OP_ABSENT ||
+         dist_op_error(op,
+                       "%s belongs in one rank's module, which has a dist.rank and a dist.world",
+                       dist_op_name(op));
+}
+
+static bool is_not_reshard(MlirOperation op, void *unused) {
+  (void)unused;
+  return !dist_op_is_reshard(op);
+}
+
+static bool begin_rank(DistPool *pool, MlirOperation module, const DistOptions *options) {
+  if (!dist_walk(module, is_global_op, NULL) || !dist_module_record_world(pool, module))
+    return false;
+  if (dist_walk(module, is_not_compute, NULL) && !dist_signatures_are_settled(module) &&
+      !dist_run_pass(dist_pass_propagate, module, options))
+    return false;
+  dist_op_set_attr(module, DIST_ATTR_RANK,
+                   dist_int_attr(mlirOperationGetContext(module), options->cur_rank));
+  return true;
+}
+
+bool dist_pass_reshard(DistPool *pool, MlirOperation module, const DistOptions *options) {
+  DistPlanCache own_plans = {.pool = pool};
+  Pass pass = {.options = *options};
+  pass.options.plans = options->plans ? options->plans : &own_plans;
+  if (!dist_options_resolve_rank(&pass.options, mlirOperationGetLocation(module)))
+    return false;
+  int64_t lowered_for = dist_module_rank(module);
+  if (lowered_for >= 0 && lowered_for != pass.options.cur_rank)
+    return dist_op_error(module,
+                         "the module is already lowered for rank %" PRId64 ", not rank %" PRId64
+                         "; start from the original program",
+                         lowered_for, pass.options.cur_rank);
+  if (lowered_for >= 0 && dist_walk(module, is_not_reshard, NULL))
+    return true;
+  if (lowered_for < 0 && !begin_rank(pool, module, &pass.options))
+    return false;
+  return dist_check_layouts(pool, module) && dist_walk(module, visit_op, &pass);
+}

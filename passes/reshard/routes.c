@@ -1,0 +1,172 @@
+// Spells steps as routes, so that a bucket's many small transfers can share one exchange.
+#include "passes/reshard/move.h"
+
+static const int64_t origin[DIST_MAX_DIMS];
+
+typedef struct Speller {
+  DistPool *pool;
+  DistRouteList *routes;
+  DistOpRoute bound; // the operand, result and number of dims that every route has
+  const DistStep *step;
+  int64_t rank;
+  const int64_t *src_size, *dst_size; // of this rank's pieces; NULL where it has none
+} Speller;
+
+static DistRoute whole_box(const int64_t *size) {
+  return (DistRoute){.size = size, .part = {0, 1, 1}, .scale_numerator = 1, .scale_denominator = 1};
+}
+
+static bool add(Speller *speller, DistRoute route) {
+  speller->bound.route = route;
+  return DIST_PUSH(speller->pool, speller->routes, speller->bound);
+}
+
+// The offsets of a member's piece on a grid.
+static const int64_t *tile_offsets(const Speller *speller, const int64_t *grid, const int64_t *size,
+                                   int64_t member) {
+  int64_t *offsets = DIST_NEW(speller->pool, int64_t, speller->bound.dim_count);
+  for (int dim = speller->bound.dim_count; offsets && dim-- > 0; member /= grid[dim])
+    offsets[dim] = grid[dim] == 1 ? 0 : member % grid[dim] * size[dim];
+  return offsets;
+}
+
+static bool spell_alltoall(Speller *speller) {
+  const DistStep *step = speller->step;
+  int64_t *size = DIST_NEW(speller->pool, int64_t, speller->bound.dim_count);
+  for (int dim = 0; size && dim < speller->bound.dim_count; dim++)
+    size[dim] = speller->src_size[dim] / step->split[dim];
+  for (size_t member = 0; size && member < step->group.count; member++) {
+    DistRanks peer = {&step->group.items[member], 1};
+    DistRoute out = whole_box(size);
+    DistRoute in = whole_box(size);
+    out.read = tile_offsets(speller, step->split, size, (int64_t)member);
+    in.write = tile_offsets(speller, step->concat, size, (int64_t)member);
+    if (*peer.items == speller->rank) {
+      out.write = in.write;
+    } else {
+      out.to = in.from = peer;
+      in.stage = 1;
+      add(speller, in);
+    }
+    add(speller, out);
+  }
+  return !speller->pool->exhausted;
+}
+
+// A broadcast goes from the root to a relay and on to the rest, and a reduce the other way. Tensors
+// take turns over the relays, so that the root moves each tensor once, as it would in a chain.
+typedef struct Tree {
+  DistRanks root, relay, rest;
+} Tree;
+
+static bool plant_tree(const Speller *speller, int64_t turn, Tree *out_tree) {
+  const DistStep *step = speller->step;
+  int64_t *others = DIST_NEW(speller->pool, int64_t, step->group.count);
+  if (!others)
+    return false;
+  size_t count = 0;
+  for (size_t i = 0; i < step->group.count; i++)
+    if (step->group.items[i] != step->peer)
+      others[count++] = step->group.items[i];
+  size_t chosen = (size_t)turn % (step->group.count - 1);
+  int64_t relay = others[chosen];
+  others[chosen] = others[0];
+  others[0] = relay;
+  *out_tree = (Tree){{&step->peer, 1}, {others, 1}, {others + 1, count - 1}};
+  return true;
+}
+
+static bool spell_broadcast(Speller *speller, const Tree *tree) {
+  DistRoute route = whole_box(speller->dst_size ? speller->dst_size : speller->src_size);
+  route.write = speller->dst_size ? origin : NULL;
+  if (speller->rank == *tree->root.items) {
+    route.read = origin;
+    route.to = tree->relay;
+  } else if (speller->rank == *tree->relay.items) {
+    route.from = tree->root;
+    route.to = tree->rest;
+    route.stage = 1;
+  } else {
+    route.from = tree->relay;
+    route.stage = 2;
+  }
+  return add(speller, route);
+}
+
+static bool spell_reduce(Speller *speller, const Tree *tree) {
+  DistRoute route = whole_box(speller->src_size);
+  int relay_stage = tree->rest.count > 0;
+  route.read = origin;
+  route.reduce = dist_reduce_operator(speller->step->reduce);
+  if (speller->rank == *tree->root.items) {
+    route.from = tree->relay;
+    route.write = origin;
+    route.stage = relay_stage + 1;
+    if (speller->step->reduce == DIST_REDUCE_AVG)
+      route.scale_denominator = (int64_t)speller->step->group.count;
+  } else if (speller->rank == *tree->relay.items) {
+    route.from = tree->rest;
+    route.to = tree->root;
+    route.stage = relay_stage;
+  } else {
+    route.to = tree->relay;
+  }
+  return add(speller, route);
+}
+
+// A send, a recv, or a copy of the whole piece.
+static bool spell_whole(Speller *speller) {
+  DistStepKind kind = speller->step->kind;
+  DistRanks peer = {&speller->step->peer, 1};
+  DistRoute route = whole_box(kind == DIST_STEP_RECV ? speller->dst_size : speller->src_size);
+  route.read = kind == DIST_STEP_RECV ? NULL : origin;
+  route.write = kind == DIST_STEP_SEND ? NULL : origin;
+  if (kind == DIST_STEP_SEND)
+    route.to = peer;
+  if (kind == DIST_STEP_RECV) {
+    route.from = peer;
+    route.stage = 1;
+  }
+  return add(speller, route);
+}
+
+static const int64_t *piece_size(const DistLowering *lowering, const DistLayout *layout,
+                                 const DistShape *shape) {
+  DistBox box;
+  if (!dist_layout_box(layout, shape, lowering->rank, &box))
+    return NULL;
+  return dist_pool_copy(lowering->pool, box.size, box.dim_count, sizeof *box.size);
+}
+
+bool dist_move_append_routes(const DistLowering *lowering, const DistMove *move, int64_t operand,
+                             int64_t result, DistRouteList *routes) {
+  const DistStep *step = move->step;
+  Speller speller = {
+      .pool = lowering->pool,
+      .routes = routes,
+      .bound = {.dim_count = move->shape.dim_count, .operand = operand, .result = result},
+      .step = step,
+      .rank = lowering->rank,
+      .src_size = piece_size(lowering, step->src, &move->shape),
+      .dst_size = piece_size(lowering, step->dst, &move->shape),
+  };
+  if (lowering->pool->exhausted)
+    return false;
+  Tree tree;
+  switch (step->kind) {
+  case DIST_STEP_ALLTOALL:
+    return spell_alltoall(&speller);
+  case DIST_STEP_BROADCAST:
+    return plant_tree(&speller, move->number, &tree) && spell_broadcast(&speller, &tree);
+  case DIST_STEP_REDUCE:
+    return plant_tree(&speller, move->number, &tree) && spell_reduce(&speller, &tree);
+  case DIST_STEP_KEEP:
+  case DIST_STEP_SEND:
+  case DIST_STEP_RECV:
+    return spell_whole(&speller);
+  default:
+    for (size_t i = 0; i < step->route_count; i++)
+      add(&speller, step->routes[i]);
+    return !lowering->pool->exhausted;
+  }
+}

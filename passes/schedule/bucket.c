@@ -1,0 +1,245 @@
+// --dist-bucket-reshards. One sweep over a body keeps one bucket open. A reshard joins it if there
+// is still a place after all the members' operands and before all their users, and if the limits
+// hold; otherwise the bucket is built and the reshard opens the next.
+//
+// Memory: moving past compute keeps a tensor alive for longer. So only reshards whose piece does
+// not grow may do that, which leaves gathers beside their uses, and a bucket's bytes bound the
+// rest.
+#include "passes/driver/passes.h"
+#include "passes/reshard/plans.h"
+
+// A round of a transfer stages at least this much for each tensor and peer.
+enum { LEAST_STAGING_BYTES = 64 };
+
+// Where an op stands in its body.
+typedef struct Place {
+  MlirOperation op;
+  int64_t order;   // twice its index, so that a new bucket can go between two ops
+  int64_t compute; // the compute ops before it
+  int64_t fences;  // the ops before it that nothing may move past together with compute
+  bool is_member;  // of the open bucket
+} Place;
+
+// What one reshard needs, or all the members of a bucket.
+typedef struct Needs {
+  int64_t bytes, src_bytes, dst_bytes, intermediate_bytes; // on one rank
+  int64_t peers;
+  int64_t after;       // the order of the last op that makes an operand
+  const Place *before; // the first user
+  MlirAttribute mesh;  // null unless they may move past compute
+} Needs;
+
+typedef struct Bucketer {
+  DistPool *pool;
+  const DistOptions *options;
+  DistPlanCache *plans;
+  DistMap places; // op -> Place
+  DIST_VECTOR(Place *) members;
+  Needs needs;
+} Bucketer;
+
+static int64_t larger(int64_t a, int64_t b) {
+  return a > b ? a : b;
+}
+
+static Place *place_of(const Bucketer *bucketer, MlirOperation op) {
+  return dist_map_get(&bucketer->places, &op, sizeof op);
+}
+
+static bool add_place(Bucketer *bucketer, Place place) {
+  Place *copy = dist_pool_copy(bucketer->pool, &place, 1, sizeof place);
+  return copy && dist_map_put(bucketer->pool, &bucketer->places, &place.op, sizeof place.op, copy);
+}
+
+// Hand-offs between meshes, buckets and barriers are where another pass has fixed the schedule.
+static bool is_fence(MlirOperation op) {
+  DistOpKind kind = dist_op_kind(op);
+  if (kind != DIST_OP_RESHARD)
+    return kind != DIST_OP_FOREIGN && kind != DIST_OP_SHARD_TENSOR;
+  MlirAttribute src = dist_value_layout(mlirOperationGetOperand(op, 0));
+  return DIST_IS_NULL(src) ||
+         !mlirAttributeEqual(dist_layout_attr_mesh(src),
+                             dist_layout_attr_mesh(dist_op_attr(op, "layout")));
+}
+
+static bool number_ops(Bucketer *bucketer, MlirBlock body) {
+  Place place = {.order = 2};
+  DIST_FOR_EACH_OP(op, body) {
+    place.op = op;
+    if (!add_place(bucketer, place))
+      return false;
+    place.order += 2;
+    place.compute += dist_op_kind(op) == DIST_OP_FOREIGN;
+    place.fences += is_fence(op);
+  }
+  return true;
+}
+
+static const Place *first_user(const Bucketer *bucketer, MlirOperation op) {
+  MlirBlock body = mlirOperationGetBlock(op);
+  const Place *first = place_of(bucketer, mlirBlockGetTerminator(body));
+  for (MlirOpOperand use = mlirValueGetFirstUse(mlirOperationGetResult(op, 0));
+       !mlirOpOperandIsNull(use); use = mlirOpOperandGetNextUse(use)) {
+    MlirOperation user = mlirOpOperandGetOwner(use);
+    while (!mlirBlockEqual(mlirOperationGetBlock(user), body))
+      user = mlirOperationGetParentOperation(user);
+    const Place *place = place_of(bucketer, user);
+    first = place->order < first->order ? place : first;
+  }
+  return first;
+}
+
+// Fills in all but the place and the intermediates. False for a reshard that must go alone.
+static bool measure(const Bucketer *bucketer, MlirOperation op, DistShape *out_shape,
+                    Needs *needs) {
+  MlirValue input = mlirOperationGetOperand(op, 0);
+  MlirAttribute src_attr = dist_value_layout(input);
+  if (DIST_IS_NULL(src_attr) || !dist_shape_from_type(mlirValueGetType(input), out_shape) ||
+      dist_shape_is_dynamic(out_shape))
+    return false;
+  DistLayout src = dist_layout_from_attr(src_attr);
+  DistLayout dst = dist_layout_from_attr(dist_op_attr(op, "layout"));
+  needs->src_bytes = dist_layout_shard_bytes(&src, out_shape);
+  needs->dst_bytes = dist_layout_shard_bytes(&dst, out_shape);
+  needs->bytes = larger(needs->src_bytes, needs->dst_bytes);
+  needs->peers = larger(dist_mesh_size(&src.mesh), dist_mesh_size(&dst.mesh));
+  if (!is_fence(op) && needs->dst_bytes <= needs->src_bytes)
+    needs->mesh = dist_layout_attr_mesh(src_attr);
+  return needs->bytes <= bucketer->options->bucket_bytes;
+}
+
+// Asks the planner whether the reshard communicates, and what its intermediates take.
+static bool consult_planner(Bucketer *bucketer, MlirOperation op, const DistShape *shape,
+                            Needs *needs, bool *out_communicates) {
+  DistRequest *request = dist_reshard_request(bucketer->plans, bucketer->options, op, 0);
+  if (!request)
+    return false;
+  DistPool pool = {0};
+  DistSummary summary = {0};
+  DistSteps steps = {0};
+  // All ranks' steps have the same layouts, and those of a rank on no mesh cost the least.
+  bool planned = dist_request_summarize(request, &summary) &&
+                 dist_request_plan(request, DIST_MAX_RANKS, &pool, &steps);
+  for (size_t i = 0; planned && i + 1 < steps.count; i++)
+    needs->intermediate_bytes += dist_layout_shard_bytes(steps.items[i].dst, shape);
+  dist_pool_release(&pool);
+  *out_communicates = summary.total_bytes > 0;
+  return planned || dist_op_error(op, "%s", dist_request_error(request));
+}
+
+static Needs combine(Needs a, Needs b) {
+  return (Needs){.bytes = a.bytes + b.bytes,
+                 .src_bytes = a.src_bytes + b.src_bytes,
+                 .dst_bytes = a.dst_bytes + b.dst_bytes,
+                 .intermediate_bytes = a.intermediate_bytes + b.intermediate_bytes,
+                 .peers = larger(a.peers, b.peers),
+                 .after = larger(a.after, b.after),
+                 .before = a.before->order < b.before->order ? a.before : b.before,
+                 .mesh = mlirAttributeEqual(a.mesh, b.mesh) ? a.mesh : (MlirAttribute){0}};
+}
+
+static bool can_join(const Bucketer *bucketer, const Place *place, Needs all) {
+  const Place *first = bucketer->members.items[0];
+  int64_t budget =
+      dist_scratch_budget(bucketer->options->max_scratch, all.src_bytes, all.dst_bytes);
+  int64_t most_members = bucketer->options->max_scratch / (LEAST_STAGING_BYTES * all.peers);
+  bool may_move = place->compute == first->compute ||
+                  (!DIST_IS_NULL(all.mesh) && place->fences == first->fences);
+  return may_move && all.after < all.before->order &&
+         all.bytes <= bucketer->options->bucket_bytes && all.intermediate_bytes <= budget / 2 &&
+         (int64_t)bucketer->members.count < most_members;
+}
+
+// Builds the bucket where its last member is, or before its first user if that comes sooner.
+static bool build_bucket(Bucketer *bucketer) {
+  size_t count = bucketer->members.count;
+  MlirValue *inputs = DIST_NEW(bucketer->pool, MlirValue, count);
+  MlirAttribute *layouts = DIST_NEW(bucketer->pool, MlirAttribute, count);
+  MlirLocation *locations = DIST_NEW(bucketer->pool, MlirLocation, count);
+  if (!inputs || !layouts || !locations)
+    return false;
+  for (size_t i = 0; i < count; i++) {
+    MlirOperation member = bucketer->members.items[i]->op;
+    inputs[i] = mlirOperationGetOperand(member, 0);
+    layouts[i] = dist_op_attr(member, "layout");
+    locations[i] = mlirOperationGetLocation(member);
+  }
+  const Place *last = bucketer->members.items[count - 1];
+  Place place = last->order < bucketer->needs.before->order ? *last : *bucketer->needs.before;
+  DistCursor at = dist_cursor_before(place.op);
+  at.location = mlirLocationFusedGet(mlirOperationGetContext(place.op), (intptr_t)count, locations,
+                                     (MlirAttribute){0});
+  place.op = dist_build_bucket(bucketer->pool, at, inputs, layouts, count, false);
+  place.order--;
+  if (DIST_IS_NULL(place.op))
+    return false;
+  for (size_t i = 0; i < count; i++) {
+    MlirValue result = mlirOperationGetResult(place.op, (intptr_t)i);
+    dist_op_replace(bucketer->members.items[i]->op, &result);
+  }
+  place.is_member = false;
+  return add_place(bucketer, place);
+}
+
+static bool close_bucket(Bucketer *bucketer) {
+  for (size_t i = 0; i < bucketer->members.count; i++)
+    bucketer->members.items[i]->is_member = false;
+  bool built = bucketer->members.count < 2 || build_bucket(bucketer);
+  bucketer->members.count = 0;
+  return built;
+}
+
+// An operand that the open bucket makes is never ready in time for it.
+static int64_t ready_after(const Bucketer *bucketer, MlirOperation op) {
+  MlirOperation maker = dist_value_owner(mlirOperationGetOperand(op, 0));
+  if (DIST_IS_NULL(maker))
+    return 0;
+  const Place *place = place_of(bucketer, maker);
+  return place->is_member ? INT64_MAX : place->order;
+}
+
+static bool visit_reshard(Bucketer *bucketer, MlirOperation op) {
+  DistShape shape;
+  Needs needs = {0};
+  bool communicates = false;
+  if (measure(bucketer, op, &shape, &needs) &&
+      !consult_planner(bucketer, op, &shape, &needs, &communicates))
+    return false;
+  if (!communicates)
+    return true;
+  Place *place = place_of(bucketer, op);
+  needs.before = first_user(bucketer, op);
+  needs.after = ready_after(bucketer, op);
+  if (bucketer->members.count && can_join(bucketer, place, combine(bucketer->needs, needs))) {
+    needs = combine(bucketer->needs, needs);
+  } else {
+    if (!close_bucket(bucketer))
+      return false;
+    needs.after = ready_after(bucketer, op);
+  }
+  bucketer->needs = needs;
+  place->is_member = true;
+  return DIST_PUSH(bucketer->pool, &bucketer->members, place);
+}
+
+static bool bucket_body(Bucketer *bucketer, MlirBlock body) {
+  if (!number_ops(bucketer, body))
+    return false;
+  DIST_FOR_EACH_OP(op, body) {
+    if (dist_op_kind(op) == DIST_OP_RESHARD && !visit_reshard(bucketer, op))
+      return false;
+  }
+  return close_bucket(bucketer);
+}
+
+bool dist_pass_bucket_reshards(DistPool *pool, MlirOperation module, const DistOptions *options) {
+  DistPlanCache own_plans = {.pool = pool};
+  DIST_FOR_EACH_OP(function, dist_op_body(module)) {
+    Bucketer bucketer = {pool, options, .plans = options->plans ? options->plans : &own_plans};
+    bool straight = dist_op_is_function(function) &&
+                    DIST_IS_NULL(mlirBlockGetNextInRegion(dist_op_body(function)));
+    if (straight && options->bucket_bytes > 0 && !bucket_body(&bucketer, dist_op_body(function)))
+      return false;
+  }
+  return true;
+}
