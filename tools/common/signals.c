@@ -1,5 +1,6 @@
 #include "tools/common/signals.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -15,6 +16,32 @@ static void *watch(void *context) {
   dprintf(STDERR_FILENO, "%s%s: interrupted by SIG%s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "",
           signals->tool_name, info.si_signo == SIGRTMIN ? "RTMIN" : sigabbrev_np(info.si_signo));
   _exit(TOOL_EXIT_FAILED);
+}
+
+// Runs on a thread that a library started before main, where the signal is not blocked. Blocks it
+// there and sends it again, until it reaches the watcher.
+static void pass_on(int number, siginfo_t *info, void *context) {
+  (void)info;
+  sigaddset(&((ucontext_t *)context)->uc_sigmask, number);
+  kill(getpid(), number);
+}
+
+static void report_crash(int number) {
+  const char *parts[] = {program_invocation_short_name, ": internal error: crashed with SIG",
+                         sigabbrev_np(number), "; please report this\n"};
+  for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+    if (write(STDERR_FILENO, parts[i], strlen(parts[i])) < 0)
+      break;
+  _exit(TOOL_EXIT_FAILED);
+}
+
+// Leaves alone a handler that is already there: a sanitizer's says more.
+static void catch_crashes(void) {
+  static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
+  struct sigaction action = {.sa_handler = report_crash}, present;
+  for (size_t i = 0; i < sizeof crashes / sizeof *crashes; i++)
+    if (sigaction(crashes[i], NULL, &present) == 0 && present.sa_handler == SIG_DFL)
+      sigaction(crashes[i], &action, NULL);
 }
 
 void tool_signals_start(ToolSignals *signals, const char *tool_name, ToolOutputs *outputs) {
@@ -34,6 +61,11 @@ void tool_signals_start(ToolSignals *signals, const char *tool_name, ToolOutputs
   signals->started = pthread_create(&signals->watcher, NULL, watch, signals) == 0;
   if (!signals->started)
     pthread_sigmask(SIG_UNBLOCK, &signals->watched, NULL);
+  struct sigaction action = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
+  for (size_t i = 0; signals->started && i < sizeof endings / sizeof *endings; i++)
+    if (sigismember(&signals->watched, endings[i]))
+      sigaction(endings[i], &action, NULL);
+  catch_crashes();
 }
 
 void tool_signals_stop(ToolSignals *signals) {
