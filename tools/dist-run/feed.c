@@ -1,0 +1,118 @@
+#include "tools/dist-run/feed.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// What one rank's piece is made from.
+typedef struct Filling {
+  enum { FILL_STORED, FILL_RANDOM, FILL_IDENTITY } kind;
+  const Value *argument;
+  const StoredTensor *stored;
+  uint64_t key; // for random values
+} Filling;
+
+// SplitMix64's output function.
+static uint64_t mix(uint64_t bits) {
+  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+  return bits ^ bits >> 31;
+}
+
+// An element's value depends on its place in the whole tensor, so layouts make no difference.
+// Integers are 0 or 1, since a program may use them as indices.
+static void fill_random(const Filling *filling, const Box *box, char *out_elements) {
+  const Element *element = filling->argument->element;
+  Box whole = box_of_shape(&filling->argument->shape);
+  bool floats = element_is_float(element);
+  for (BoxRuns runs = box_runs(box, &whole); runs.left; box_runs_next(&runs))
+    for (int64_t i = 0; i < runs.length; i++, out_elements += element->size) {
+      uint64_t bits = mix(filling->key + (uint64_t)(runs.start + i) * 0x9e3779b97f4a7c15);
+      if (floats)
+        element_store_float(element, (double)(int64_t)(bits >> 11) * 0x1p-52 - 1, out_elements);
+      else
+        element_store_integer(element, (int64_t)(bits >> 63), out_elements);
+    }
+}
+
+// Adding -0 changes no value, where adding +0 would change -0.
+static void fill_identity(const Value *argument, int64_t count, char *out_elements) {
+  const Element *element = argument->element;
+  bool product = argument->tensor->reduce == DISTRT_REDUCE_PROD;
+  for (; count > 0; count--, out_elements += element->size)
+    if (element_is_float(element))
+      element_store_float(element, product ? 1 : -0.0, out_elements);
+    else
+      element_store_integer(element, product, out_elements);
+}
+
+// A whole tensor becomes a partial one exactly: as many terms as the divisor hold it, and the rest
+// the identity. Under max, min, any and all, every term can hold it.
+static bool holds_identity(const DistrtTensor *tensor, int rank) {
+  return (tensor->reduce == DISTRT_REDUCE_SUM || tensor->reduce == DISTRT_REDUCE_PROD) &&
+         distrt_tensor_piece(tensor, rank)->term >= tensor->divisor;
+}
+
+static bool fill_host(const Filling *filling, const Box *box, void *out_elements,
+                      ToolError *error) {
+  if (filling->kind == FILL_STORED)
+    return stored_tensor_read(filling->stored, box, out_elements, error);
+  if (filling->kind == FILL_RANDOM)
+    fill_random(filling, box, out_elements);
+  else
+    fill_identity(filling->argument, shape_volume(&box->shape), out_elements);
+  return true;
+}
+
+static bool fill(const Filling *filling, const Team *team, const Box *box, char *buffer,
+                 ToolError *error) {
+  if (!team->on_gpus)
+    return fill_host(filling, box, buffer, error);
+  size_t size = filling->argument->element->size;
+  void *host = malloc(VALUE_SLAB_BYTES);
+  bool ok = host || TOOL_OUT_OF_MEMORY(error);
+  for (Slabs slabs = slabs_of(&box->shape, (int64_t)(VALUE_SLAB_BYTES / size)); ok && !slabs.done;
+       slabs_next(&slabs)) {
+    Box part = box_moved(&slabs.slab, box->offset);
+    size_t bytes = shape_volume(&part.shape) * size;
+    ok = fill_host(filling, &part, host, error) &&
+         runtime_ok(distrt_buffer_write(team->session, buffer, host, bytes), error);
+    buffer += bytes;
+  }
+  free(host);
+  return ok;
+}
+
+static bool feed_shard(const Sources *sources, const Team *team, int index, Value *argument,
+                       int rank, ToolError *error) {
+  InputFile file;
+  StoredTensor stored;
+  bool ok = sources_open_shard(sources, index, argument, rank, &file, &stored, error);
+  if (ok) {
+    Filling filling = {.kind = FILL_STORED, .argument = argument, .stored = &stored};
+    Box all = box_of_shape(&stored.shape);
+    ok = fill(&filling, team, &all, argument->buffers[rank - team->first_rank], error);
+  }
+  input_file_close(&file);
+  return ok;
+}
+
+bool feed_argument(const Sources *sources, const Team *team, int index, Value *argument,
+                   ToolError *error) {
+  const Source *source = &sources->items[index];
+  bool ok = true;
+  for (int rank = team->first_rank; ok && team_runs(team, rank); rank++) {
+    Box piece;
+    if (!value_piece(argument, rank, &piece))
+      continue;
+    Filling filling = {.kind = source->kind == SOURCE_RANDOM ? FILL_RANDOM : FILL_STORED,
+                       .argument = argument,
+                       .stored = &source->stored,
+                       .key = mix(mix((uint64_t)sources->options->seed + 1) + (uint64_t)index)};
+    if (holds_identity(argument->tensor, rank))
+      filling.kind = FILL_IDENTITY;
+    ok = source->kind == SOURCE_SHARDS
+             ? feed_shard(sources, team, index, argument, rank, error)
+             : fill(&filling, team, &piece, argument->buffers[rank - team->first_rank], error);
+  }
+  return ok;
+}

@@ -1,0 +1,218 @@
+// Files are read, never mapped: a mapping would count as a second copy in the process's memory,
+// and would raise SIGBUS if the file shrank.
+#include "tools/dist-run/files/input_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+  WINDOW_BYTES = 256 << 10,
+  // Copying this much costs about as much as one more system call.
+  SYSTEM_CALL_BYTES = 2 << 10,
+};
+
+// Copies all that `stream` yields into a file in memory, and closes `stream`.
+static int drain(int stream) {
+  char block[1 << 16];
+  int copy = memfd_create("input", MFD_CLOEXEC);
+  for (ssize_t count = 1; copy >= 0 && count != 0;) {
+    count = read(stream, block, sizeof block);
+    if (count < 0 ? errno != EINTR : write(copy, block, count) != count) {
+      close(copy);
+      copy = -1;
+    }
+  }
+  close(stream);
+  return copy;
+}
+
+bool input_file_open(const char *path, InputFile *out_file, ToolError *error) {
+  bool standard = strcmp(path, "-") == 0;
+  int fd = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+  struct stat info = {0};
+  if (fd >= 0 && fstat(fd, &info) == 0 && S_ISCHR(info.st_mode) && !standard) {
+    close(fd);
+    return TOOL_FAIL(error, "cannot read %s: it is a device, not a file", path);
+  }
+  if (fd >= 0 && !S_ISREG(info.st_mode))
+    fd = drain(fd);
+  char *name = fd >= 0 && fstat(fd, &info) == 0 ? strdup(standard ? "<stdin>" : path) : NULL;
+  if (!name) {
+    tool_error_set(error, "cannot read %s: %s", path, strerror(errno));
+    if (fd >= 0)
+      close(fd);
+    return false;
+  }
+  *out_file = (InputFile){.path = name, .fd = fd, .size = info.st_size};
+  return true;
+}
+
+void input_file_close(InputFile *file) {
+  if (file->path)
+    close(file->fd);
+  free(file->path);
+  *file = (InputFile){0};
+}
+
+bool input_file_read(const InputFile *file, int64_t offset, size_t size, void *out_bytes,
+                     ToolError *error) {
+  for (size_t done = 0; done < size;) {
+    ssize_t count = pread(file->fd, (char *)out_bytes + done, size - done, offset + (int64_t)done);
+    if (count == 0)
+      return TOOL_FAIL(error, "%s is truncated", file->path);
+    if (count < 0 && errno != EINTR)
+      return TOOL_FAIL(error, "cannot read %s: %s", file->path, strerror(errno));
+    done += count < 0 ? 0 : (size_t)count;
+  }
+  return true;
+}
+
+const char *input_file_guess_kind(const InputFile *file) {
+  static const struct {
+    size_t offset;
+    const char *mark, *kind;
+  } marks[] = {
+      {0, "\x93NUMPY", "a .npy file"},
+      {0, "PK\3\4", "a zip archive, as numpy.savez and torch.save write"},
+      {0, "\x1f\x8b", "compressed with gzip"},
+      {0, "version https://git-lfs", "a Git LFS pointer, which `git lfs pull` replaces"},
+      {0, "GGUF", "a GGUF file"},
+      {0, "\x89HDF", "an HDF5 file"},
+      {8, "{\"", "a safetensors file"},
+  };
+  char head[32] = "";
+  if (pread(file->fd, head, sizeof head, 0) <= 0)
+    return "empty";
+  for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
+    if (memcmp(head + marks[i].offset, marks[i].mark, strlen(marks[i].mark)) == 0)
+      return marks[i].kind;
+  return NULL;
+}
+
+// Serves short reads at rising offsets from fewer long ones.
+typedef struct Window {
+  const InputFile *file;
+  char *bytes; // NULL passes each read on
+  int64_t start, end;
+  int64_t limit; // nothing from here on is wanted
+} Window;
+
+static bool window_read(Window *window, int64_t offset, int64_t size, char *out_bytes,
+                        ToolError *error) {
+  if (!window->bytes)
+    return input_file_read(window->file, offset, size, out_bytes, error);
+  if (offset + size > window->end) {
+    int64_t ahead = window->limit - offset < WINDOW_BYTES ? window->limit - offset : WINDOW_BYTES;
+    if (size >= ahead)
+      return input_file_read(window->file, offset, size, out_bytes, error);
+    if (!input_file_read(window->file, offset, ahead, window->bytes, error))
+      return false;
+    window->start = offset;
+    window->end = offset + ahead;
+  }
+  memcpy(out_bytes, window->bytes + (offset - window->start), size);
+  return true;
+}
+
+static int64_t box_end_in(const Box *inner, const Box *outer) {
+  Box last = *inner;
+  for (int dim = 0; dim < last.shape.dims; dim++)
+    last.offset[dim] += last.shape.size[dim] - 1;
+  return box_start_in(&last, outer) + 1;
+}
+
+// Reads a box that is not empty, taking the file to be row-major over `whole`.
+static bool read_runs(const StoredTensor *tensor, const Box *box, const Box *whole,
+                      char *out_elements, ToolError *error) {
+  int64_t size = (int64_t)tensor->element->size;
+  BoxRuns runs = box_runs(box, whole);
+  int64_t end = box_end_in(box, whole), run_bytes = runs.length * size;
+  bool close_together = runs.left > 1 && (end - runs.start) * size / runs.left < SYSTEM_CALL_BYTES;
+  Window window = {.file = tensor->file};
+  if (close_together && (window.bytes = malloc(WINDOW_BYTES)))
+    window.limit = tensor->offset + end * size;
+  bool ok = true;
+  for (; ok && runs.left; box_runs_next(&runs), out_elements += run_bytes)
+    ok = window_read(&window, tensor->offset + runs.start * size, run_bytes, out_elements, error);
+  free(window.bytes);
+  return ok;
+}
+
+static Box reversed(const Box *box) {
+  Box result = {.shape.dims = box->shape.dims};
+  for (int dim = 0, from = box->shape.dims - 1; from >= 0; dim++, from--) {
+    result.shape.size[dim] = box->shape.size[from];
+    result.offset[dim] = box->offset[from];
+  }
+  return result;
+}
+
+// Moves a dense `slab` of the transposed `piece` to its places in the piece itself.
+static void scatter_transposed(const char *elements, const Box *slab, const Shape *piece,
+                               int64_t size, char *out_piece) {
+  int64_t stride[SHAPE_MOST_DIMS] = {0}, index[SHAPE_MOST_DIMS] = {0}, at = 0;
+  for (int dim = 0; dim < piece->dims; dim++) {
+    stride[dim] = dim ? stride[dim - 1] * piece->size[dim - 1] : size;
+    at += slab->offset[dim] * stride[dim];
+  }
+  for (int64_t left = shape_volume(&slab->shape); left > 0; left--, elements += size) {
+    memcpy(out_piece + at, elements, size);
+    for (int dim = piece->dims - 1; dim >= 0; dim--) {
+      at += stride[dim];
+      if (++index[dim] < slab->shape.size[dim])
+        break;
+      at -= stride[dim] * index[dim];
+      index[dim] = 0;
+    }
+  }
+}
+
+// A file in Fortran order is the transposed tensor in row-major order.
+static bool read_transposed(const StoredTensor *tensor, const Box *box, const Box *whole,
+                            char *out_elements, ToolError *error) {
+  Box file_box = reversed(box), file_whole = reversed(whole);
+  int64_t size = (int64_t)tensor->element->size;
+  char *elements = malloc(WINDOW_BYTES);
+  bool ok = elements || TOOL_OUT_OF_MEMORY(error);
+  for (Slabs slabs = slabs_of(&file_box.shape, WINDOW_BYTES / size); ok && !slabs.done;
+       slabs_next(&slabs)) {
+    Box part = box_moved(&slabs.slab, file_box.offset);
+    ok = read_runs(tensor, &part, &file_whole, elements, error);
+    if (ok)
+      scatter_transposed(elements, &slabs.slab, &file_box.shape, size, out_elements);
+  }
+  free(elements);
+  return ok;
+}
+
+static void swap_bytes(char *elements, int64_t count, size_t size) {
+  for (; count > 0; count--, elements += size)
+    for (size_t low = 0, high = size - 1; low < high; low++, high--) {
+      char byte = elements[low];
+      elements[low] = elements[high];
+      elements[high] = byte;
+    }
+}
+
+bool stored_tensor_read(const StoredTensor *tensor, const Box *box, void *out_elements,
+                        ToolError *error) {
+  int64_t count = shape_volume(&box->shape);
+  if (count == 0)
+    return true;
+  Box whole = box_of_shape(&tensor->shape);
+  if (!(tensor->fortran_order ? read_transposed : read_runs)(tensor, box, &whole, out_elements,
+                                                             error))
+    return false;
+  if (tensor->big_endian)
+    swap_bytes(out_elements, count, tensor->element->size);
+  // NumPy takes any byte but 0 as true; programs expect 1.
+  if (tensor->element->class == ELEMENT_BOOL)
+    for (uint8_t *truth = out_elements; count > 0; count--, truth++)
+      *truth = *truth != 0;
+  return true;
+}

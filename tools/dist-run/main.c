@@ -1,0 +1,57 @@
+// dist-run: runs a program on tensors from files. docs/running.md is its manual.
+#include <inttypes.h>
+
+#include "tools/common/signals.h"
+#include "tools/dist-run/program.h"
+#include "tools/dist-run/records.h"
+#include "tools/dist-run/results.h"
+
+// Says how long the calls took, when they were timed and no file will say it.
+static void print_time(const Job *job) {
+  const Options *options = job->options;
+  if (!team_leads(&job->team) || !job->timing.nanoseconds || options->stats || options->trace)
+    return;
+  // Standard output may be carrying a file.
+  FILE *stream = options_want_output(options) ? stderr : stdout;
+  fprintf(stream, "%d rank%s on %s: %.3f us", job->team.world, job->team.world == 1 ? "" : "s",
+          options->backend, job_median_us(job));
+  if (job->timing.calls > 1)
+    fprintf(stream, " (median of %" PRId64 " calls)", job->timing.calls);
+  fputc('\n', stream);
+}
+
+static int run(const Options *options, const DistrtProgram *program, ToolOutputs *outputs) {
+  Job job = {.options = options, .program = program, .outputs = outputs};
+  ToolError error;
+  // All processes have agreed that their files are whole before any of them commits.
+  bool ok = job_start(&job, &error) && job_prepare(&job, &error) && job_run(&job, &error) &&
+            results_write(&job, &error) && records_write(&job, &error);
+  tool_progress_clear(&job.progress);
+  ok = ok && team_agree(&job.team, tool_outputs_commit(outputs, &error), &error);
+  if (ok)
+    print_time(&job);
+  else if (!job.team.failure_shared)
+    fprintf(stderr, "dist-run: %s\n", error.message);
+  // First, since ending a failed session can end this process.
+  tool_outputs_release(outputs);
+  job_release(&job, !ok);
+  return ok ? TOOL_EXIT_DONE : TOOL_EXIT_FAILED;
+}
+
+int main(int argc, char **argv) {
+  ToolOutputs outputs = TOOL_OUTPUTS_INIT;
+  ToolSignals signals;
+  Options options;
+  DistrtProgram *program = NULL;
+  int status;
+  tool_signals_start(&signals, "dist-run", &outputs);
+  if (options_parse(&options, argc, argv, &status))
+    status = program_load(&options, &outputs, &program);
+  if (program && status == TOOL_EXIT_DONE)
+    status = run(&options, program, &outputs);
+  distrt_program_destroy(program);
+  options_release(&options);
+  tool_outputs_release(&outputs);
+  tool_signals_stop(&signals);
+  return status;
+}
