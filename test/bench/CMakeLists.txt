@@ -1,0 +1,14 @@
+add_executable(time_move loops.c stage.c time_move.c)
+target_link_libraries(time_move PRIVATE distrt dist_tools_common)
+set_target_properties(time_move PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+# The yardsticks get the compiler's best; the floor's loop must not turn into memcpy.
+target_compile_options(time_move PRIVATE -O3)
+set_source_files_properties(loops.c PROPERTIES COMPILE_OPTIONS -fno-builtin)
+
+if(TARGET distrt_mpi)
+  find_package(MPI REQUIRED COMPONENTS C)
+  target_sources(time_move PRIVATE plain_mpi.c)
+  target_compile_definitions(time_move PRIVATE BENCH_HAS_MPI)
+  target_link_libraries(time_move PRIVATE MPI::MPI_C)
+  add_dependencies(time_move distrt_mpi)
+endif()
