@@ -16,6 +16,7 @@ import re
 import shutil
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import ml_dtypes
@@ -25,7 +26,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BACKENDS = ["local", "mpi", "standin", "gpu"]
 DEADLINE_SECONDS = 300
-SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|runtime error:")
+CRASH_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|runtime error:|internal error:")
 
 # Many ranks on few cores: waiters yield, and nothing probes the network.
 MPI_SETTINGS = {
@@ -57,11 +58,29 @@ def target_of(backend):
     return "cuda" if backend in ("standin", "gpu") else "cpu"
 
 
+def wait_until(condition, what, seconds=DEADLINE_SECONDS):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, f"waited {seconds} s for {what}"
+        time.sleep(0.02)
+
+
+def process_fields(process):
+    """The fields of /proc/PID/stat from the state on."""
+    return Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
+
+
+def process_status(process, key):
+    """A number of /proc/PID/status; sizes are in KiB."""
+    return int(re.search(rf"{key}:\s+(\d+)", Path(f"/proc/{process}/status").read_text())[1])
+
+
 class Job:
     """A started command, in a process group of its own."""
 
     def __init__(self, command, folder, env, **popen_options):
         self.command = [str(word) for word in command]
+        self.folder = folder
         pipes = {name: subprocess.PIPE for name in ("stdin", "stdout", "stderr")}
         self.process = subprocess.Popen(
             self.command, cwd=folder, env=env, start_new_session=True, **pipes | popen_options
@@ -72,12 +91,36 @@ class Job:
         found = []
         for stat in Path("/proc").glob("[0-9]*/stat"):
             with contextlib.suppress(OSError, ValueError):
-                state, _, _, session, *_ = stat.read_text().rpartition(")")[2].split()
+                state, _, _, session, *_ = process_fields(stat.parent.name)
                 if int(session) == self.process.pid and state != "Z":
                     found.append(int(stat.parent.name))
         return found
 
+    def rank_process(self, rank):
+        mark = f"OMPI_COMM_WORLD_RANK={rank}".encode()
+        environments = {m: Path(f"/proc/{m}/environ").read_bytes() for m in self.members()}
+        [found] = [member for member, text in environments.items() if mark in text.split(b"\0")]
+        return found
+
+    def wait_for_steps(self):
+        """For a small job with --output-shards=out, which it makes just before it runs."""
+
+        def ticks():
+            assert self.process.poll() is None, self.process.communicate()[1]
+            return sum(int(n) for member in self.members() for n in process_fields(member)[11:13])
+
+        def begun():
+            return (self.folder / "out").exists() or self.process.poll() is not None
+
+        wait_until(begun, "the job to start")
+        enough = ticks() + 0.4 * os.sysconf("SC_CLK_TCK")
+        wait_until(lambda: ticks() > enough, "the job to work for a while")
+
     def end(self):
+        if self.process.poll() is None and "mpirun" in self.command:
+            self.process.terminate()  # so that it removes its shared memory
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self.process.communicate(timeout=10)
         for member in self.members():
             with contextlib.suppress(ProcessLookupError):
                 os.kill(member, signal.SIGKILL)
@@ -92,7 +135,7 @@ class Job:
             pytest.fail(f"{self.command} hung:\n{self.process.communicate()[1]}")
         stdout, stderr = ((stream or b"").decode(errors="replace") for stream in streams)
         code = self.process.returncode
-        assert not SANITIZER_REPORT.search(stderr), stderr
+        assert not CRASH_REPORT.search(stderr), stderr
         assert status in (None, code), f"{' '.join(self.command)} exited with {code}:\n{stderr}"
         return subprocess.CompletedProcess(self.command, code, stdout, stderr)
 
