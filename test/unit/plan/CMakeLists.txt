@@ -1,0 +1,6 @@
+add_library(plan_test_support OBJECT cases.c oracle.c simulator.c)
+target_link_libraries(plan_test_support PUBLIC PkgConfig::CHECK)
+
+foreach(name property)
+  dist_unit_test(plan_${name}_test SOURCES ${name}_test.c LIBS plan_test_support dist_core)
+endforeach()

@@ -1,0 +1,223 @@
+// Random layout pairs, run in the simulator and held to the traffic bounds.
+// DIST_TEST_SEED picks other pairs, and DIST_TEST_CASES more of them.
+#include "dialect/layout/check.h"
+#include "dialect/support/map.h"
+#include "test/unit/plan/simulator.h"
+#include "test/unit/suite.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Random {
+  uint64_t state;
+} Random;
+
+static int64_t below(Random *random, int64_t limit) {
+  uint64_t bits = random->state += 0x9E3779B97F4A7C15u;
+  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9u;
+  bits = (bits ^ bits >> 27) * 0x94D049BB133111EBu;
+  return (int64_t)((bits ^ bits >> 31) % (uint64_t)limit);
+}
+
+#define PICK(random, choices) ((choices)[below((random), sizeof(choices) / sizeof *(choices))])
+
+static int64_t setting(const char *name, int64_t fallback) {
+  const char *text = getenv(name);
+  return text ? strtoll(text, NULL, 10) : fallback;
+}
+
+static DistMesh random_grid(Random *random, int64_t most_ranks) {
+  static const int64_t SIZES[] = {1, 2, 2, 2, 3, 4, 4, 5, 8, 16};
+  DistMesh mesh = {0};
+  do {
+    mesh.axis_count = 1 + (int)below(random, 3);
+    for (int axis = 0; axis < mesh.axis_count; axis++)
+      mesh.sizes[axis] = PICK(random, SIZES);
+  } while (dist_mesh_size(&mesh) > most_ranks);
+  return mesh;
+}
+
+// In order, shifted, or drawn from a world of `world` ranks.
+static void place_ranks(DistPool *pool, Random *random, int64_t world, DistMesh *mesh) {
+  int64_t how = below(random, 3), size = dist_mesh_size(mesh);
+  int64_t *ranks = DIST_NEW(pool, int64_t, (size_t)world), shift = below(random, world - size + 1);
+  for (int64_t i = 0; i < world; i++) {
+    int64_t other = how == 2 ? below(random, i + 1) : i;
+    ranks[i] = ranks[other];
+    ranks[other] = i;
+  }
+  mesh->ranks = how == 0 ? NULL : ranks + shift;
+}
+
+static DistPlacement random_placement(Random *random, DistReduceKind kind) {
+  int64_t choice = below(random, 4);
+  if (choice == 0)
+    return (DistPlacement){.kind = DIST_REPLICATE};
+  if (choice > 1)
+    return (DistPlacement){
+        .kind = DIST_SHARD, .dim = below(random, 3), .order = below(random, 4) == 0};
+  if (kind <= DIST_REDUCE_AVG && below(random, 4) == 0)
+    kind = kind == DIST_REDUCE_SUM ? DIST_REDUCE_AVG : DIST_REDUCE_SUM;
+  return (DistPlacement){.kind = DIST_PARTIAL, .reduce = kind};
+}
+
+// Keeps about half of the placements of `like`, if that is given.
+static DistLayout random_layout(DistPool *pool, Random *random, const DistShape *shape,
+                                DistMesh mesh, const DistLayout *like) {
+  DistLayout layout = {.mesh = mesh};
+  do {
+    DistReduceKind kind =
+        below(random, 2) ? DIST_REDUCE_SUM : (DistReduceKind)below(random, DIST_REDUCE_KIND_COUNT);
+    for (int axis = 0; axis < mesh.axis_count; axis++)
+      layout.placements[axis] =
+          like && below(random, 2) ? like->placements[axis] : random_placement(random, kind);
+  } while (dist_layout_check(pool, &layout, mesh.axis_count) ||
+           dist_layout_check_shape(pool, &layout, shape));
+  return layout;
+}
+
+static Case random_case(DistPool *pool, Random *random, DistShape shape, int64_t world) {
+  Case reshard = {.shape = shape};
+  DistMesh mesh = random_grid(random, world);
+  place_ranks(pool, random, world, &mesh);
+  reshard.src = random_layout(pool, random, &shape, mesh, NULL);
+  int64_t relation = below(random, 5); // 0 and 1 keep the mesh
+  if (relation >= 3) {
+    DistMesh other = random_grid(random, world);
+    for (int tries = 0;
+         relation == 4 && tries < 50 && dist_mesh_size(&other) != dist_mesh_size(&mesh); tries++)
+      other = random_grid(random, world);
+    other.ranks = mesh.ranks;
+    mesh = other;
+  }
+  if (relation == 2 || relation == 3 || dist_mesh_size(&mesh) != dist_mesh_size(&reshard.src.mesh))
+    place_ranks(pool, random, world, &mesh);
+  reshard.dst = random_layout(pool, random, &shape, mesh, below(random, 2) ? &reshard.src : NULL);
+  return reshard;
+}
+
+static DistShape small_shape(Random *random) {
+  static const int64_t SIZES[] = {0, 1, 2, 3, 4, 4, 5, 7, 8, 8, 12, 16, 16, 17, DIST_DYNAMIC};
+  DistShape shape = {.element = (DistElementType)below(random, DIST_ELEMENT_TYPE_COUNT),
+                     .dim_count = (int)below(random, 4)};
+  for (int dim = 0; dim < shape.dim_count; dim++)
+    shape.dims[dim] = PICK(random, SIZES);
+  return shape;
+}
+
+// Enough elements for shares to come out nearly equal.
+static DistShape large_shape(Random *random) {
+  static const int64_t SIZES[] = {3, 9, 33, 48, 50, 64, 64, 67};
+  int64_t rows = PICK(random, SIZES);
+  return (DistShape){DIST_F32, 2, {rows, (4096 + rows - 1) / rows + below(random, 2)}};
+}
+
+static void at_most(DistPool *pool, const Case *reshard, const char *what, double got,
+                    double limit) {
+  if (got > limit)
+    ck_abort_msg("%s is %g, over %g: %s", what, got, limit, case_text(pool, reshard));
+}
+
+static bool moves_along_one_axis(const Case *reshard) {
+  DistLayout src = dist_layout_canonical(&reshard->src), dst = dist_layout_canonical(&reshard->dst);
+  int changes = 0;
+  for (int axis = 0; axis < src.mesh.axis_count; axis++)
+    changes += src.placements[axis].kind != dst.placements[axis].kind ||
+               src.placements[axis].dim != dst.placements[axis].dim;
+  return changes == 1 && dist_mesh_equal(&src.mesh, &dst.mesh);
+}
+
+// Two kinds of reduction may pass the bound: a named collective along one axis reduces in every
+// replica, and an f16 average may send one more addend.
+static double excess(const Case *reshard, DistSummary summary) {
+  const DistLayout *src = &reshard->src;
+  double addends = (double)dist_layout_addends(src);
+  if (addends > 1 && moves_along_one_axis(reshard) && strcmp(summary.rule, "exchange") != 0)
+    return (double)dist_mesh_group_size(&src->mesh, dist_layout_axes(src, DIST_REPLICATE));
+  return reshard->shape.element == DIST_F16 && dist_layout_divisor(src) > 1
+             ? addends / (addends - 1)
+             : 1;
+}
+
+static void check_traffic(DistPool *pool, const Case *reshard, DistSummary summary,
+                          const Simulation *run, bool is_spread) {
+  // An allreduce's ring shares round down.
+  double rounding =
+      run->kinds >> DIST_STEP_ALLREDUCE & 1 ? (double)case_world(reshard) * DIST_MAX_AXES : 0;
+  double total = (double)run->total_bytes, busiest = (double)run->busiest_bytes;
+  at_most(pool, reshard, "the error in the total",
+          (double)llabs(run->total_bytes - summary.total_bytes), rounding);
+  at_most(pool, reshard, "the error in the busiest",
+          (double)llabs(run->busiest_bytes - summary.busiest_bytes), 0);
+  if (dist_layout_addends(&reshard->dst) > 1)
+    return;
+  Bounds bounds = oracle_bounds(pool, reshard, run->inputs, run->outputs);
+  at_most(pool, reshard, "the error in the bound",
+          (double)llabs(summary.least_bytes - bounds.total), 0);
+  at_most(pool, reshard, "the total", total, (double)bounds.total * excess(reshard, summary));
+  if (!is_spread)
+    return;
+  // Shares are whole elements.
+  double slack = (double)(case_world(reshard) * dist_element_info(reshard->shape.element)->bytes);
+  int64_t shards = dist_layout_shard_bytes(&reshard->src, &reshard->shape) +
+                   dist_layout_shard_bytes(&reshard->dst, &reshard->shape);
+  at_most(pool, reshard, "the busiest rank", busiest, 2 * (double)shards + slack);
+  if (dist_layout_addends(&reshard->src) == 1)
+    at_most(pool, reshard, "the busiest rank against its bound", busiest,
+            2 * bounds.busiest + slack);
+}
+
+typedef struct Coverage {
+  DistPool pool;
+  DistMap rules;
+  unsigned kinds, stages;
+} Coverage;
+
+static void check_case(DistPool *pool, const Case *reshard, bool is_spread, Coverage *coverage) {
+  DistPlanOptions options = {.small_bytes = is_spread};
+  DistRequest *request = case_request(pool, reshard, &options);
+  const Simulation *run = simulate(pool, reshard, request);
+  DistSummary summary = summarize(request);
+  if (!dist_shape_is_dynamic(&reshard->shape))
+    check_traffic(pool, reshard, summary, run, is_spread);
+  dist_map_put(&coverage->pool, &coverage->rules, summary.rule, strlen(summary.rule), coverage);
+  coverage->kinds |= run->kinds;
+  coverage->stages |= 1u << run->stages;
+  dist_pool_release(pool);
+}
+
+START_TEST(small_tensors_keep_their_value_under_every_rule) {
+  Random random = {(uint64_t)setting("DIST_TEST_SEED", 1)};
+  DistPool pool = {0};
+  Coverage coverage = {0};
+  for (int64_t i = setting("DIST_TEST_CASES", 8000); i > 0; i--) {
+    Case reshard = random_case(&pool, &random, small_shape(&random), i % 2 ? 9 : 24);
+    check_case(&pool, &reshard, below(&random, 3) > 0, &coverage);
+  }
+  ck_assert_uint_eq(coverage.rules.count, 12);
+  ck_assert_uint_eq(coverage.kinds, (2u << DIST_STEP_EXCHANGE) - 1);
+  dist_pool_release(&coverage.pool);
+}
+END_TEST
+
+START_TEST(large_meshes_stay_within_the_bounds) {
+  Random random = {(uint64_t)setting("DIST_TEST_SEED", 1)};
+  DistPool pool = {0};
+  Coverage coverage = {0};
+  for (int64_t i = setting("DIST_TEST_CASES", 8000) / 8; i > 0; i--) {
+    Case reshard = random_case(&pool, &random, large_shape(&random), i % 2 ? 20 : MAX_WORLD);
+    check_case(&pool, &reshard, true, &coverage);
+  }
+  ck_assert_msg((coverage.stages & 0xF) == 0xF, "some number of hops was never needed");
+  dist_pool_release(&coverage.pool);
+}
+END_TEST
+
+Suite *test_suite(void) {
+  Suite *suite = suite_create("planner properties");
+  TCase *tests = tcase_create("random");
+  tcase_add_test(tests, small_tensors_keep_their_value_under_every_rule);
+  tcase_add_test(tests, large_meshes_stay_within_the_bounds);
+  suite_add_tcase(suite, tests);
+  return suite;
+}
