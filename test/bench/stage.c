@@ -20,8 +20,8 @@ void bench_must(DistrtStatus status) {
 }
 
 void *bench_allocate(size_t bytes) {
-  void *memory;
-  if (posix_memalign(&memory, 64, bytes + 1) != 0)
+  void *memory = aligned_alloc(64, (bytes / 64 + 1) * 64);
+  if (!memory)
     bench_fail("out of memory");
   return memset(memory, 0, bytes);
 }
