@@ -48,7 +48,7 @@ static void verify_as_layout(MlirContext context, const char *attribute) {
     char *text;
     REQUIRE(asprintf(&text, "func.func @f(%%x: %s {dist.layout = %s}) { return }", types[i],
                      attribute) > 0);
-    MlirModule module = mlirModuleCreateParse(context, mlirStringRefCreateFromCString(text));
+    MlirModule module = mlirModuleCreateParse(context, mlirStringRefCreate(text, strlen(text)));
     if (module.ptr)
       mlirModuleDestroy(module);
     free(text);
@@ -56,7 +56,7 @@ static void verify_as_layout(MlirContext context, const char *attribute) {
 }
 
 static MlirAttribute parse(MlirContext context, const char *text) {
-  return mlirAttributeParseGet(context, mlirStringRefCreateFromCString(text));
+  return mlirAttributeParseGet(context, mlirStringRefCreate(text, strlen(text)));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
