@@ -1,0 +1,153 @@
+#include "runtime/backends/nccl/rendezvous.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <netdb.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_MASTER_PORT = 29500, HIGHEST_PORT = 65535 };
+
+// Innermost first: torchrun or mpirun may itself run under srun.
+static const struct {
+  const char *rank, *world, *local_rank;
+  bool has_mpi;
+} launchers[] = {
+    {"RANK", "WORLD_SIZE", "LOCAL_RANK", false},
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK", true},
+    {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", true},
+    {"SLURM_PROCID", "SLURM_NTASKS", "SLURM_LOCALID", true},
+    {"PADDLE_TRAINER_ID", "PADDLE_TRAINERS_NUM", "PADDLE_LOCAL_RANK", false},
+};
+enum { LAUNCHER_COUNT = sizeof launchers / sizeof *launchers };
+
+static const char *variable(const char *name) {
+  const char *value = getenv(name);
+  return value && *value ? value : NULL;
+}
+
+static DistrtStatus parse_number(const char *name, const char *text, int least, int most,
+                                 int *out_number) {
+  if (!text)
+    return distrt_error(DISTRT_INVALID_ARGUMENT, "%s is not set, though the rank is", name);
+  char *end;
+  long number = strtol(text, &end, 10);
+  if (end == text || *end || number < least || number > most)
+    return distrt_error(DISTRT_INVALID_ARGUMENT, "%s is '%s', but must be a number from %d to %d",
+                        name, text, least, most);
+  *out_number = (int)number;
+  return NULL;
+}
+
+static DistrtStatus read_number(const char *name, int least, int most, int *out_number) {
+  return parse_number(name, variable(name), least, most, out_number);
+}
+
+DistrtStatus distrt_job_from_environment(DistrtJob *out_job) {
+  DistrtJob *job = out_job;
+  *job = (DistrtJob){.world = 1};
+  int i = 0;
+  while (i < LAUNCHER_COUNT && !variable(launchers[i].rank))
+    i++;
+  if (i == LAUNCHER_COUNT)
+    return NULL;
+  job->has_mpi = launchers[i].has_mpi;
+  DISTRT_TRY(read_number(launchers[i].world, 1, DISTRT_MAX_WORLD, &job->world));
+  DISTRT_TRY(read_number(launchers[i].rank, 0, job->world - 1, &job->rank));
+  job->local_rank = job->rank;
+  // srun sets PMI's rank, but only its own local rank.
+  while (i < LAUNCHER_COUNT && !variable(launchers[i].local_rank))
+    i++;
+  return i < LAUNCHER_COUNT ? read_number(launchers[i].local_rank, 0, INT_MAX, &job->local_rank)
+                            : NULL;
+}
+
+// The mpi back end lies beside this one. Borrowing it keeps MPI out of jobs that do not use it.
+static const DistrtBackend *load_mpi(void) {
+  Dl_info self;
+  if (!dladdr(launchers, &self))
+    return NULL;
+  const char *slash = strrchr(self.dli_fname, '/');
+  char path[PATH_MAX];
+  (void)snprintf(path, sizeof path, "%.*sdistrt-mpi.so",
+                 slash ? (int)(slash + 1 - self.dli_fname) : 0, self.dli_fname);
+  void *module = dlopen(path, RTLD_NOW);
+  return module ? dlsym(module, "distrt_backend") : NULL;
+}
+
+static DistrtStatus share_over_mpi(DistrtJob *job, const DistrtBackendSetup *setup, char *id) {
+  const DistrtBackend *mpi = load_mpi();
+  if (!mpi)
+    return distrt_error(
+        DISTRT_UNAVAILABLE,
+        "cannot load MPI to share NCCL's id (%s); pass --rendezvous, or set MASTER_ADDR",
+        dlerror());
+  DistrtPlacement placement;
+  void *state;
+  DISTRT_TRY(mpi->create(setup, &placement, &state));
+  char *ids = calloc((size_t)placement.world, DISTRT_ID_BYTES);
+  DistrtStatus status =
+      ids ? mpi->allgather(state, "the sharing of NCCL's id", id, DISTRT_ID_BYTES, ids)
+          : distrt_out_of_memory();
+  if (status)
+    mpi->abort(state, distrt_status_message(status));
+  else if (ids)
+    memcpy(id, ids, DISTRT_ID_BYTES);
+  free(ids);
+  mpi->destroy(state);
+  if (!status && !setup->options->mpi_comm && placement.world < job->world)
+    return distrt_error(DISTRT_UNAVAILABLE,
+                        "the launcher started %d processes, but MPI sees %d; pass --rendezvous, or "
+                        "set MASTER_ADDR",
+                        job->world, placement.world);
+  job->rank = placement.first_rank;
+  job->world = placement.world;
+  return status;
+}
+
+// HOST:PORT, with an IPv6 address in brackets. Anything else is a file.
+static DistrtStatus meet_at(const DistrtRendezvous *meeting) {
+  const char *place = meeting->place, *colon = strrchr(place, ':');
+  if (!colon || strchr(place, '/'))
+    return distrt_rendezvous_file(meeting);
+  int port, length = (int)(colon - place),
+            bracket = length > 1 && *place == '[' && colon[-1] == ']';
+  DISTRT_TRY(parse_number("the port of the rendezvous", colon + 1, 1, HIGHEST_PORT, &port));
+  char host[NI_MAXHOST];
+  (void)snprintf(host, sizeof host, "%.*s", length - 2 * bracket, place + bracket);
+  return distrt_rendezvous_tcp(meeting, host, colon + 1);
+}
+
+// torchrun's own store listens on MASTER_PORT, so this takes the next one.
+static DistrtStatus meet_at_master(DistrtRendezvous meeting, const char *host) {
+  int port = DEFAULT_MASTER_PORT;
+  if (variable("MASTER_PORT"))
+    DISTRT_TRY(read_number("MASTER_PORT", 1, HIGHEST_PORT - 1, &port));
+  char place[NI_MAXHOST + NI_MAXSERV];
+  (void)snprintf(place, sizeof place, "%.*s:%d", NI_MAXHOST, host, port + 1);
+  meeting.place = place;
+  return meet_at(&meeting);
+}
+
+DistrtStatus distrt_job_share_id(DistrtJob *job, const DistrtBackendSetup *setup,
+                                 char id[DISTRT_ID_BYTES]) {
+  DistrtRendezvous meeting = {
+      job->rank, job->world, setup->watch, distrt_clock_ns(), setup->options->rendezvous, id};
+  const char *master = variable("MASTER_ADDR");
+  if (setup->options->mpi_comm)
+    return share_over_mpi(job, setup, id);
+  if (job->world == 1)
+    return NULL;
+  if (meeting.place && *meeting.place)
+    return meet_at(&meeting);
+  if (master)
+    return meet_at_master(meeting, master);
+  if (job->has_mpi)
+    return share_over_mpi(job, setup, id);
+  return distrt_error(
+      DISTRT_INVALID_ARGUMENT,
+      "rank %d of %d has no way to reach the others; pass --rendezvous HOST:PORT or "
+      "FILE, set MASTER_ADDR, or use mpirun",
+      job->rank, job->world);
+}
