@@ -119,7 +119,7 @@ def test_a_full_device_undoes_the_other_outputs(dist, backend):
     flags = ["--random-inputs", "--output=y.npy", "--output-shards=out", "--stats=/dev/full"]
     message = dist.run(program, *flags, status=1, backend=backend, ranks=2).stderr
     assert "cannot write /dev/full: No space left" in message
-    assert [name for name in dist.files() if name != "out"] == before
+    assert dist.files() == before
     assert (dist.folder / "y.npy").read_text() == "precious"
 
 

@@ -160,20 +160,18 @@ def start(dist):
     return weights
 
 
+# The stand-in runs no kernels.
+@pytest.mark.parametrize("backend", ["local", "mpi", "gpu"])
 def test_steps_continue_from_a_checkpoint_under_another_layout(dist, start, backend):
     first = dist.compile(training(2), name="first")
     dist.run(first, "--params=start.safetensors", "--steps=3", "--save-params=three.safetensors")
-    second = dist.compile(training(4, dim=1), name="second")
+    second = dist.compile(training(4, dim=1), name="second", backend=backend)
     flags = [
         "--params=three.safetensors",
         "--steps=2",
         "--print",
         "--save-params=three.safetensors",
     ]
-    if backend == "standin":
-        pytest.skip("the stand-in does not run compute kernels")
-    if backend == "gpu":
-        second = dist.compile(training(4, dim=1), backend=backend)
     printed = dist.run(second, *flags, backend=backend, ranks=4).stdout
     assert printed == "step 1: loss = 495\nstep 2: loss = 510\n"
     saved = safetensors.numpy.load_file(dist.folder / "three.safetensors")

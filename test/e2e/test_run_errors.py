@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 from oracle import reshard_program
-from programs import COLUMNS, allreduce, rows_to_columns
+from programs import COLUMNS, allreduce, rows_to_columns, training
 
 MATRIX = np.arange(24, dtype=np.float32).reshape(6, 4)
 NAMED = rows_to_columns().replace("%x0: tensor<6x4xf32>", '%x0: tensor<6x4xf32> {dist.name = "w"}')
@@ -21,7 +21,9 @@ def refusal(dist, *args, **options):
     dist.write("y.npy", "precious")
     before = dist.files()
     outputs = ["--output=y.npy", "--output-shards=new/out", "--stats=s.json", "--trace=t.json"]
-    message = dist.run(*args, *outputs, status=1, **options).stderr
+    # mpirun would give a failed job's processes a second or two to end.
+    impatient = {"OMPI_MCA_odls_base_sigkill_timeout": "0"}
+    message = dist.run(*args, *outputs, status=1, env=impatient, **options).stderr
     assert dist.files() == before
     assert (dist.folder / "y.npy").read_text() == "precious"
     return message
@@ -81,7 +83,7 @@ def test_compile_options_reach_the_compiler(dist):
     program = dist.write("p.mlir", allreduce(2, (512, 512)).replace("@main", "@other"))
     flags = ["--entry", "other", "--max-scratch=8KiB", "--explain", "--explain-html=page.html"]
     done = dist.run(program, "--random-inputs", "--stats=s.json", *flags, backend="mpi", ranks=2)
-    assert done.stdout.count("p_to_r") == 1
+    assert done.stdout.count("p.mlir:3") == 1
     assert all(row["scratch_bytes"] <= 8192 for row in dist.load("s.json")["ranks"])
     assert "<html" in (dist.folder / "page.html").read_text()
 
@@ -204,11 +206,11 @@ def test_shards_that_disagree_on_a_dynamic_size(dist, backend):
 def test_wrong_world_size(dist, backend, ranks):
     program = dist.compile(rows_to_columns(), backend=backend)
     message = refusal(dist, program, "--random-inputs", backend=backend, ranks=ranks)
-    assert "2 ranks" in message and f"{ranks} process" in message
+    assert f"needs a world size of 2, but this job has {ranks} process" in message
 
 
 def test_wrong_target(dist):
-    program = dist.compile(rows_to_columns(), backend="gpu")
+    program = dist.compile(training(2), backend="gpu")
     assert "--target" in refusal(dist, program, "--random-inputs")
 
 

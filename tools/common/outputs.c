@@ -322,11 +322,15 @@ static bool deliver_streams(ToolOutputs *outputs, ToolError *error) {
   }
 }
 
-bool tool_outputs_commit(ToolOutputs *outputs, ToolError *error) {
+bool tool_outputs_finish(ToolOutputs *outputs, ToolError *error) {
   for (ToolOutput *output = outputs->newest; output; output = output->older)
     if (!tool_output_close(output, error))
       return false;
-  if (!deliver_streams(outputs, error))
+  return deliver_streams(outputs, error);
+}
+
+bool tool_outputs_commit(ToolOutputs *outputs, ToolError *error) {
+  if (!tool_outputs_finish(outputs, error))
     return false;
   pthread_mutex_lock(&outputs->lock);
   bool ok = publish_all(outputs, error);

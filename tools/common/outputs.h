@@ -44,7 +44,11 @@ bool tool_output_write_at(ToolOutput *output, int64_t offset, const void *bytes,
 // Finishes a file early, to free its descriptor or to learn that it is whole.
 bool tool_output_close(ToolOutput *output, ToolError *error);
 
-// Closes all the files and gives them their names. On failure every name has its old content.
+// The part of a commit that writes, and so can find a disk full: closes all the files and sends the
+// streams. Processes that commit together call it first, and agree on its outcome.
+bool tool_outputs_finish(ToolOutputs *outputs, ToolError *error);
+
+// Finishes the files and gives them their names. On failure every name has its old content.
 bool tool_outputs_commit(ToolOutputs *outputs, ToolError *error);
 
 // Removes whatever was not committed and frees the rest. Always call it.

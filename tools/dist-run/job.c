@@ -147,7 +147,7 @@ static bool agree_on_sizes(Job *job, ToolError *error) {
 bool job_prepare(Job *job, ToolError *error) {
   return sources_open(&job->sources, job->options, &job->team, job->arguments, job->argument_count,
                       error) &&
-         team_agree(&job->team, results_check(job, error), error) && check_memory(job, error) &&
+         results_check(job, error) && check_memory(job, error) &&
          for_each(job, job->argument_count, bind_argument, error) && agree_on_sizes(job, error) &&
          for_each(job, job->result_count, learn_result_shape, error) && check_memory(job, error) &&
          for_each(job, job->result_count, bind_result, error) &&

@@ -20,20 +20,33 @@ static void print_time(const Job *job) {
   fputc('\n', stream);
 }
 
+// Where the processes can still talk, none exits before all have tidied up, and the leader goes
+// last because it made the directories that hold the others' files.
+static void remove_unfinished(Job *job) {
+  if (job->team.failure_shared) {
+    if (!team_leads(&job->team))
+      tool_outputs_release(job->outputs);
+    team_meet(&job->team);
+    tool_outputs_release(job->outputs);
+    team_meet(&job->team);
+  }
+  tool_outputs_release(job->outputs);
+}
+
 static int run(const Options *options, const DistrtProgram *program, ToolOutputs *outputs) {
   Job job = {.options = options, .program = program, .outputs = outputs};
   ToolError error;
-  // All processes have agreed that their files are whole before any of them commits.
   bool ok = job_start(&job, &error) && job_prepare(&job, &error) && job_run(&job, &error) &&
             results_write(&job, &error) && records_write(&job, &error);
   tool_progress_clear(&job.progress);
-  ok = ok && team_agree(&job.team, tool_outputs_commit(outputs, &error), &error);
+  ok = ok && team_agree(&job.team, tool_outputs_finish(outputs, &error), &error) &&
+       team_agree(&job.team, tool_outputs_commit(outputs, &error), &error);
   if (ok)
     print_time(&job);
   else if (!job.team.failure_shared)
     fprintf(stderr, "dist-run: %s\n", error.message);
   // First, since ending a failed session can end this process.
-  tool_outputs_release(outputs);
+  remove_unfinished(&job);
   job_release(&job, !ok);
   return ok ? TOOL_EXIT_DONE : TOOL_EXIT_FAILED;
 }

@@ -71,7 +71,7 @@ static bool shard_path(const Job *job, int index, int rank, char out_path[PATH_M
          TOOL_FAIL(error, "the path of --output-shards is too long");
 }
 
-bool results_check(Job *job, ToolError *error) {
+static bool check_wholes(Job *job, ToolError *error) {
   const Options *options = job->options;
   if (options->outputs.count > (size_t)job->result_count)
     return TOOL_FAIL(error, "there are %zu --output files, but the program has %d result%s",
@@ -82,11 +82,23 @@ bool results_check(Job *job, ToolError *error) {
   SafetensorsIndex index = {0};
   bool ok = !options->save_params || list_saved(job, true, &index, error);
   safetensors_index_release(&index);
-  char path[PATH_MAX];
-  if (ok && options->output_shards)
-    ok = tool_outputs_make_directory(job->outputs, options->output_shards, error) &&
-         shard_path(job, 0, job->team.first_rank, path, error) && tool_output_probe(path, error);
   return ok && (!team_leads(&job->team) || check_leader_paths(options, error));
+}
+
+static bool make_shard_directory(Job *job, ToolError *error) {
+  char path[PATH_MAX];
+  return !job->options->output_shards ||
+         (tool_outputs_make_directory(job->outputs, job->options->output_shards, error) &&
+          shard_path(job, 0, job->team.first_rank, path, error) && tool_output_probe(path, error));
+}
+
+// The leader goes first, so that the others make the directory only on hosts that cannot see its.
+bool results_check(Job *job, ToolError *error) {
+  Team *team = &job->team;
+  bool leads = team_leads(team);
+  return team_agree(team, (!leads || make_shard_directory(job, error)) && check_wholes(job, error),
+                    error) &&
+         team_agree(team, leads || make_shard_directory(job, error), error);
 }
 
 static bool write_shards(Job *job, int index, ToolError *error) {

@@ -4,7 +4,7 @@
 
 #include "tools/dist-run/job.h"
 
-// Checks, before the run, that every output could be written.
+// Collective. Checks, before the run, that every output could be written.
 bool results_check(Job *job, ToolError *error);
 
 // Collective. Adds the files of --output, --output-shards and --save-params to the job's outputs.

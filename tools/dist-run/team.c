@@ -40,6 +40,11 @@ bool team_maximum(const Team *team, int64_t *numbers, size_t count, ToolError *e
   return ok;
 }
 
+void team_meet(const Team *team) {
+  ToolError ignored;
+  team_maximum(team, &(int64_t){0}, 1, &ignored);
+}
+
 // `causes` has each process's message, or "".
 static void print_causes(const Team *team, const ToolError *causes) {
   for (int process = 0; process < team->process_count; process++) {
@@ -62,7 +67,7 @@ static bool share_failure(const Team *team, const ToolError *mine) {
   if (shared && team_leads(team))
     print_causes(team, causes);
   free(causes);
-  return shared && team_maximum(team, &(int64_t){0}, 1, &ignored);
+  return shared;
 }
 
 bool team_agree(Team *team, bool ok, ToolError *error) {

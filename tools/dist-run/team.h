@@ -16,7 +16,7 @@ typedef struct Team {
   int first_rank, rank_count; // this process's
   int process_count;
   bool on_gpus;
-  bool failure_shared; // all processes know of the failure, and it has been printed
+  bool failure_shared; // all processes know of the failure, and the leader has printed it
 } Team;
 
 // Turns the runtime's status into an error, and frees it.
@@ -34,8 +34,11 @@ bool team_allgather(const Team *team, const void *mine, size_t size, void *out_a
 // Replaces each number by the largest that any process has in its place.
 bool team_maximum(const Team *team, int64_t *numbers, size_t count, ToolError *error);
 
-// Ends work that each process did alone: true if `ok` on all of them. Otherwise each distinct cause
-// is printed before any process can exit, which makes a launcher kill the others.
+// A barrier for the way out, when a further failure is not worth a message.
+void team_meet(const Team *team);
+
+// Ends work that each process did alone: true if `ok` on all of them. Otherwise the leader
+// prints each distinct cause.
 bool team_agree(Team *team, bool ok, ToolError *error);
 
 // Writes each process's text in turn to the leader's `stream`, with `separator` between the texts
