@@ -122,8 +122,8 @@ def Dist_ArgumentDimOp : Dist_Op<"argument_dim", [Pure]> {
   let assemblyFormat = "$argument `,` $dim attr-dict";
 }
 
-defvar RoutesFormat = !strconcat(
-    "$inputs custom<Routes>($routes) attr-dict `:` functional-type($inputs, $outputs)", ToLayouts);
+defvar RoutesFormat = !strconcat("($inputs^)? custom<Routes>($routes) ",
+                                 "attr-dict `:` functional-type($inputs, $outputs)", ToLayouts);
 
 def Dist_LocalCopyOp : Dist_Op<"local_copy", [Pure]> {
   let summary = "Slices, places, fills or scales, within this rank";
@@ -216,7 +216,7 @@ def Dist_AlltoallOp : Dist_CommunicationOp<"alltoall"> {
                                   "attr-dict `:` type($input) `->` type($output)", ToLayouts);
 }
 
-defvar RootedFormat = !strconcat("$inputs `root` $root `group` $group ",
+defvar RootedFormat = !strconcat("($inputs^)? `root` $root `group` $group ",
                                  "attr-dict `:` functional-type($inputs, $outputs)", ToLayouts);
 
 def Dist_BroadcastOp : Dist_CommunicationOp<"broadcast"> {

@@ -1,0 +1,17 @@
+# Each directory here is one test, lit_NAME. To run one file: lit -v build/test/lit/NAME/FILE.mlir
+
+find_program(DIST_LIT NAMES lit lit.py llvm-lit NO_DEFAULT_PATH
+             HINTS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_TOOLS_BINARY_DIR}/../build/utils/lit)
+if(NOT DIST_LIT)
+  message(WARNING "lit is not installed, so its tests do not run; `tools/dev setup` installs it.")
+  return()
+endif()
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(name ${entries})
+  if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${name} AND NOT name MATCHES "^(Inputs|__pycache__)$")
+    add_test(NAME lit_${name} COMMAND ${DIST_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}/${name})
+    set_tests_properties(lit_${name} PROPERTIES LABELS lit TIMEOUT 900)
+  endif()
+endforeach()
