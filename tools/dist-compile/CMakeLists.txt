@@ -1,5 +1,2 @@
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/passes/driver/pipeline.c)
-  return()
-endif()
 add_executable(dist-compile main.c)
 target_link_libraries(dist-compile PRIVATE dist_compiler dist_tools_common)
