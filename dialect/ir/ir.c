@@ -60,12 +60,10 @@ MlirAttribute dist_op_attr(MlirOperation op, const char *name) {
 
 void dist_op_set_attr(MlirOperation op, const char *name, MlirAttribute attr) {
   MlirStringRef key = dist_string_ref(name);
-  if (mlirOperationHasInherentAttributeByName(op, key))
-    mlirOperationSetInherentAttributeByName(op, key, attr);
-  else if (DIST_IS_NULL(attr))
-    mlirOperationRemoveDiscardableAttributeByName(op, key);
+  if (DIST_IS_NULL(attr))
+    mlirOperationRemoveAttributeByName(op, key);
   else
-    mlirOperationSetDiscardableAttributeByName(op, key, attr);
+    mlirOperationSetAttributeByName(op, key, attr);
 }
 
 MlirValue *dist_op_operands(DistPool *pool, MlirOperation op) {

@@ -200,6 +200,10 @@ static bool has_group(DistOpKind kind) {
   return kind >= DIST_OP_ALLREDUCE && kind <= DIST_OP_REDUCE;
 }
 
+static bool has_tiles(DistOpKind kind) {
+  return kind == DIST_OP_REDUCE_SCATTER || kind == DIST_OP_ALLGATHER;
+}
+
 static bool has_routes(DistOpKind kind) {
   return kind == DIST_OP_LOCAL_COPY || kind == DIST_OP_EXCHANGE;
 }
@@ -215,7 +219,7 @@ bool dist_transfer_read(DistPool *pool, MlirOperation op, DistTransferOp *out_tr
   DistOpKind kind = dist_op_kind(op);
   DistTransferOp transfer = {
       .kind = kind,
-      .padded = !DIST_IS_NULL(dist_op_attr(op, "padded")),
+      .padded = has_tiles(kind) && !DIST_IS_NULL(dist_op_attr(op, "padded")),
       .intermediate = !DIST_IS_NULL(dist_op_attr(op, DIST_ATTR_INTERMEDIATE)),
   };
   if (has_group(kind))
@@ -276,7 +280,7 @@ static DistNamedAttr *describe_kind(DistPool *pool, MlirContext context,
   if (kind == DIST_OP_REDUCE_SCATTER || kind == DIST_OP_REDUCE)
     *attr++ =
         (DistNamedAttr){"kind", dist_string_attr(context, dist_reduce_name(transfer->reduce))};
-  if (kind == DIST_OP_REDUCE_SCATTER || kind == DIST_OP_ALLGATHER) {
+  if (has_tiles(kind)) {
     const int64_t *const *grids = kind == DIST_OP_ALLGATHER ? transfer->concat : transfer->split;
     *attr++ = (DistNamedAttr){"tiles", tiles_attr(pool, context, grids, values)};
     *attr++ = (DistNamedAttr){"padded", flag_attr(context, transfer->padded)};

@@ -34,7 +34,8 @@ static const char *verify_result_layouts(DistPool *pool, MlirOperation op) {
   intptr_t count = mlirOperationGetNumResults(op);
   if (DIST_IS_NULL(layouts))
     return NULL;
-  if (!mlirOperationHasInherentAttributeByName(op, dist_string_ref("layouts")))
+  DistOpKind kind = dist_op_kind(op);
+  if (kind == DIST_OP_BARRIER || kind == DIST_OP_ARGUMENT_DIM || kind == DIST_OP_SEND)
     return dist_text(pool, "%s takes no layouts", dist_op_name(op));
   if (mlirArrayAttrGetNumElements(layouts) != count)
     return dist_text(pool, "%s has %td results, but %td layouts; give one for each",
