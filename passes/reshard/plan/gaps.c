@@ -13,10 +13,12 @@ void dist_gaps_sort(DistGaps *gaps) {
   if (gaps->count > 1)
     qsort(gaps->items, gaps->count, sizeof *gaps->items, compare_gaps);
   for (size_t i = 1; i < gaps->count; i++)
-    gaps->items[i].length += gaps->items[i - 1].length;
+    if (gaps->items[i].block == gaps->items[i - 1].block)
+      gaps->items[i].length += gaps->items[i - 1].length;
 }
 
-static DistWide length_before(const DistGaps *gaps, DistGap key) {
+DistWide dist_gaps_close_up(const DistGaps *gaps, int64_t block, DistWide position) {
+  const DistGap key = {.block = block, .start = position};
   size_t low = 0, high = gaps->count;
   while (low < high) {
     size_t middle = (low + high) / 2;
@@ -25,10 +27,6 @@ static DistWide length_before(const DistGaps *gaps, DistGap key) {
     else
       high = middle;
   }
-  return low ? gaps->items[low - 1].length : 0;
-}
-
-DistWide dist_gaps_close_up(const DistGaps *gaps, int64_t block, DistWide position) {
-  return position - length_before(gaps, (DistGap){.block = block, .start = position}) +
-         length_before(gaps, (DistGap){.block = block});
+  bool follows_gap = low > 0 && gaps->items[low - 1].block == block;
+  return position - (follows_gap ? gaps->items[low - 1].length : 0);
 }

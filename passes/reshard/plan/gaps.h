@@ -9,7 +9,7 @@
 typedef struct DistGap {
   int64_t block;
   DistWide start;
-  DistWide length; // once sorted: of this gap and all before it
+  DistWide length; // once sorted: of this gap and its block's earlier ones
 } DistGap;
 
 typedef DIST_VECTOR(DistGap) DistGaps;

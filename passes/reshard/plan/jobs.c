@@ -5,9 +5,13 @@ struct DistJobs {
   bool may_stay_unreduced;
   DistScale scale;
   int64_t *all_addends; // 0, 1, 2, ...
-  // For each source addend: its target or -1, and the next one with that target or -1.
-  int64_t *targets, *next;
-  int64_t *first; // for each destination addend: its lowest source addend, or -1
+  // For each source addend: its target or -1, that target's replicas that lack it, and the next
+  // source addend with that target or -1.
+  int64_t *targets, *lacking, *next;
+  // For each destination addend: whether it is a target, and its lowest source addend or -1.
+  bool *is_used;
+  int64_t *first;
+  // Of the job being visited.
   int64_t *addends;
   DistResident *residents;
 };
@@ -23,6 +27,8 @@ DistJobs *dist_jobs_create(const DistCells *cells) {
       .scale = dist_request_scale(request, 1),
       .all_addends = DIST_NEW(request->pool, int64_t, addend_count),
       .targets = DIST_NEW(request->pool, int64_t, addend_count),
+      .lacking = DIST_NEW(request->pool, int64_t, addend_count),
+      .is_used = DIST_NEW(request->pool, bool, (size_t)cells->dst->addends),
       .next = DIST_NEW(request->pool, int64_t, addend_count),
       .first = DIST_NEW(request->pool, int64_t, (size_t)cells->dst->addends),
       .addends = DIST_NEW(request->pool, int64_t, addend_count),
@@ -93,56 +99,94 @@ static bool visit_whole(const DistJobs *jobs, const DistCell *cell, DistJobVisit
   return visit(context, &job);
 }
 
-// Returns how many destination addends are left free.
-static int64_t keep_in_place(DistJobs *jobs, const DistCell *cell) {
-  int64_t free_count = jobs->cells->dst->addends;
+// The source addend that most of a group holds, if any does, and how many hold the one returned.
+static int64_t leading_addend(DistResidents group, int64_t *out_holding) {
+  int64_t addend = 0, lead = 0;
+  for (int64_t i = 0; i < group.count; i++) {
+    if (lead == 0)
+      addend = group.items[i].has.addend;
+    lead += group.items[i].has.addend == addend ? 1 : -1;
+  }
+  *out_holding = 0;
+  for (int64_t i = 0; i < group.count; i++)
+    *out_holding += group.items[i].has.addend == addend;
+  return addend;
+}
+
+// Starts afresh, and gives each source addend the destination addend where the fewest replicas
+// lack it, if that is at most `most_lacking`, which must be a minority. Returns how many it placed.
+static int64_t keep_in_place(DistJobs *jobs, const DistCell *cell, int64_t most_lacking) {
+  for (int64_t addend = 0; addend < jobs->cells->src->addends; addend++)
+    jobs->targets[addend] = -1;
+  for (int64_t target = 0; target < jobs->cells->dst->addends; target++)
+    jobs->is_used[target] = false;
+  int64_t placed = 0, holding;
   DistResidents rest = cell->residents, group;
   while (take_group(&rest, &group)) {
-    int64_t addend = group.items->has.addend, target = group.items->wants.addend, holding = 0;
-    for (int64_t i = 0; i < group.count; i++)
-      holding += group.items[i].has.addend == addend;
-    if (holding == jobs->cells->dst->replicas && jobs->targets[addend] < 0) {
-      jobs->targets[addend] = target;
-      jobs->first[target] = addend;
-      free_count--;
-    }
+    int64_t addend = leading_addend(group, &holding), earlier = jobs->targets[addend];
+    int64_t lacking = jobs->cells->dst->replicas - holding;
+    if (lacking > most_lacking || (earlier >= 0 && lacking >= jobs->lacking[addend]))
+      continue;
+    if (earlier >= 0)
+      jobs->is_used[earlier] = false;
+    placed += earlier < 0;
+    jobs->lacking[addend] = lacking;
+    jobs->targets[addend] = group.items->wants.addend;
+    jobs->is_used[group.items->wants.addend] = true;
   }
-  return free_count;
+  return placed;
 }
 
-// The next destination addend in turn, passing over used ones while there are free ones.
-static int64_t take_target(DistJobs *jobs, int64_t *cursor, int64_t *free_count) {
-  int64_t count = jobs->cells->dst->addends;
-  while (*free_count > 0 && jobs->first[*cursor % count] >= 0)
-    ++*cursor;
-  *free_count -= *free_count > 0;
-  return (*cursor)++ % count;
-}
-
-// The destination addend whose ranks hold the most of what must move, or -1 if none holds any.
-static int64_t nearest_target(const DistJobs *jobs, const DistCell *cell) {
-  int64_t best = -1, most = 0;
+// The free destination addend whose ranks hold the most of what is not placed; -1 if none holds
+// any.
+static int64_t nearest_target(const DistJobs *jobs, const DistCell *cell, int64_t *out_holding) {
+  int64_t best = -1;
   DistResidents rest = cell->residents, group;
+  *out_holding = 0;
   while (take_group(&rest, &group)) {
     int64_t holding = 0;
     for (int64_t i = 0; i < group.count; i++)
       holding += jobs->targets[group.items[i].has.addend] < 0;
-    if (holding > most) {
-      most = holding;
+    if (holding > *out_holding && !jobs->is_used[group.items->wants.addend]) {
+      *out_holding = holding;
       best = group.items->wants.addend;
     }
   }
   return best;
 }
 
+// Whether it is cheaper to top up each addend where it nearly is than to merge those that are not
+// wholly in place. That can only be so if all but one have a majority somewhere.
+static bool is_better_apart(DistJobs *jobs, const DistCell *cell) {
+  int64_t count = jobs->cells->src->addends, replicas = jobs->cells->dst->replicas, holding;
+  if (replicas < 3 || count > jobs->cells->dst->addends ||
+      keep_in_place(jobs, cell, (replicas - 1) / 2) < count - 1)
+    return false;
+  nearest_target(jobs, cell, &holding);
+  int64_t apart = 0, moving = 0;
+  for (int64_t addend = 0; addend < count; addend++) {
+    int64_t lacking = jobs->targets[addend] < 0 ? replicas - holding : jobs->lacking[addend];
+    apart += lacking;
+    moving += lacking > 0;
+  }
+  return apart < (moving - 1) + (replicas - 1);
+}
+
+// The next destination addend in turn, passing over used ones while there are free ones.
+static int64_t take_target(DistJobs *jobs, int64_t *cursor, int64_t *free_count) {
+  int64_t count = jobs->cells->dst->addends;
+  while (*free_count > 0 && jobs->is_used[*cursor % count])
+    ++*cursor;
+  *free_count -= *free_count > 0;
+  jobs->is_used[*cursor % count] = true;
+  return (*cursor)++ % count;
+}
+
 static void assign_targets(DistJobs *jobs, const DistCell *cell) {
   const DistTiling *src = jobs->cells->src, *dst = jobs->cells->dst;
-  for (int64_t addend = 0; addend < src->addends; addend++)
-    jobs->targets[addend] = -1;
-  for (int64_t target = 0; target < dst->addends; target++)
-    jobs->first[target] = -1;
-  int64_t free_count = keep_in_place(jobs, cell), cursor = cell->src.block * src->addends;
-  int64_t target = nearest_target(jobs, cell);
+  int64_t most_lacking = is_better_apart(jobs, cell) ? (dst->replicas - 1) / 2 : 0, holding;
+  int64_t free_count = dst->addends - keep_in_place(jobs, cell, most_lacking);
+  int64_t target = nearest_target(jobs, cell, &holding), cursor = cell->src.block * src->addends;
   for (int64_t addend = 0; addend < src->addends; addend++) {
     if (jobs->targets[addend] >= 0)
       continue;
@@ -150,11 +194,13 @@ static void assign_targets(DistJobs *jobs, const DistCell *cell) {
     if (target < 0 || dst->replicas == 1)
       target = take_target(jobs, &cursor, &free_count);
     jobs->targets[addend] = target;
-    jobs->first[target] = addend;
   }
-  for (target = 0; target < dst->addends; target++)
+}
+
+static void link_by_target(DistJobs *jobs) {
+  for (int64_t target = 0; target < jobs->cells->dst->addends; target++)
     jobs->first[target] = -1;
-  for (int64_t addend = src->addends - 1; addend >= 0; addend--) {
+  for (int64_t addend = jobs->cells->src->addends - 1; addend >= 0; addend--) {
     jobs->next[addend] = jobs->first[jobs->targets[addend]];
     jobs->first[jobs->targets[addend]] = addend;
   }
@@ -163,6 +209,7 @@ static void assign_targets(DistJobs *jobs, const DistCell *cell) {
 static bool visit_unreduced(DistJobs *jobs, const DistCell *cell, DistJobVisitor *visit,
                             void *context) {
   assign_targets(jobs, cell);
+  link_by_target(jobs);
   const DistResident *resident = cell->residents.items, *end = resident + cell->residents.count;
   for (int64_t target = 0; target < jobs->cells->dst->addends; target++) {
     DistResidents holding = {jobs->residents, 0};

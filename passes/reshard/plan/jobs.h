@@ -3,7 +3,8 @@
 //
 // Without a partial destination a cell is one job. With one, an addend stays where it is if all
 // replicas of some destination addend hold it already, provided that the two reduce kinds agree.
-// Addends that must move are merged, so that replicas share one result rather than several.
+// Addends that must move are merged, so that replicas share one result rather than several, unless
+// each is so nearly in place that topping it up is cheaper.
 #ifndef DIST_PASSES_RESHARD_PLAN_JOBS_H
 #define DIST_PASSES_RESHARD_PLAN_JOBS_H
 

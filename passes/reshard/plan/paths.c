@@ -67,16 +67,19 @@ static Sharing share_copies(const DistPaths *paths, const DistJob *job, int64_t 
 
 // Extends a path that takes the whole cell to the later wanters with the same sender.
 static void extend_run(const DistPaths *paths, const DistJob *job, int64_t end, DistPath *path) {
-  if (paths->cells->src->replicas == 1)
-    path->end_wanter = end;
+  int64_t senders = paths->cells->src->replicas;
+  // Runs are about equal, so the search starts with steps of that length.
+  int64_t stride = (paths->cells->dst->replicas + senders - 1) / senders;
   while (path->end_wanter < end) {
-    int64_t middle = (path->end_wanter + end) / 2;
+    int64_t probe = senders == 1
+                        ? end - 1
+                        : dist_least(path->end_wanter + stride - 1, (path->end_wanter + end) / 2);
     DistPart part = path->part;
-    if (pick(paths, share_copies(paths, job, middle), &part) == path->replica &&
+    if (pick(paths, share_copies(paths, job, probe), &part) == path->replica &&
         part.end == part.count)
-      path->end_wanter = middle + 1;
+      path->end_wanter = probe + 1;
     else
-      end = middle;
+      end = probe;
   }
 }
 

@@ -36,7 +36,7 @@ typedef struct DistSummary {
   const char *rule;
   int64_t total_bytes;   // received by all ranks together
   int64_t busiest_bytes; // the most that one rank sends, or receives
-  int64_t least_bytes;   // the lower bound on total_bytes
+  int64_t least_bytes;   // the lower bound on total_bytes; for a partial `dst`, the least known
 } DistSummary;
 
 // Requires layouts that dialect/layout/check.h accepts for the shape. Copies the structs, but

@@ -1,7 +1,7 @@
 #include "passes/reshard/plan/routing.h"
 
-// Adding up the loads takes about 0.1 s for this many paths. Past it, they are estimated.
-enum { MOST_PATHS_TO_MEASURE = 1 << 20 };
+// Past this many paths, loads are estimated so that planning stays quick.
+enum { MOST_PATHS_TO_MEASURE = 1 << 18 };
 
 typedef struct Load {
   DistWide sent, received;

@@ -7,7 +7,7 @@
 
 typedef struct DistRouting {
   DistPaths paths;
-  DistCost cost; // with millions of cells, its busiest rank is an estimate
+  DistCost cost; // with very many cells, its busiest rank is an upper estimate
 } DistRouting;
 
 // NULL when out of memory.

@@ -149,6 +149,7 @@ static void check_traffic(DistPool *pool, const Case *reshard, DistSummary summa
           (double)llabs(run->total_bytes - summary.total_bytes), rounding);
   at_most(pool, reshard, "the error in the busiest",
           (double)llabs(run->busiest_bytes - summary.busiest_bytes), 0);
+  at_most(pool, reshard, "the least known total", (double)summary.least_bytes, total + rounding);
   if (dist_layout_addends(&reshard->dst) > 1)
     return;
   Bounds bounds = oracle_bounds(pool, reshard, run->inputs, run->outputs);
