@@ -57,20 +57,48 @@ static DistAxisUse use_for_partial(const DistNode *node, int port, DistPlacement
   return (DistAxisUse){.mode = DIST_AXIS_REPEAT};
 }
 
-static void refine(const DistNode *node, DistSplit *split, int port, const DistLayout *demand) {
+// Changes an axis if that moves fewer bytes; with `wins_ties`, if it moves no more.
+static void consider(const DistNode *node, DistSplit *split, int axis, DistAxisUse use, int port,
+                     const DistLayout *demand, bool wins_ties) {
   // Two estimates of the same move may differ in their last bits.
-  const double tolerance = 1 + 1e-9;
+  const double tolerance = 1e-9;
+  DistSplit cut = *split;
+  if (use.mode != DIST_AXIS_CUT || split->axes[axis].mode == DIST_AXIS_CUT ||
+      !dist_split_try(node->description, &cut, axis, use))
+    return;
+  double old = cost_toward(node, split, port, demand), new = cost_toward(node, &cut, port, demand);
+  if (wins_ties ? new <= old *(1 + tolerance) : new < old *(1 - tolerance))
+    *split = cut;
+}
+
+// A view that would be gathered is taken of its input's gathered copy, if there is one.
+static void share_gather(const DistNode *node, DistSplit *split, int port,
+                         const DistLayout *demand) {
+  DistSplit wider = dist_split_toward(node->description, port, demand);
+  DistLayout made = dist_split_layout(node->description, split, port);
+  DistLayout input = dist_split_layout(node->description, &wider, 0);
+  if (dist_move_cost(1, &made, demand) > 0 &&
+      dist_layout_list_has(&node->tensors[0]->expected, &input))
+    *split = wider;
+}
+
+static void refine(const DistNode *node, DistSplit *split, int port, const DistLayout *demand) {
+  const DistPort *ports = node->description->ports.items;
   for (int axis = 0; axis < split->mesh.axis_count; axis++) {
     DistPlacement placement = demand->placements[axis];
-    DistAxisUse use = dist_axis_use_for(&node->description->ports.items[port], placement);
+    DistAxisUse use = dist_axis_use_for(&ports[port], placement);
     if (placement.kind == DIST_PARTIAL && node->tensors[port]->goal)
       use = use_for_partial(node, port, placement);
-    DistSplit cut = *split;
-    if (use.mode == DIST_AXIS_CUT && split->axes[axis].mode != DIST_AXIS_CUT &&
-        dist_split_try(node->description, &cut, axis, use) &&
-        cost_toward(node, &cut, port, demand) <= cost_toward(node, split, port, demand) * tolerance)
-      *split = cut;
+    consider(node, split, axis, use, port, demand, true);
+    for (int i = 0; i < node->description->input_count; i++) {
+      const DistLayout *offer = node->tensors[i]->offer;
+      if (offer && dist_mesh_equal(&offer->mesh, &split->mesh))
+        consider(node, split, axis, dist_axis_use_for(&ports[i], offer->placements[axis]), port,
+                 demand, false);
+    }
   }
+  if (node->description->is_view)
+    share_gather(node, split, port, demand);
 }
 
 // Whether the node's inputs go to the mesh anyway, or can be computed from ones that do. `budget`
@@ -147,12 +175,36 @@ static bool decide(DistGraph *graph, DistNode *node) {
   return node->kind == DIST_NODE_DIM || dist_node_is_generated(node) || decide_compute(graph, node);
 }
 
-// Forgets what the forward step expected, and starts from what the function's results need.
+// If one user of a partial takes a shard of it, the others are asked to do with that shard too.
+static void offer_scattered(DistTensor *tensor) {
+  if (tensor->pin || !tensor->layout || !dist_layout_axes(tensor->layout, DIST_PARTIAL) ||
+      !dist_tensor_settles(tensor))
+    return;
+  const DistLayout *offer = tensor->offer;
+  for (size_t i = 0; i < tensor->expected.count; i++) {
+    const DistLayout *shard = tensor->expected.items[i];
+    if ((dist_layout_axes(shard, DIST_SHARD) & dist_layout_axes(tensor->layout, DIST_PARTIAL)) &&
+        dist_mesh_equal(&shard->mesh, &offer->mesh) && dist_move_cost(1, offer, shard) == 0)
+      tensor->offer = shard;
+  }
+}
+
+static void set_demands_aside(DistTensor *tensor) {
+  tensor->expected = tensor->demands;
+  tensor->demands = (DistLayoutList){0};
+  offer_scattered(tensor);
+}
+
+// Starts again from what the function's results need.
 static bool restart_demands(DistGraph *graph) {
+  for (size_t i = 0; i < dist_function_count(graph->function, DIST_ARGUMENT); i++)
+    if (dist_graph_argument(graph, i))
+      set_demands_aside(dist_graph_argument(graph, i));
   for (size_t i = 0; i < graph->nodes.count; i++) {
     const DistNode *node = graph->nodes.items[i];
-    for (int port = 0; port < node->description->input_count; port++)
-      node->tensors[port]->demands.count = 0;
+    for (size_t port = node->description->input_count; port < node->description->ports.count;
+         port++)
+      set_demands_aside(node->tensors[port]);
   }
   for (size_t i = 0; i < graph->results.count; i++) {
     const DistResult *result = &graph->results.items[i];

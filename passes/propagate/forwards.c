@@ -192,7 +192,8 @@ static Search search_mesh(Search search, const DistMesh *mesh) {
   return search;
 }
 
-// An op runs on the mesh of one of its inputs, or of its pin, which wins a tie.
+// An op runs on the mesh of its pin or of one of its inputs. The latest of them wins a tie, so that
+// a residual follows the activation to the next stage.
 static bool search_meshes(const DistNode *node, Search *out_best) {
   const DistDescription *description = node->description;
   Search search = {node, .description = description};
@@ -202,18 +203,24 @@ static bool search_meshes(const DistNode *node, Search *out_best) {
     search.reads_known_input |=
         node->tensors[port]->offer && description->ports.items[port].role != DIST_PORT_SHAPE;
   }
-  const DistMesh *last = NULL;
-  for (int port = (int)description->ports.count - 1; has_known_input && port >= 0; port--) {
+  size_t best_time = 0;
+  bool is_found = false;
+  for (int port = 0; has_known_input && port < (int)description->ports.count; port++) {
+    const DistTensor *tensor = node->tensors[port];
     const DistLayout *layout =
-        port < description->input_count ? offer_of(&search, port) : node->tensors[port]->pin;
-    if (!layout || (last && dist_mesh_equal(last, &layout->mesh)))
+        port < description->input_count ? offer_of(&search, port) : tensor->pin;
+    if (!layout)
       continue;
-    Search found = search_mesh(search, &layout->mesh);
-    if (!last || found.cost < out_best->cost)
+    bool is_same = is_found && dist_mesh_equal(&out_best->split.mesh, &layout->mesh);
+    Search found = is_same ? *out_best : search_mesh(search, &layout->mesh);
+    if (!is_found || found.cost < out_best->cost ||
+        (found.cost == out_best->cost && tensor->time > best_time)) {
       *out_best = found;
-    last = &layout->mesh;
+      best_time = tensor->time;
+    }
+    is_found = true;
   }
-  return last != NULL;
+  return is_found;
 }
 
 // An input may have given up a shard so that the op could cut a reduction, as token ids do for a

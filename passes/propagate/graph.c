@@ -36,7 +36,8 @@ static DistTensor *add_tensor(DistGraph *graph, MlirValue value, DistNode *produ
     return NULL;
   DistShape shape;
   dist_shape_from_type(mlirValueGetType(value), &shape);
-  *tensor = (DistTensor){value, producer, .bytes = dist_element_info(shape.element)->bytes};
+  *tensor = (DistTensor){value, producer, graph->nodes.count,
+                         .bytes = dist_element_info(shape.element)->bytes};
   for (int dim = 0; dim < shape.dim_count; dim++)
     tensor->bytes *= shape.dims[dim] == DIST_DYNAMIC ? nominal_size : (double)shape.dims[dim];
   return tensor;
@@ -204,13 +205,22 @@ bool dist_node_is_generated(const DistNode *node) {
 }
 
 bool dist_tensor_settles(const DistTensor *tensor) {
-  return tensor->is_computed_on && tensor->pending_users > 1 && tensor->pending >= tensor->bytes;
+  // Several later reductions wait several times, so they have to be much smaller to be worth it.
+  const double least_saving = 8;
+  return tensor->is_computed_on && tensor->pending_users > 1 &&
+         tensor->pending * least_saving >= tensor->bytes;
+}
+
+bool dist_layout_list_has(const DistLayoutList *list, const DistLayout *layout) {
+  for (size_t i = 0; i < list->count; i++)
+    if (dist_layout_equal(list->items[i], layout))
+      return true;
+  return false;
 }
 
 bool dist_graph_demand(DistGraph *graph, DistTensor *tensor, const DistLayout *layout) {
-  for (size_t i = 0; i < tensor->demands.count; i++)
-    if (dist_layout_equal(tensor->demands.items[i], layout))
-      return true;
+  if (dist_layout_list_has(&tensor->demands, layout))
+    return true;
   const DistLayout *kept = dist_graph_keep(graph, *layout);
   return kept && DIST_PUSH(graph->pool, &tensor->demands, kept);
 }

@@ -17,6 +17,8 @@
 
 typedef struct DistNode DistNode;
 
+typedef DIST_VECTOR(const DistLayout *) DistLayoutList;
+
 // A tensor in some layout, in the rewritten IR.
 typedef struct DistCopy {
   const DistLayout *layout;
@@ -27,6 +29,7 @@ typedef struct DistCopy {
 typedef struct DistTensor {
   MlirValue value;
   DistNode *producer; // NULL for an argument
+  size_t time;        // how many nodes there are up to its producer
   double bytes;       // with a nominal size for each `?`
 
   // Made from nothing but constants and scalars, like a fill or a mask. It has no layout of its
@@ -48,7 +51,8 @@ typedef struct DistTensor {
 
   const DistLayout *layout; // as it is produced; NULL until that is decided
   const DistLayout *offer;  // where its users start from; NULL if they may have any layout
-  DIST_VECTOR(const DistLayout *) demands;
+  DistLayoutList demands;
+  DistLayoutList expected; // in the backward step: the demands that the forward step made
   DIST_VECTOR(DistCopy) copies;
 } DistTensor;
 
@@ -96,6 +100,7 @@ bool dist_graph_write(DistGraph *graph);
 // NULL for a scalar.
 DistTensor *dist_graph_argument(const DistGraph *graph, size_t index);
 const DistLayout *dist_graph_keep(DistGraph *graph, DistLayout layout);
+bool dist_layout_list_has(const DistLayoutList *list, const DistLayout *layout);
 bool dist_graph_demand(DistGraph *graph, DistTensor *tensor, const DistLayout *layout);
 // Gives the node its split and its results their layouts, and notes what its inputs must be.
 bool dist_graph_commit(DistGraph *graph, DistNode *node, const DistSplit *split);

@@ -1,14 +1,65 @@
 // The rule for collapse_shape, expand_shape and reshape. The dims fall into runs that hold the same
 // elements on both sides. A contiguous piece of a run is a piece of its leading dim, so a run has
 // one factor, which the leading dims of both sides follow: [12, 64] and [768] share a factor of 12.
+#include "passes/propagate/describe/reshape.h"
+
 #include "passes/propagate/build.h"
 #include "passes/propagate/describe/rules.h"
 
-// The dims from `begin` up to `end` of one side.
-typedef struct Run {
-  DistPort *port;
-  int begin, end;
-} Run;
+bool dist_op_is_reshape(MlirOperation op) {
+  return dist_op_is(op, "tensor.collapse_shape") || dist_op_is(op, "tensor.expand_shape") ||
+         dist_op_is(op, "tensor.reshape");
+}
+
+// Takes the shortest run of static dims off one end of `rest`. `step` is 1 for the front and -1 for
+// the back.
+static bool take_run(const DistDescription *description, DistRun *rest, int step,
+                     DistRun *out_run) {
+  const DistPort *ports[] = {&description->ports.items[0], dist_result_port(description, 0)};
+  DistDimRange *left[] = {&rest->source, &rest->result};
+  DistDimRange *taken[] = {&out_run->source, &out_run->result};
+  int64_t products[] = {1, 1};
+  int lengths[] = {0, 0};
+  do {
+    int side = lengths[0] == 0 ? 0 : lengths[1] == 0 || products[1] < products[0];
+    if (lengths[side] == left[side]->end - left[side]->begin)
+      return false;
+    int first = step > 0 ? left[side]->begin : left[side]->end - 1;
+    int64_t size = ports[side]->shape[first + step * lengths[side]++];
+    if (size == DIST_DYNAMIC || size == 0 ||
+        __builtin_mul_overflow(products[side], size, &products[side]))
+      return false;
+  } while (lengths[1] == 0 || products[0] != products[1]);
+  for (int side = 0; side < 2; side++) {
+    *taken[side] = *left[side];
+    if (step > 0)
+      left[side]->begin = taken[side]->end = left[side]->begin + lengths[side];
+    else
+      left[side]->end = taken[side]->begin = left[side]->end - lengths[side];
+  }
+  return true;
+}
+
+int dist_reshape_runs(const DistDescription *description, DistRun *out_runs) {
+  int source_rank = description->ports.items[0].rank, count = 0;
+  DistRun rest = {{0, source_rank}, {0, dist_result_port(description, 0)->rank}}, run;
+  MlirAttribute groups = dist_op_attr(description->op, "reassociation");
+  if (!DIST_IS_NULL(groups)) {
+    for (int begin = 0; count < mlirArrayAttrGetNumElements(groups); count++) {
+      int length = (int)mlirArrayAttrGetNumElements(mlirArrayAttrGetElement(groups, count));
+      DistDimRange one = {count, count + 1}, many = {begin, begin + length};
+      out_runs[count] = source_rank > rest.result.end ? (DistRun){many, one} : (DistRun){one, many};
+      begin += length;
+    }
+    return count;
+  }
+  // tensor.reshape names no runs. What remains between those of static dims is one.
+  while (take_run(description, &rest, 1, &run) || take_run(description, &rest, -1, &run))
+    out_runs[count++] = run;
+  if (rest.source.begin < rest.source.end && rest.result.begin < rest.result.end)
+    out_runs[count++] = rest;
+  return count;
+}
 
 static int64_t common_divisor(int64_t a, int64_t b) {
   while (b != 0) {
@@ -19,96 +70,40 @@ static int64_t common_divisor(int64_t a, int64_t b) {
   return a;
 }
 
-// Drops the run's leading dims of size 1, but keeps one dim.
-static Run without_ones(Run run) {
-  while (run.end - run.begin > 1 && run.port->shape[run.begin] == 1)
-    run.begin++;
-  return run;
+// Drops the range's leading dims of size 1, but keeps one dim.
+static DistDimRange without_ones(const DistPort *port, DistDimRange range) {
+  while (range.end - range.begin > 1 && port->shape[range.begin] == 1)
+    range.begin++;
+  return range;
 }
 
-static bool link_runs(DistPool *pool, DistDescription *description, Run from, Run to) {
-  if (from.begin == from.end || to.begin == to.end)
-    return true;
-  from = without_ones(from);
-  to = without_ones(to);
-  int64_t a = from.port->shape[from.begin], b = to.port->shape[to.begin], size;
-  bool from_is_one = from.end - from.begin == 1, to_is_one = to.end - to.begin == 1;
+static bool link_run(DistPool *pool, DistDescription *description, DistRun run) {
+  DistPort *source = &description->ports.items[0], *result = dist_result_port(description, 0);
+  DistDimRange from = without_ones(source, run.source), to = without_ones(result, run.result);
+  int64_t a = source->shape[from.begin], b = result->shape[to.begin], size;
+  // A `?` that is a whole run is a multiple of the other side's leading dim.
   if (a != DIST_DYNAMIC && b != DIST_DYNAMIC)
-    size = a == 0 || b == 0 ? 0 : common_divisor(a, b);
-  else if (a == DIST_DYNAMIC && from_is_one)
+    size = common_divisor(a, b);
+  else if (a == DIST_DYNAMIC && from.end - from.begin == 1)
     size = b;
-  else if (b == DIST_DYNAMIC && to_is_one)
+  else if (b == DIST_DYNAMIC && to.end - to.begin == 1)
     size = a;
   else
     return true;
-  if (size == 0 && a != b)
+  if ((a == 0) != (b == 0))
     return true;
   int factor = dist_add_factor(pool, description, DIST_FACTOR_PARALLEL, size);
-  from.port->factors[from.begin] = to.port->factors[to.begin] = factor;
+  source->factors[from.begin] = result->factors[to.begin] = factor;
   return factor != DIST_NO_FACTOR;
 }
 
-// Measures the shortest runs of static dims with equal products at one end of the two sides.
-// `step` is 1 for the front and -1 for the back.
-static bool match_end(Run from, Run to, int step, int out_lengths[2]) {
-  const Run runs[2] = {from, to};
-  int64_t products[2] = {1, 1};
-  out_lengths[0] = out_lengths[1] = 0;
-  do {
-    int side = out_lengths[0] == 0 ? 0 : out_lengths[1] == 0 ? 1 : products[1] < products[0];
-    Run run = runs[side];
-    if (out_lengths[side] == run.end - run.begin)
-      return false;
-    int64_t size = run.port->shape[(step > 0 ? run.begin : run.end - 1) + step * out_lengths[side]];
-    if (size == DIST_DYNAMIC || size == 0 ||
-        __builtin_mul_overflow(products[side], size, &products[side]))
-      return false;
-    out_lengths[side]++;
-  } while (out_lengths[1] == 0 || products[0] != products[1]);
-  return true;
-}
-
-// tensor.reshape names no runs. Those of static dims are taken off both ends, and what remains
-// between them is one run.
-static bool link_matching_runs(DistPool *pool, DistDescription *description, Run from, Run to) {
-  int lengths[2];
-  while (match_end(from, to, 1, lengths)) {
-    Run from_head = {from.port, from.begin, from.begin + lengths[0]};
-    Run to_head = {to.port, to.begin, to.begin + lengths[1]};
-    if (!link_runs(pool, description, from_head, to_head))
-      return false;
-    from.begin = from_head.end;
-    to.begin = to_head.end;
-  }
-  while (match_end(from, to, -1, lengths)) {
-    Run from_tail = {from.port, from.end - lengths[0], from.end};
-    Run to_tail = {to.port, to.end - lengths[1], to.end};
-    if (!link_runs(pool, description, from_tail, to_tail))
-      return false;
-    from.end = from_tail.begin;
-    to.end = to_tail.begin;
-  }
-  return link_runs(pool, description, from, to);
-}
-
 bool dist_describe_reshape(DistPool *pool, DistDescription *description) {
-  DistPort *source = &description->ports.items[0], *result = dist_result_port(description, 0);
-  description->is_view = true;
-  if (!dist_add_copied_ports(pool, description, 1))
-    return false;
-  MlirAttribute groups = dist_op_attr(description->op, "reassociation");
-  if (DIST_IS_NULL(groups))
-    return link_matching_runs(pool, description, (Run){source, 0, source->rank},
-                              (Run){result, 0, result->rank});
-  DistPort *wide = source->rank > result->rank ? source : result;
-  DistPort *merged = wide == source ? result : source;
-  for (int dim = 0, begin = 0; dim < merged->rank; dim++) {
-    int end = begin + (int)mlirArrayAttrGetNumElements(mlirArrayAttrGetElement(groups, dim));
-    if (!link_runs(pool, description, (Run){merged, dim, dim + 1}, (Run){wide, begin, end}))
+  DistRun runs[DIST_MAX_DIMS];
+  for (int i = 0, count = dist_reshape_runs(description, runs); i < count; i++)
+    if (!link_run(pool, description, runs[i]))
       return false;
-    begin = end;
-  }
-  return true;
+  description->is_view = true;
+  return dist_add_copied_ports(pool, description, 1);
 }
 
 bool dist_narrow_expand_shape(DistPool *pool, const DistDescription *description,

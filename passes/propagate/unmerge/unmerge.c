@@ -3,6 +3,7 @@
 // follow; those that none is left to use are erased at the end.
 #include "passes/propagate/build.h"
 #include "passes/propagate/check.h"
+#include "passes/propagate/describe/reshape.h"
 #include "passes/propagate/unmerge/wide.h"
 
 #include <string.h>
@@ -18,45 +19,49 @@ static bool is_listed(const DistMerges *merges, const DistMerge *merge) {
   return false;
 }
 
-// The dims of `wide` that a collapse_shape or expand_shape has as one dim on its other side.
-static DistMerge merge_at(MlirOperation op, const DistPort *wide, int merged_dim, int *out_first) {
-  MlirAttribute group = mlirArrayAttrGetElement(dist_op_attr(op, "reassociation"), merged_dim);
-  DistMerge merge = {.count = (int)mlirArrayAttrGetNumElements(group)};
-  *out_first = (int)dist_attr_int_or(mlirArrayAttrGetElement(group, 0), 0);
-  memcpy(merge.sizes, wide->shape + *out_first, merge.count * sizeof *merge.sizes);
+static DistMerge merge_of(const DistPort *port, DistDimRange range) {
+  DistMerge merge = {.count = range.end - range.begin};
+  memcpy(merge.sizes, port->shape + range.begin, merge.count * sizeof *merge.sizes);
   return merge;
+}
+
+static int count_dynamic(const int64_t *sizes, int count) {
+  int dynamic = 0;
+  for (int i = 0; i < count; i++)
+    dynamic += sizes[i] == DIST_DYNAMIC;
+  return dynamic;
 }
 
 // ---- Which merges ----
 
-static bool can_undo(const DistMerge *merge) {
-  int dynamic = 0;
-  for (int i = 0; i < merge->count; i++)
-    dynamic += merge->sizes[i] == DIST_DYNAMIC;
-  return merge->count > 1 && dynamic <= 1;
+// Lists the merge that has a dim of the port, if the reshape's other side has it as one dim.
+static bool add_merge_at(DistPool *pool, const DistDescription *description, int port, int64_t dim,
+                         DistMerges *merges) {
+  DistRun runs[DIST_MAX_DIMS];
+  for (int i = 0, count = dist_reshape_runs(description, runs); i < count; i++) {
+    DistDimRange own = port == 0 ? runs[i].source : runs[i].result;
+    DistDimRange other = port == 0 ? runs[i].result : runs[i].source;
+    DistMerge merge = merge_of(&description->ports.items[port], own);
+    if (dim >= own.begin && dim < own.end && other.end - other.begin == 1 && merge.count > 1 &&
+        count_dynamic(merge.sizes, merge.count) <= 1 && !is_listed(merges, &merge))
+      return DIST_PUSH(pool, merges, merge);
+  }
+  return true;
 }
 
-// Lists the merges of the dims that `wanted` shards and the op's wide side does not.
-static bool add_blocking(DistPool *pool, const DistNode *node, int wide, const DistLayout *wanted,
+// Lists the merges of the dims that `wanted` shards and that the reshape cannot.
+static bool add_blocking(DistPool *pool, const DistNode *node, int port, const DistLayout *wanted,
                          DistMerges *merges) {
-  const DistPort *ports = node->description->ports.items;
   if (!wanted || !dist_mesh_equal(&wanted->mesh, &node->split.mesh))
     return true;
   for (int axis = 0; axis < wanted->mesh.axis_count; axis++) {
     DistPlacement placement = wanted->placements[axis];
-    DistAxisUse needed = dist_axis_use_for(&ports[wide], placement), has = node->split.axes[axis];
+    DistAxisUse use = dist_axis_use_for(&node->description->ports.items[port], placement);
     DistSplit split = node->split;
-    if (placement.kind != DIST_SHARD ||
-        (needed.mode == DIST_AXIS_CUT && has.mode == DIST_AXIS_CUT &&
-         needed.factor == has.factor) ||
-        (needed.mode == DIST_AXIS_CUT && dist_split_try(node->description, &split, axis, needed)))
-      continue;
-    for (int dim = 0, first = 0; dim < ports[1 - wide].rank; dim++) {
-      DistMerge merge = merge_at(node->op, &ports[wide], dim, &first);
-      if (placement.dim >= first && placement.dim < first + merge.count && can_undo(&merge) &&
-          !is_listed(merges, &merge) && !DIST_PUSH(pool, merges, merge))
-        return false;
-    }
+    bool passes = use.mode == DIST_AXIS_CUT && dist_split_try(node->description, &split, axis, use);
+    if (placement.kind == DIST_SHARD && !passes &&
+        !add_merge_at(pool, node->description, port, placement.dim, merges))
+      return false;
   }
   return true;
 }
@@ -64,16 +69,14 @@ static bool add_blocking(DistPool *pool, const DistNode *node, int wide, const D
 bool dist_find_blocking_merges(const DistGraph *graph, DistMerges *merges) {
   for (size_t i = 0; i < graph->nodes.count; i++) {
     const DistNode *node = graph->nodes.items[i];
-    if (!node->has_split)
+    if (!node->has_split || !dist_op_is_reshape(node->op))
       continue;
-    if (dist_op_is(node->op, "tensor.collapse_shape") &&
-        !add_blocking(graph->pool, node, 0, node->tensors[0]->offer, merges))
+    if (!add_blocking(graph->pool, node, 0, node->tensors[0]->offer, merges))
       return false;
-    if (!dist_op_is(node->op, "tensor.expand_shape"))
-      continue;
     const DistTensor *result = dist_node_result(node);
     for (size_t j = 0; j < result->demands.count; j++)
-      if (!add_blocking(graph->pool, node, 1, result->demands.items[j], merges))
+      if (!add_blocking(graph->pool, node, node->description->input_count, result->demands.items[j],
+                        merges))
         return false;
   }
   return true;
@@ -167,27 +170,38 @@ static MlirValue result_size(const DistUnmerger *unmerger, const DistDescription
     return shape[dim] == DIST_DYNAMIC ? mlirOperationGetOperand(op, position)
                                       : dist_build_index(at, shape[dim]);
   }
-  const DistPort *source = &description->ports.items[0];
-  int first = 0, count = merge_at(op, source, dim, &first).count;
-  MlirValue size = size_of(unmerger, at, source->value, first);
-  for (int i = 1; i < count; i++)
-    size =
-        dist_build_binary(at, "arith.muli", size, size_of(unmerger, at, source->value, first + i));
+  DistRun runs[DIST_MAX_DIMS];
+  dist_reshape_runs(description, runs);
+  MlirValue source = description->ports.items[0].value;
+  MlirValue size = size_of(unmerger, at, source, runs[dim].source.begin);
+  for (int i = runs[dim].source.begin + 1; i < runs[dim].source.end; i++)
+    size = dist_build_binary(at, "arith.muli", size, size_of(unmerger, at, source, i));
   return size;
 }
 
+// NULL unless the run is a listed merge.
 static const DistParting *new_parting(DistUnmerger *unmerger, const DistDescription *description,
-                                      int dim) {
+                                      DistRun run) {
   const DistPort *source = &description->ports.items[0];
-  int first = 0;
-  DistParting parting = {.merge = merge_at(description->op, source, dim, &first)};
-  if (!is_listed(unmerger->merges, &parting.merge))
+  const DistPort *result = &description->ports.items[description->input_count];
+  DistParting parting = {.merge = merge_of(source, run.source)};
+  if (run.result.end - run.result.begin > 1 || !is_listed(unmerger->merges, &parting.merge) ||
+      count_dynamic(parting.merge.sizes, parting.merge.count) !=
+          count_dynamic(&result->shape[run.result.begin], 1))
     return NULL;
-  for (int i = 0; i < parting.merge.count; i++)
-    if (parting.merge.sizes[i] == DIST_DYNAMIC)
+  for (int dim = run.source.begin; dim < run.source.end; dim++)
+    if (source->shape[dim] == DIST_DYNAMIC)
       parting.dynamic_size =
-          size_of(unmerger, dist_cursor_before(description->op), source->value, first + i);
+          size_of(unmerger, dist_cursor_before(description->op), source->value, dim);
   return dist_pool_copy(unmerger->pool, &parting, 1, sizeof parting);
+}
+
+// Such a dim keeps its size in the reshape that undoes the merge, and must not stay parted there.
+static bool only_adds_ones(const DistParting *parting) {
+  int others = 0;
+  for (int i = 0; parting && i < parting->merge.count; i++)
+    others += parting->merge.sizes[i] != 1;
+  return others <= 1;
 }
 
 // A result dim is parted if it is a listed merge, or a static parted dim that stays as it is.
@@ -196,13 +210,14 @@ static DistPartings result_partings(DistUnmerger *unmerger, const DistDescriptio
   const DistPort *source = &description->ports.items[0];
   const DistPort *result = &description->ports.items[description->input_count];
   DistPartings partings = {0};
-  for (int dim = 0; dim < result->rank; dim++) {
-    int from =
-        result->factors[dim] == DIST_NO_FACTOR ? -1 : dist_port_dim(source, result->factors[dim]);
-    if (dist_op_is(description->op, "tensor.collapse_shape"))
-      partings.of[dim] = new_parting(unmerger, description, dim);
-    if (!partings.of[dim] && wide && from >= 0 && source->shape[from] == result->shape[dim] &&
-        result->shape[dim] != DIST_DYNAMIC)
+  DistRun runs[DIST_MAX_DIMS];
+  for (int i = 0, count = dist_reshape_runs(description, runs); i < count; i++)
+    partings.of[runs[i].result.begin] = new_parting(unmerger, description, runs[i]);
+  for (int dim = 0; wide && dim < result->rank; dim++) {
+    int factor = result->factors[dim];
+    int from = factor == DIST_NO_FACTOR ? -1 : dist_port_dim(source, factor);
+    if (!partings.of[dim] && from >= 0 && source->shape[from] == result->shape[dim] &&
+        result->shape[dim] != DIST_DYNAMIC && !only_adds_ones(wide->partings.of[from]))
       partings.of[dim] = wide->partings.of[from];
   }
   return partings;
@@ -211,10 +226,7 @@ static DistPartings result_partings(DistUnmerger *unmerger, const DistDescriptio
 // Equal types mean equal shapes, unless they leave more than one size open.
 static MlirValue reshape_to(DistCursor at, MlirValue source, DistWideShape shape) {
   MlirType type = dist_tensor_like(source, shape.rank, shape.dims);
-  int dynamic = 0;
-  for (int dim = 0; dim < shape.rank; dim++)
-    dynamic += shape.dims[dim] == DIST_DYNAMIC;
-  if (dynamic <= 1 && mlirTypeEqual(type, mlirValueGetType(source)))
+  if (count_dynamic(shape.dims, shape.rank) <= 1 && mlirTypeEqual(type, mlirValueGetType(source)))
     return source;
   for (int dim = 0; dim < shape.rank; dim++)
     if (shape.dims[dim] != DIST_DYNAMIC)
@@ -239,7 +251,8 @@ static bool widen_reshape(DistUnmerger *unmerger, const DistDescription *descrip
     return true;
   DistCursor at = dist_cursor_before(description->op);
   // A collapse that is undone in full leaves its operand as it is.
-  bool is_undone = !wide && shape.rank == description->ports.items[0].rank;
+  bool is_undone = dist_op_is(description->op, "tensor.collapse_shape") && !wide &&
+                   shape.rank == description->ports.items[0].rank;
   MlirValue value = is_undone ? source : reshape_to(at, wide ? wide->value : source, shape);
   if (is_parted)
     return dist_replace_by_wide(unmerger, at, result->value, (DistWide){value, partings});
@@ -260,8 +273,7 @@ static bool visit(DistUnmerger *unmerger, MlirOperation op) {
   const DistDescription *description = dist_describe(unmerger->pool, op);
   if (!description)
     return false;
-  if (dist_op_is(op, "tensor.collapse_shape") || dist_op_is(op, "tensor.expand_shape") ||
-      dist_op_is(op, "tensor.reshape"))
+  if (dist_op_is_reshape(op))
     return widen_reshape(unmerger, description);
   return dist_widen_op(unmerger, description);
 }
