@@ -4,6 +4,8 @@
 
 #include "passes/reshard/plan/planner.h"
 
+#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
 typedef struct Case {
   DistShape shape;
   DistLayout src, dst;

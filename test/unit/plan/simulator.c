@@ -188,6 +188,8 @@ static void run_collective(Machine *machine, int64_t rank) {
 static void check_kind(Machine *machine, int64_t rank, Simulation *simulation) {
   const DistStep *step = machine->steps[rank];
   size_t peers = 0;
+  if (step->kind == DIST_STEP_RECV && simulation->stages == 0)
+    simulation->stages = 1;
   for (size_t i = 0; i < step->route_count; i++) {
     peers += step->routes[i].from.count + step->routes[i].to.count;
     if (step->routes[i].stage > simulation->stages)
