@@ -172,7 +172,7 @@ def broken_guarantees(results: Sequence[Result]) -> Iterable[str]:
             if result.total > limit + ROUNDING_BYTES:
                 yield f"{result.case['name']} moves {result.total} bytes; {rival} is {limit}"
         shards = result.plan["shard_bytes"]
-        if result.family != "To a partial" and result.busiest > max(2 * shards, 16 * 1024):
+        if result.family != "To a partial" and result.busiest > 2 * shards:
             yield f"{result.case['name']} has a rank move {result.busiest} bytes"
 
 

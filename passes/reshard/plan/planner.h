@@ -20,7 +20,7 @@ typedef struct DistRequest DistRequest;
 typedef struct DistPlanOptions {
   const DistRegistry *registry; // users' rules; see include/dist/rule.h
   int64_t max_scratch;
-  // A rank may move this many bytes before its work is worth more messages or hops to spread.
+  // Up to this many bytes, a rank's load is spread only if it passes twice its two shards.
   int64_t small_bytes;
 } DistPlanOptions;
 

@@ -128,14 +128,13 @@ static bool measure(const DistPaths *paths, Outcome *out_outcome) {
 
 static bool is_good_enough(const DistPaths *paths, Outcome outcome) {
   const DistCells *cells = paths->cells;
+  if (outcome.busiest > (DistWide)2 * cells->unit * dist_request_shard_bytes(cells->request))
+    return false;
   if (outcome.busiest <= cells->request->options.small_bytes)
     return true;
-  if (!paths->strategy.splits_cells)
-    return false;
   // With one addend, what a rank receives is just what it lacks: a lower bound for any plan.
-  if (cells->src->addends == 1)
-    return outcome.busiest <= 2 * outcome.most_received;
-  return outcome.busiest <= (DistWide)2 * cells->unit * dist_request_shard_bytes(cells->request);
+  return paths->strategy.splits_cells &&
+         (cells->src->addends > 1 || outcome.busiest <= 2 * outcome.most_received);
 }
 
 static bool is_worth_trying(const DistCells *cells, DistStrategy strategy, int64_t total_bytes) {

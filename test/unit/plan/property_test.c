@@ -156,14 +156,12 @@ static void check_traffic(DistPool *pool, const Case *reshard, DistSummary summa
   at_most(pool, reshard, "the error in the bound",
           (double)llabs(summary.least_bytes - bounds.total), 0);
   at_most(pool, reshard, "the total", total, (double)bounds.total * excess(reshard, summary));
-  if (!is_spread)
-    return;
   // Shares are whole elements.
   double slack = (double)(case_world(reshard) * dist_element_info(reshard->shape.element)->bytes);
   int64_t shards = dist_layout_shard_bytes(&reshard->src, &reshard->shape) +
                    dist_layout_shard_bytes(&reshard->dst, &reshard->shape);
   at_most(pool, reshard, "the busiest rank", busiest, 2 * (double)shards + slack);
-  if (dist_layout_addends(&reshard->src) == 1)
+  if (is_spread && dist_layout_addends(&reshard->src) == 1)
     at_most(pool, reshard, "the busiest rank against its bound", busiest,
             2 * bounds.busiest + slack);
 }

@@ -145,10 +145,12 @@ START_TEST(traffic_is_least_and_spread) {
 }
 END_TEST
 
-START_TEST(small_tensors_take_no_detour) {
+START_TEST(small_tensors_take_no_needless_detour) {
   DistPool pool = {0};
-  Case reshard = parse_case(&pool, "8x12 i8", "1 R", "2x8@1.. S0,R");
-  ck_assert_int_eq(simulate(&pool, &reshard, case_request(&pool, &reshard, NULL))->stages, 1);
+  Case small = parse_case(&pool, "8x12 i8", "1 R", "4x2@1.. S0,R");
+  Case large = parse_case(&pool, "8x2048 i8", "1 R", "4x2@1.. S0,R");
+  ck_assert_int_eq(simulate(&pool, &small, case_request(&pool, &small, NULL))->stages, 1);
+  ck_assert_int_eq(simulate(&pool, &large, case_request(&pool, &large, NULL))->stages, 2);
   dist_pool_release(&pool);
 }
 END_TEST
@@ -271,7 +273,7 @@ Suite *test_suite(void) {
   TCase *tests = tcase_create("built in");
   tcase_add_loop_test(tests, change_takes_its_rule, 0, COUNT(CHOICES));
   tcase_add_loop_test(tests, traffic_is_least_and_spread, 0, COUNT(TRAFFIC));
-  tcase_add_test(tests, small_tensors_take_no_detour);
+  tcase_add_test(tests, small_tensors_take_no_needless_detour);
   tcase_add_test(tests, dynamic_tensors_are_spread_as_large_ones);
   tcase_add_test(tests, traffic_stays_within_replicated_axes);
   tcase_add_test(tests, intermediates_must_fit_the_scratch);
