@@ -28,8 +28,8 @@ static const char *payload_text(DistProgram *program, Payload payload) {
   DistPart part = payload.part;
   if (part.end - part.begin == part.count)
     return text;
-  return dist_text(program->pool, "part [%" PRId64 ", %" PRId64 "] of %" PRId64 " of %s", part.begin,
-                   part.end, part.count, text);
+  return dist_text(program->pool, "part [%" PRId64 ", %" PRId64 "] of %" PRId64 " of %s",
+                   part.begin, part.end, part.count, text);
 }
 
 static bool disagree(DistProgram *program, const DistInstruction *one, const DistInstruction *other,

@@ -26,6 +26,14 @@ DistBuffer *dist_view_buffer(const DistView *view) {
   return view->buffer->merged_into ? view->buffer->merged_into : view->buffer;
 }
 
+void dist_rank_find_last_users(const DistRankProgram *rank) {
+  for (size_t at = 0; at < rank->instructions.count; at++) {
+    const DistInstruction *instruction = rank->instructions.items[at];
+    for (size_t index = 0; index < instruction->operand_count; index++)
+      dist_view_buffer(instruction->operands[index].view)->last_user = instruction;
+  }
+}
+
 bool dist_storage_type(MlirType element, DistElementType *out_type) {
   if (mlirTypeIsAInteger(element)) {
     unsigned width = mlirIntegerTypeGetWidth(element);

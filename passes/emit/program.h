@@ -175,6 +175,9 @@ static inline bool dist_operand_writes(DistOperand operand) {
 DistInstruction *dist_instruction_leader(DistInstruction *transfer);
 void dist_instruction_join(DistInstruction *one, DistInstruction *other);
 
+// Sets each buffer's `last_user`.
+void dist_rank_find_last_users(const DistRankProgram *rank);
+
 // The buffer that holds a view, after any merging.
 DistBuffer *dist_view_buffer(const DistView *view);
 // How an element is stored. A type that only compute uses gives the integer of its width.

@@ -155,7 +155,7 @@ static void reuse_dying_operand(const DistInstruction *instruction, size_t at,
   for (size_t index = 0; index < instruction->operand_count; index++) {
     DistBuffer *read = instruction->operands[index].view->buffer;
     if (read->kind == DIST_BUFFER_ARENA && !read->merged_into && read->last == at &&
-        read->first < at && !read->sent && read->bytes == written->bytes &&
+        read->first < at && !read->sent && !read->intermediate && read->bytes == written->bytes &&
         may_overlap(instruction, written, read)) {
       read->merged_into = written;
       written->first = read->first;

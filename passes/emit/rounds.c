@@ -25,16 +25,6 @@ static int64_t smaller(int64_t one, int64_t other) {
   return one < other ? one : other;
 }
 
-static DistSize sum_intermediates(DistSizes *sizes, const DistInstruction *instruction) {
-  DistSize bytes = 0;
-  for (size_t index = 0; index < instruction->operand_count; index++) {
-    const DistBuffer *buffer = dist_view_buffer(instruction->operands[index].view);
-    if (buffer->intermediate)
-      bytes = dist_size_add(sizes, bytes, buffer->bytes);
-  }
-  return bytes;
-}
-
 static bool report_too_small(const DistProgram *program, const DistInstruction *instruction,
                              int64_t needed, const char *reason) {
   return dist_error(instruction->location,
@@ -289,15 +279,33 @@ static bool choose(Set *set, const DistInstruction **last_set_of_rank) {
   return dist_program_check_sizes(set->program, set->first->location);
 }
 
+// An intermediate counts from the instruction that writes it to the last that reads it, even in
+// those between, which a bucket may put there.
 static bool count_intermediates(DistProgram *program, const DistRankProgram *rank) {
+  DistSizes *sizes = &program->sizes;
+  DistSize live = 0;
+  size_t live_count = 0;
+  dist_rank_find_last_users(rank);
   for (size_t at = 0; at < rank->instructions.count; at++) {
     DistInstruction *instruction = rank->instructions.items[at];
-    if (instruction->kind == DIST_COMPUTE)
-      continue;
-    instruction->intermediate_bytes = sum_intermediates(&program->sizes, instruction);
+    const DistOperand *end = instruction->operands + instruction->operand_count;
+    for (const DistOperand *operand = instruction->operands; operand < end; operand++) {
+      const DistBuffer *buffer = dist_view_buffer(operand->view);
+      if (buffer->intermediate && dist_operand_writes(*operand)) {
+        live = dist_size_add(sizes, live, buffer->bytes);
+        live_count++;
+      }
+    }
+    instruction->intermediate_bytes = instruction->kind == DIST_COMPUTE ? 0 : live;
     if (instruction->intermediate_bytes > program->max_scratch)
-      return report_too_small(program, instruction, instruction->intermediate_bytes,
-                              "for its intermediate tensors");
+      return report_too_small(program, instruction, live, "for its intermediate tensors");
+    for (const DistOperand *operand = instruction->operands; operand < end; operand++) {
+      DistBuffer *buffer = dist_view_buffer(operand->view);
+      if (buffer->intermediate && buffer->last_user == instruction) {
+        live = --live_count ? dist_size_apply(sizes, DIST_SIZE_SUBTRACT, live, buffer->bytes) : 0;
+        buffer->last_user = NULL; // it may be an operand twice
+      }
+    }
   }
   return true;
 }

@@ -114,11 +114,7 @@ static bool append(Waiter *waiter, DistInstruction *instruction) {
 bool dist_place_waits(DistProgram *program, DistRankProgram *rank) {
   for (size_t index = 0; index < rank->buffers.count; index++)
     rank->buffers.items[index]->used = false;
-  for (size_t at = 0; at < rank->instructions.count; at++) {
-    const DistInstruction *instruction = rank->instructions.items[at];
-    for (size_t index = 0; index < instruction->operand_count; index++)
-      dist_view_buffer(instruction->operands[index].view)->last_user = instruction;
-  }
+  dist_rank_find_last_users(rank);
   Waiter waiter = {.program = program};
   size_t last_transfer = 0;
   for (size_t at = 0; at < rank->instructions.count; at++) {

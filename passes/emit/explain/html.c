@@ -3,6 +3,7 @@
 #include "passes/emit/explain/drawing.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static const char style[] =
     ":root{color-scheme:light dark;--ink:#1c2330;--soft:#5d6878;--line:#dde2ea;--page:#f5f6f9;"
@@ -75,10 +76,11 @@ static void print_facts(const DistPage *page, const DistTraffic *traffic, const 
   print_fact(page, "Scratch on one rank", traffic->scratch_bytes, "");
 }
 
-static void print_map(const DistPage *page, const DistTraffic *traffic) {
-  fputs("<figure><figcaption><b>Traffic</b><span>Rows send to columns. Bars show each rank's "
-        "totals.</span></figcaption>\n",
-        page->stream);
+static void print_map(const DistPage *page, const DistTraffic *traffic, const char *title) {
+  fprintf(page->stream,
+          "<figure><figcaption><b>%s</b><span>Rows send to columns; bars are "
+          "totals</span></figcaption>\n",
+          title);
   dist_draw_traffic_map(page, traffic);
   fputs("</figure>\n", page->stream);
 }
@@ -96,7 +98,7 @@ static void print_side(const DistPage *page, const DistMove *move, const char *t
           *axes && *holders ? "; " : "", holders);
 }
 
-static void print_move(const DistPage *page, const DistMove *move, const DistTraffic *traffic) {
+static void print_move(const DistPage *page, const DistMove *move, const DistReshard *mapped) {
   FILE *stream = page->stream;
   fprintf(stream, "<h3><code>%s</code> by rule <code>%s</code> <span class=\"soft\">%s",
           escaped(page, dist_shape_text(page->pool, &move->shape)),
@@ -111,8 +113,9 @@ static void print_move(const DistPage *page, const DistMove *move, const DistTra
   fputs("</ol>\n<div class=\"figures\">\n", stream);
   print_side(page, move, "Source", &move->src);
   print_side(page, move, "Destination", &move->dst);
-  if (traffic)
-    print_map(page, traffic);
+  if (mapped)
+    print_map(page, &mapped->traffic,
+              mapped->tensor_count > 1 ? "Traffic of the whole bucket" : "Traffic");
   fputs("</div>\n", stream);
 }
 
@@ -133,10 +136,9 @@ static void print_reshard(const DistPage *page, size_t number) {
   fputs("</dl>\n", stream);
   for (size_t index = 0; index < reshard->moves.count; index++) {
     if (index == 1)
-      fprintf(stream,
-              "<details><summary>%s in this bucket; the map above is of them all</summary>\n",
+      fprintf(stream, "<details><summary>%s of tensor in this bucket</summary>\n",
               dist_count_text(page->pool, reshard->moves.count - 1, "other kind"));
-    print_move(page, &reshard->moves.items[index], index == 0 ? traffic : NULL);
+    print_move(page, &reshard->moves.items[index], index == 0 ? reshard : NULL);
   }
   fputs(reshard->moves.count > 1 ? "</details>\n" : "", stream);
   if (reshard->places.count > 1) {
@@ -147,6 +149,14 @@ static void print_reshard(const DistPage *page, size_t number) {
     fputs("</ol></details>\n", stream);
   }
   fputs("</section>\n", stream);
+}
+
+static const char *rule_of(const DistReshard *reshard) {
+  const char *rule = reshard->moves.items[0].summary.rule;
+  for (size_t index = 1; index < reshard->moves.count; index++)
+    if (strcmp(rule, reshard->moves.items[index].summary.rule) != 0)
+      return "several";
+  return rule;
 }
 
 static void print_index(const DistPage *page) {
@@ -164,7 +174,7 @@ static void print_index(const DistPage *page) {
             reshard->tensor_count > 1
                 ? dist_text(page->pool, " and %zu more", reshard->tensor_count - 1)
                 : "",
-            escaped(page, move->summary.rule), reshard->places.count,
+            escaped(page, rule_of(reshard)), reshard->places.count,
             dist_bytes_text(page->pool, reshard->traffic.total_bytes),
             dist_bytes_text(page->pool, reshard->least_bytes));
   }
@@ -188,7 +198,7 @@ static void print_overview(const DistPage *page) {
     print_index(page);
   fputs("</div>\n", page->stream);
   if (with_map)
-    print_map(page, traffic);
+    print_map(page, traffic, "All traffic");
   fputs("</section>\n", page->stream);
 }
 

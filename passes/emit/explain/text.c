@@ -3,6 +3,7 @@
 #include "passes/emit/explain/explanation.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 const char *dist_bytes_text(DistPool *pool, int64_t bytes) {
   static const char *const units[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
@@ -67,11 +68,10 @@ const char *dist_place_text(DistPool *pool, const DistLayout *layout) {
 const char *dist_step_text(DistPool *pool, const DistStep *step) {
   bool message = step->kind == DIST_STEP_SEND || step->kind == DIST_STEP_RECV;
   bool local = step->kind == DIST_STEP_KEEP || step->kind == DIST_STEP_IDLE;
-  return dist_text(pool, "%s: %s, giving %s", step->rule,
-                   message ? "send and recv"
-                   : local ? "local"
-                           : dist_step_kind_name(step->kind),
-                   dist_placements_text(pool, step->dst));
+  const char *kind = message ? "send and recv" : local ? "local" : dist_step_kind_name(step->kind);
+  if (strcmp(kind, step->rule) != 0)
+    kind = dist_text(pool, "%s (%s)", kind, step->rule);
+  return dist_text(pool, "%s, giving %s", kind, dist_placements_text(pool, step->dst));
 }
 
 static void print_line(FILE *stream, const char *label, const char *text) {

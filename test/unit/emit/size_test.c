@@ -31,8 +31,8 @@ START_TEST(equal_products_are_one_entry) {
 END_TEST
 
 START_TEST(division_rounds_as_its_name_says) {
-  const int64_t cases[][4] = {{7, 2, 3, 4}, {-7, 2, -4, -3}, {7, -2, -4, -3}, {-7, -2, 3, 4},
-                              {-6, 2, -3, -3}};
+  const int64_t cases[][4] = {
+      {7, 2, 3, 4}, {-7, 2, -4, -3}, {7, -2, -4, -3}, {-7, -2, 3, 4}, {-6, 2, -3, -3}};
   for (size_t index = 0; index < sizeof cases / sizeof *cases; index++) {
     int64_t down = 0, up = 0;
     ck_assert(dist_size_fold(DIST_SIZE_FLOOR_DIVIDE, cases[index][0], cases[index][1], &down));
@@ -49,8 +49,9 @@ START_TEST(simplifying_keeps_values) {
   DistPool pool = {0};
   DistSizes sizes = {.pool = &pool};
   const int64_t dims[] = {rand_r(&seed) % 9, rand_r(&seed) % 9};
-  DistSize terms[TERMS] = {dist_size_of_argument(&sizes, 0, 0), dist_size_of_argument(&sizes, 0, 1),
-                           0, 1, 2, 6, dist_size_of_integer(&sizes, -3)};
+  DistSize terms[TERMS] = {
+      dist_size_of_argument(&sizes, 0, 0), dist_size_of_argument(&sizes, 0, 1), 0, 1, 2, 6,
+      dist_size_of_integer(&sizes, -3)};
   int64_t values[TERMS] = {dims[0], dims[1], 0, 1, 2, 6, -3};
   for (int count = 7; count < TERMS;) {
     DistSizeOp op = DIST_SIZE_ADD + rand_r(&seed) % (DIST_SIZE_LESS - DIST_SIZE_ADD + 1);
