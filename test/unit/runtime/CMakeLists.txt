@@ -1,6 +1,21 @@
 # Builds programs and drives sessions. A test links it with distrt, or with distrt_core.
-add_library(runtime_test_support STATIC builder.c elements.c job.c)
+add_library(runtime_test_support STATIC builder.c elements.c job.c sample.c)
 target_link_libraries(runtime_test_support PUBLIC distrt_format PkgConfig::CHECK m)
 
 dist_unit_test(runtime_backend_test SOURCES backend_suite.c collective_cases.c exchange_cases.c
                LIBS runtime_test_support distrt LABELS tsan)
+dist_unit_test(runtime_host_test SOURCES host_test.c LIBS runtime_test_support distrt_core)
+dist_unit_test(runtime_format_test SOURCES format_test.c LIBS runtime_test_support distrt_core)
+dist_unit_test(runtime_api_test SOURCES api_test.c LIBS runtime_test_support distrt_core)
+
+dist_unit_test(runtime_allocation_test SOURCES allocation_test.c
+               LIBS runtime_test_support distrt_core LABELS tsan)
+foreach(name malloc calloc realloc posix_memalign free pthread_create)
+  target_link_options(runtime_allocation_test PRIVATE LINKER:--wrap=${name})
+endforeach()
+
+dist_unit_test(runtime_local_test SOURCES local_test.c LIBS runtime_test_support distrt_core
+               LABELS tsan)
+foreach(name library_load library_free runner_create runner_free run)
+  target_link_options(runtime_local_test PRIVATE LINKER:--wrap=distrt_cpu_${name})
+endforeach()
