@@ -202,8 +202,8 @@ static DistrtStatus create_ranks(DistrtSession *session) {
   DISTRT_TAKE(&session->memory, session->ranks, (size_t)count);
   for (int i = 0; i < count; i++)
     DISTRT_TRY(create_rank(session, i));
-  DISTRT_TRY(load_kernels(session));
-  return distrt_shapes_create(session);
+  DISTRT_TRY(distrt_shapes_create(session));
+  return load_kernels(session);
 }
 
 DistrtStatus distrt_session_create(const DistrtProgram *program, const DistrtOptions *options,

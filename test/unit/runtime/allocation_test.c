@@ -70,7 +70,7 @@ START_TEST(each_allocation_may_fail) {
     DistrtProgram *program = NULL;
     DistrtStatus status = distrt_program_load_memory(file, bytes, &program);
     if (!status)
-      status = sample_run(program);
+      status = sample_run(program, 0);
     distrt_program_destroy(program);
     DistrtCode code = distrt_status_code(status);
     distrt_status_free(status);

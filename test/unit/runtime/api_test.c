@@ -69,7 +69,7 @@ START_TEST(kernels_for_another_target_are_refused) {
   builder_compute(builder, 0, builder_temporary(builder, DISTRT_I8, LIST(1)), LIST(1));
   builder->program.target = DISTRT__PB__TARGET__CUDA;
   DistrtProgram *program = builder_load(builder);
-  expect_error(sample_run(program), DISTRT_INVALID_ARGUMENT, "compile it with --target cpu");
+  expect_error(sample_run(program, 0), DISTRT_INVALID_ARGUMENT, "compile it with --target cpu");
   distrt_program_destroy(program);
 }
 END_TEST
@@ -132,7 +132,7 @@ START_TEST(an_arena_larger_than_memory_is_a_clear_error) {
   Builder *builder = builder_create(2);
   builder_temporary(builder, DISTRT_F32, LIST(1LL << 48));
   DistrtProgram *program = builder_load(builder);
-  expect_error(sample_run(program), DISTRT_OUT_OF_MEMORY, "rank 0 cannot get its arena");
+  expect_error(sample_run(program, 0), DISTRT_OUT_OF_MEMORY, "rank 0 cannot get its arena");
   distrt_program_destroy(program);
 }
 END_TEST

@@ -8,10 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
-static DistrtStatus load_and_run(const void *file, size_t bytes) {
+static DistrtStatus load_and_run(const void *file, size_t bytes, double timeout_seconds) {
   DistrtProgram *program = NULL;
   DISTRT_TRY(distrt_program_load_memory(file, bytes, &program));
-  DistrtStatus status = sample_run(program);
+  DistrtStatus status = sample_run(program, timeout_seconds);
   distrt_program_destroy(program);
   return status;
 }
@@ -19,10 +19,11 @@ static DistrtStatus load_and_run(const void *file, size_t bytes) {
 START_TEST(every_flipped_bit_is_refused) {
   size_t bytes = 0;
   uint8_t *file = builder_pack(sample_program(true), &bytes);
-  expect_ok(load_and_run(file, bytes));
+  expect_ok(load_and_run(file, bytes, 0));
   for (size_t bit = 0; bit < 8 * bytes; bit++) {
     file[bit / 8] ^= 1 << bit % 8;
-    expect_error(load_and_run(file, bytes), DISTRT_INVALID_PROGRAM, bit < 64 ? "magic" : "corrupt");
+    expect_error(load_and_run(file, bytes, 0), DISTRT_INVALID_PROGRAM,
+                 bit < 64 ? "magic" : "corrupt");
     file[bit / 8] ^= 1 << bit % 8;
   }
   free(file);
@@ -33,9 +34,10 @@ START_TEST(every_truncation_is_refused) {
   size_t bytes = 0;
   uint8_t *file = builder_pack(sample_program(true), &bytes);
   for (size_t kept = 0; kept < bytes; kept++)
-    expect_error(load_and_run(file, kept), DISTRT_INVALID_PROGRAM, kept ? "truncated" : "empty");
+    expect_error(load_and_run(file, kept, 0), DISTRT_INVALID_PROGRAM, kept ? "truncated" : "empty");
   file[8] = DISTRT_FORMAT_VERSION + 1;
-  expect_error(load_and_run(file, bytes), DISTRT_INVALID_PROGRAM, "format version 2, newer than");
+  expect_error(load_and_run(file, bytes, 0), DISTRT_INVALID_PROGRAM,
+               "format version 2, newer than");
   free(file);
 }
 END_TEST
@@ -71,7 +73,7 @@ START_TEST(changed_bytes_with_a_right_checksum_stay_in_bounds) {
     for (size_t c = 0; c < sizeof changes; c++) {
       file[at] = changes[c];
       distrt_container_seal(file, bytes);
-      DistrtStatus status = load_and_run(file, bytes);
+      DistrtStatus status = load_and_run(file, bytes, 0.02); // some changes deadlock
       refused += status != NULL;
       ran += status == NULL;
       distrt_status_free(status);
@@ -150,7 +152,7 @@ START_TEST(each_inconsistency_is_named) {
     const char *message = break_program(builder, n);
     size_t bytes = 0;
     void *file = builder_pack(builder, &bytes);
-    DistrtStatus status = load_and_run(file, bytes);
+    DistrtStatus status = load_and_run(file, bytes, 0);
     free(file);
     if (!message) {
       expect_ok(status);

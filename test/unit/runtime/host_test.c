@@ -17,8 +17,9 @@ static int64_t below(uint64_t *seed, int64_t limit) {
 }
 
 static void *allocate(size_t bytes) {
-  void *memory = NULL;
-  expect_ok(distrt_host_allocate(bytes, &memory));
+  void *memory = aligned_alloc(64, (bytes + 63) / 64 * 64);
+  if (!memory)
+    abort();
   return memory;
 }
 

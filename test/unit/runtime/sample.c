@@ -57,9 +57,10 @@ static DistrtStatus bind(Run *run, const DistrtTensor *tensor, int rank, int ind
                                                   tensor->dim_count, shape);
 }
 
-static DistrtStatus bind_and_run(Run *run, const DistrtProgram *program) {
+static DistrtStatus bind_and_run(Run *run, const DistrtProgram *program, double timeout_seconds) {
   int world = distrt_program_world_size(program);
-  DistrtOptions options = {.size = sizeof options, .timeout_seconds = 2, .trace = true};
+  DistrtOptions options = {
+      .size = sizeof options, .timeout_seconds = timeout_seconds, .trace = true};
   DISTRT_TRY(distrt_session_create(program, &options, &run->session));
   for (int rank = 0; rank < world; rank++)
     for (int i = 0; i < distrt_program_argument_count(program); i++)
@@ -71,9 +72,9 @@ static DistrtStatus bind_and_run(Run *run, const DistrtProgram *program) {
   return distrt_session_run(run->session);
 }
 
-DistrtStatus sample_run(const DistrtProgram *program) {
+DistrtStatus sample_run(const DistrtProgram *program, double timeout_seconds) {
   Run run = {0};
-  DistrtStatus status = bind_and_run(&run, program);
+  DistrtStatus status = bind_and_run(&run, program, timeout_seconds);
   distrt_session_destroy(run.session);
   for (int i = 0; i < run.buffer_count; i++)
     free(run.buffers[i]);
