@@ -15,3 +15,9 @@ foreach(name ${entries})
     set_tests_properties(lit_${name} PROPERTIES LABELS lit TIMEOUT 900)
   endif()
 endforeach()
+
+# A user's own dist-opt, which sees only the public headers.
+add_executable(my-opt ${PROJECT_SOURCE_DIR}/docs/examples/rule/my-opt.c)
+target_include_directories(my-opt PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(my-opt PRIVATE dist_compiler)
+set_target_properties(my-opt PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
