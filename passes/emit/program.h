@@ -23,9 +23,10 @@ struct DistBuffer {
   DistSize offset;   // in the arena
   bool intermediate; // it holds a layout that one reshard passes through
 
-  DistBuffer *merged_into;            // set when it has become another name for that buffer
-  DistBuffer *updates;                // links a dist.updates result and its argument, both ways
-  bool used, sent;                    // by any instruction; as the source of a transfer
+  DistBuffer *merged_into; // set when it has become another name for that buffer
+  DistBuffer *updates;     // links a dist.updates result and its argument, both ways
+  bool used;
+  size_t sends;                       // how often a transfer reads it
   size_t first, last;                 // the instructions between which it is live
   size_t last_transfer, last_receive; // one more than the latest to touch it, and to write it
   const struct DistInstruction *last_user;

@@ -2,14 +2,16 @@
 //
 // A buffer that is returned whole becomes the caller's result; any other result is copied at the
 // end. The caller may give a `dist.updates` result the memory of its argument, so such a result is
-// written directly only if nothing reads the argument afterwards. Then an elementwise op or a copy
-// whose operand dies there takes over that operand's memory.
+// written directly only if nothing reads the argument afterwards. Then an elementwise op, a copy or
+// an allreduce whose operand dies there takes over that operand's memory.
 #include "passes/emit/building.h"
 
 // A buffer that the end of the program reads.
 #define UNTIL_THE_END SIZE_MAX
 
 static void find_lifetimes(const DistRankProgram *rank) {
+  for (size_t index = 0; index < rank->buffers.count; index++)
+    rank->buffers.items[index]->sends = 0;
   for (size_t at = 0; at < rank->instructions.count; at++) {
     const DistInstruction *instruction = rank->instructions.items[at];
     for (size_t index = 0; index < instruction->operand_count; index++) {
@@ -17,8 +19,8 @@ static void find_lifetimes(const DistRankProgram *rank) {
       buffer->first = buffer->used ? buffer->first : at;
       buffer->last = at;
       buffer->used = true;
-      buffer->sent |= dist_instruction_is_transfer(instruction) &&
-                      !dist_operand_writes(instruction->operands[index]);
+      buffer->sends += dist_instruction_is_transfer(instruction) &&
+                       !dist_operand_writes(instruction->operands[index]);
     }
   }
   for (size_t index = 0; index < rank->ports[DIST_RESULT].count; index++)
@@ -149,18 +151,37 @@ static bool deliver_results(DistBuilder *builder) {
   return copy_results(builder, deliveries, count);
 }
 
+// Intermediates stay apart, as they count as scratch.
+static bool can_take_over(const DistBuffer *written, const DistBuffer *read, size_t at) {
+  return written->first == at && !written->updates && !written->intermediate &&
+         read->kind == DIST_BUFFER_ARENA && !read->merged_into && !read->intermediate &&
+         read->first < at && read->last == at && read->bytes == written->bytes;
+}
+
+static void take_over(DistBuffer *written, DistBuffer *read) {
+  read->merged_into = written;
+  written->first = read->first;
+}
+
 // An operand that a transfer has read is left alone, as overwriting it would force a wait.
 static void reuse_dying_operand(const DistInstruction *instruction, size_t at,
                                 DistBuffer *written) {
   for (size_t index = 0; index < instruction->operand_count; index++) {
     DistBuffer *read = instruction->operands[index].view->buffer;
-    if (read->kind == DIST_BUFFER_ARENA && !read->merged_into && read->last == at &&
-        read->first < at && !read->sent && !read->intermediate && read->bytes == written->bytes &&
-        may_overlap(instruction, written, read)) {
-      read->merged_into = written;
-      written->first = read->first;
-      return;
-    }
+    if (can_take_over(written, read, at) && read->sends == 0 &&
+        may_overlap(instruction, written, read))
+      take_over(written, read);
+  }
+}
+
+// The runtime lets an allreduce write each tensor over itself.
+static void reduce_in_place(const DistInstruction *allreduce, size_t at) {
+  for (size_t index = 0; index < allreduce->member_count; index++) {
+    const DistMember *member = &allreduce->members[index];
+    DistBuffer *read = member->input->buffer, *written = dist_view_buffer(member->output);
+    if (can_take_over(written, read, at) && read->sends == 1 &&
+        same_geometry(member->input, member->output))
+      take_over(written, read);
   }
 }
 
@@ -176,13 +197,13 @@ static bool copies_onto_itself(const DistInstruction *instruction) {
 static void reuse_operands(DistRankProgram *rank) {
   for (size_t at = rank->instructions.count; at-- > 0;) {
     const DistInstruction *instruction = rank->instructions.items[at];
-    for (size_t index = 0; index < instruction->operand_count; index++) {
-      DistOperand operand = instruction->operands[index];
-      DistBuffer *written = dist_view_buffer(operand.view);
-      if (operand.access == DIST_ACCESS_WRITE && written->first == at && !written->updates &&
-          !dist_instruction_is_transfer(instruction))
-        reuse_dying_operand(instruction, at, written);
-    }
+    if (instruction->kind == DIST_ALLREDUCE)
+      reduce_in_place(instruction, at);
+    if (dist_instruction_is_transfer(instruction))
+      continue;
+    for (size_t index = 0; index < instruction->operand_count; index++)
+      if (instruction->operands[index].access == DIST_ACCESS_WRITE)
+        reuse_dying_operand(instruction, at, dist_view_buffer(instruction->operands[index].view));
   }
   size_t kept = 0;
   for (size_t at = 0; at < rank->instructions.count; at++)

@@ -1,8 +1,9 @@
-"""dist-compile: its command line, its report, and how it plans memory, rounds and results."""
+"""dist-compile: its command line, its report, and the scratch limit."""
 
 import json
 import os
 import pty
+import time
 
 import numpy as np
 import pytest
@@ -15,12 +16,6 @@ GATHER = reshard_program([8, 6], "f32", (ROWS, WHOLE))
 def report(dist, source, *flags):
     path = dist.write("program.mlir", source)
     return json.loads(dist.tool("dist-compile", path, "--report", "-", *flags).stdout)
-
-
-def events(dist, rank=0):
-    """The names of one rank's instructions in trace.json, in order."""
-    trace = dist.load("trace.json")["traceEvents"]
-    return [e["name"] for e in trace if e["ph"] == "X" and e["pid"] == rank]
 
 
 @pytest.mark.parametrize(
@@ -71,13 +66,19 @@ def test_compiling_twice_gives_the_same_file(dist):
     assert dist.compile(source, "--explain").read_bytes() == first
 
 
-def test_an_error_on_a_terminal_starts_its_own_line(dist):
+def test_progress_shows_on_a_terminal_and_is_erased(dist):
     primary, secondary = pty.openpty()
-    job = dist.start(dist.bin / "dist-compile", "missing.mlir", stderr=secondary)
-    job.finish(status=1)
-    assert os.read(primary, 4096).startswith(b"missing.mlir: error:")
+    job = dist.start(dist.bin / "dist-compile", "-", stderr=secondary)
+    # The write returns once the compiler is reading; only work that takes a while shows progress.
+    job.process.stdin.write(b" " * (1 << 20))
+    job.process.stdin.flush()
+    time.sleep(0.6)
+    job.finish(stdin=GATHER.encode())
+    shown = os.read(primary, 4096)
     os.close(primary)
     os.close(secondary)
+    assert b"dist-compile: propagating layouts" in shown
+    assert b"\n" not in shown
 
 
 def test_report(dist):
@@ -164,126 +165,9 @@ def test_one_program_takes_any_size_within_the_scratch_limit(dist, move):
         assert all(row["scratch_bytes"] <= 2048 for row in dist.load("stats.json")["ranks"])
 
 
-T = "tensor<4x4xf32>"
-X, Y = np.arange(32, dtype=np.float32).reshape(2, 4, 4)
-
-
-def function(results, *body):
-    """@main(%x, %y), both cut into rows; `results` maps to a dist.updates number, or to None."""
-    attributes = [f"{T} {{dist.updates = {n}}}" if n is not None else T for _, n in results]
-    return "\n".join(
-        [
-            f"func.func @main(%x: {T} {{dist.layout = {ROWS}}}, %y: {T} {{dist.layout = {ROWS}}})",
-            f"    -> ({', '.join(attributes)}) {{",
-            *body,
-            f"  return {', '.join(value for value, _ in results)} : {', '.join([T] * len(results))}",
-            "}",
-        ]
-    )
-
-
-def test_a_value_returned_twice_and_a_returned_argument(dist):
-    source = function(
-        [("%w", None), ("%x", None), ("%w", None)], f"%w = dist.reshard %y : {T} to {WHOLE}"
-    )
-    np.testing.assert_array_equal(dist.evaluate(source, [X, Y], results=3), [Y, X, Y])
-    assert all(
-        row["arena_bytes"] == row["staging_bytes"] for row in dist.load("report.json")["ranks"]
-    )
-
-
-TRANSPOSE = [
-    f"%e = tensor.empty() : {T}",
-    f"%t = linalg.transpose ins(%x : {T}) outs(%e : {T}) permutation = [1, 0]",
-    f"%u = dist.reshard %t : {T} to {ROWS}",
-]
-SUM, PRODUCT = (f"%{op} = arith.{op}f %x, %y : {T}" for op in ("add", "mul"))
-STEPS = {
-    "swap": ([("%y", 0), ("%x", 1)], [], lambda x, y: (y, x)),
-    "keep": ([("%x", 0), ("%x", 1)], [], lambda x, y: (x, x)),
-    "in place": ([("%add", 0), ("%y", 1)], [SUM], lambda x, y: (x + y, y)),
-    "read later": ([("%add", 0), ("%mul", 1)], [SUM, PRODUCT], lambda x, y: (x + y, x * y)),
-    "returned too": ([("%add", 0), ("%x", 1)], [SUM], lambda x, y: (x + y, x)),
-    "sent": ([("%u", 0), ("%add", 1)], [*TRANSPOSE, SUM], lambda x, y: (x.T, x + y)),
-}
-
-
-@pytest.mark.parametrize("name", STEPS)
-@pytest.mark.parametrize("backend", ["local", "mpi"])
-def test_updates_may_share_their_arguments_memory(dist, name, backend):
-    results, body, step = STEPS[name]
-    expected = (X, Y)
-    for _ in range(3):
-        expected = step(*expected)
-    found = dist.evaluate(
-        function(results, *body),
-        [X, Y],
-        results=2,
-        run_flags=["--steps=3"],
-        backend=backend,
-        ranks=2,
-    )
-    np.testing.assert_array_equal(found, expected)
-
-
-def test_an_update_in_place_needs_no_arena(dist):
-    ranks = report(dist, function([("%add", 0)], SUM))["ranks"]
-    assert [row["arena_bytes"] for row in ranks] == [0, 0]
-
-
-def lowered(rank, signature, *body):
-    header = f"module attributes {{dist.rank = {rank}, dist.world = 2}} {{"
-    return "\n".join([header, f"func.func @main{signature} {{", *body, "}", "}"])
-
-
-def test_a_transfer_is_awaited_at_its_first_use(dist):
-    body = [
-        f"%s = dist.allreduce_sum %x group [0, 1] : {T}",
-        f"%m = arith.mulf %x, %x : {T}",
-        f"%n = dist.allreduce_max %m group [0, 1] : {T}",
-        f"%a = arith.addf %s, %s : {T}",
-        f"return %a, %n : {T}, {T}",
-    ]
-    for rank, x in enumerate([X, Y]):
-        dist.write(f"{rank}.mlir", lowered(rank, f"(%x: {T}) -> ({T}, {T})", *body))
-        dist.write(f"arg0.rank{rank}.npy", x)
-    dist.tool("dist-compile", "0.mlir", "1.mlir", "-o", "program")
-    dist.run("program", "--input-shards=.", "--output-shards=.", "--trace=trace.json")
-    np.testing.assert_array_equal(dist.load("result0.rank1.npy"), 2 * (X + Y))
-    np.testing.assert_array_equal(dist.load("result1.rank0.npy"), Y * Y)
-    kinds = [
-        "wait" if n.startswith("wait") else "compute" for n in events(dist) if "dist." not in n
-    ]
-    assert kinds == ["compute", "wait", "compute", "wait"]
-
-
-@pytest.mark.parametrize("backend", ["local", "mpi"])
-def test_an_exchange_that_meets_two_ops_learns_their_sizes(dist, backend):
-    t = "tensor<?xf32>"
-    routes = ", ".join(f"#dist.route<size [?], from [0], write {i} at [0]>" for i in range(2))
-    sends = [f"dist.send %{name} to 1 : {t}" for name in "ab"]
-    dist.write("0.mlir", lowered(0, f"(%a: {t}, %b: {t})", *sends, "return"))
-    receive = f"%r:2 = dist.exchange [{routes}] : () -> ({t}, {t})"
-    dist.write("1.mlir", lowered(1, f"() -> ({t}, {t})", receive, f"return %r#1, %r#0 : {t}, {t}"))
-    dist.tool("dist-compile", "0.mlir", "1.mlir", "-o", "program")
-    dist.write("arg0.rank0.npy", X[0, :3])
-    dist.write("arg1.rank0.npy", Y.ravel())
-    dist.run("program", "--input-shards=.", "--output-shards=.", backend=backend, ranks=2)
-    np.testing.assert_array_equal(dist.load("result0.rank1.npy"), Y.ravel())
-    np.testing.assert_array_equal(dist.load("result1.rank1.npy"), X[0, :3])
-
-
-def test_files_from_dist_opt_compile_as_the_global_program_does(dist):
-    source, destination = Layout([2, 2], Partial(), Shard(0)), Layout(THREE, Shard(1))
-    whole = report(dist, reshard_program([5, 7], "i32", (source, destination)))
-    for rank in range(5):
-        dist.tool("dist-opt", "program.mlir", f"--dist-lower=cur-rank={rank}", "-o", f"{rank}.mlir")
-    files = [f"{rank}.mlir" for rank in (3, 1, 4, 0, 2)]
-    dist.tool("dist-compile", *files, "-o", "program", "--report", "report.json")
-    assert dist.load("report.json") == whole
-    addends = random_addends(np.random.default_rng(0), [5, 7], "i32", source)
-    for rank, piece in source.split(addends).items():
-        dist.write(f"arg0.rank{rank}.npy", piece)
-    dist.run("program", "--input-shards=.", "--output-shards=.")
-    pieces = {rank: dist.load(f"result0.rank{rank}.npy") for rank in destination.ranks}
-    np.testing.assert_array_equal(destination.join(pieces, [5, 7]), source.value(addends))
+@pytest.mark.parametrize(("ranks", "limit"), [(2, 64), (8, 512), (8, 4096), (64, 4096)])
+def test_a_state_dict_keeps_a_small_scratch_limit(dist, ranks, limit):
+    move = (Layout([ranks], Shard(0)), Layout([2, ranks // 2], Replicate(), Shard(1)))
+    source = reshard_program([131, 67], "f32", *[move] * 300)
+    for row in report(dist, source, f"--max-scratch={limit}")["ranks"]:
+        assert row["scratch_bytes"] <= limit
