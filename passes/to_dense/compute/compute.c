@@ -6,10 +6,6 @@
 
 // NULL after an error.
 static const DistDescription *read_split(DistPool *pool, MlirOperation op, DistSplit *out_split) {
-  if (dist_op_is(op, "func.call")) {
-    dist_op_error(op, "a call has no layouts; run --dist-propagate first, which inlines it");
-    return NULL;
-  }
   const DistDescription *description = dist_describe(pool, op);
   if (!description || description->ports.count == 0)
     return description;
@@ -146,8 +142,7 @@ static bool localize(DistPool *pool, MlirOperation op, int64_t rank) {
     localize_dim(op, position >= 0);
     return true;
   }
-  // A narrowed tensor.reshape has a new shape, and leaves its old one unused.
-  if (position < 0 || (dist_op_is(op, "tensor.from_elements") && dist_op_is_unused(op)))
+  if (position < 0)
     return erase_with_users(pool, op);
   DistPiece *pieces = DIST_NEW(pool, DistPiece, description->factors.count);
   if (!pieces)
