@@ -9,8 +9,9 @@
 #include <time.h>
 
 enum {
+  EAGER_BYTES = 3968,
   FAILURE_BYTES = 512, // short enough to be sent without the receiver's help
-  ALLGATHER_WINDOW = 32,
+  HOST_REQUESTS = 128,
   PEERS_NAMED = 64,
   POLLS_PER_CHECK = 64,
   SPIN_NS = 2000000,
@@ -49,8 +50,10 @@ void distrt_requests_destroy(DistrtRequests *requests) {
 
 DistrtStatus distrt_requests_post(DistrtRequests *requests, MPI_Comm comm, bool sends, int peer,
                                   int tag, char *data, int64_t bytes) {
-  for (;; data += DISTRT_MPI_PART_BYTES, bytes -= DISTRT_MPI_PART_BYTES) {
-    int part = (int)(bytes < DISTRT_MPI_PART_BYTES ? bytes : DISTRT_MPI_PART_BYTES);
+  int64_t step =
+      bytes <= DISTRT_MPI_EAGER_PARTS * EAGER_BYTES ? EAGER_BYTES : DISTRT_MPI_PART_BYTES;
+  for (;; data += step, bytes -= step) {
+    int part = (int)(bytes < step ? bytes : step);
     MPI_Request *request = &requests->requests[requests->count];
     int code = sends ? MPI_Isend(data, part, MPI_BYTE, peer, tag, comm, request)
                      : MPI_Irecv(data, part, MPI_BYTE, peer, tag, comm, request);
@@ -181,7 +184,7 @@ static DistrtStatus allgather_part(DistrtChannel *channel, const char *what, cha
                                     all + (size_t)from * stride, bytes));
     DISTRT_TRY(distrt_requests_post(requests, channel->comm, true, to, DISTRT_TAG_ALLGATHER,
                                     all + (size_t)channel->rank * stride, bytes));
-    if (distance % ALLGATHER_WINDOW == 0)
+    if (requests->count > requests->capacity - 2 * DISTRT_MPI_EAGER_PARTS)
       DISTRT_TRY(complete_host_requests(channel, what));
   }
   return complete_host_requests(channel, what);
@@ -248,7 +251,7 @@ DistrtStatus distrt_channel_open(const MPI_Comm *comm, const DistrtWatch *watch,
   MPI_Comm_size(parent, &channel->size);
   channel->failure = calloc(FAILURE_BYTES, 1);
   bool allocated =
-      channel->failure && distrt_requests_reserve(&channel->host_requests, 2 * ALLGATHER_WINDOW);
+      channel->failure && distrt_requests_reserve(&channel->host_requests, HOST_REQUESTS);
   return allocated ? duplicate(channel, parent) : distrt_out_of_memory();
 }
 

@@ -18,6 +18,10 @@ enum {
 // MPI counts are `int`, so a longer message goes in parts of this many bytes.
 #define DISTRT_MPI_PART_BYTES ((int64_t)1 << 30)
 
+// A message just over 4 KiB would wait for a handshake on shared memory. It arrives sooner as a few
+// parts that are each sent at once.
+enum { DISTRT_MPI_EAGER_PARTS = 3 };
+
 // Requests that are completed together.
 typedef struct DistrtRequests {
   MPI_Request *requests;

@@ -1,13 +1,14 @@
 #include "runtime/backends/mpi/engine.h"
 
+#include "runtime/host/memory.h"
+
 #include <stdlib.h>
 
 // A piece that has just been packed or received is still in the cache when it is next read.
-enum { PIECE_BYTES = 256 * 1024, PAGE_BYTES = 4096 };
+enum { PIECE_BYTES = 512 * 1024 };
 
-// Only a message that is not cut into pieces can be long enough to go in parts.
 static int64_t most_requests(const DistrtPlan *plan) {
-  int64_t count = (int64_t)plan->staging.link_count;
+  int64_t count = (int64_t)plan->staging.link_count * DISTRT_MPI_EAGER_PARTS;
   for (int r = 0; r < plan->route_count; r++) {
     int64_t bytes = plan->route_plans[r].piece * plan->shapes[r].element_size;
     count +=
@@ -35,10 +36,8 @@ static DistrtStatus reserve_staging(DistrtEngine *engine, int64_t bytes) {
   engine->staging = NULL;
   engine->staging_bytes = 0;
   void *staging;
-  if (posix_memalign(&staging, PAGE_BYTES, (size_t)bytes))
-    return distrt_error(DISTRT_OUT_OF_MEMORY,
-                        "rank %d cannot allocate %lld bytes of staging; lower --max-scratch",
-                        engine->channel->rank, (long long)bytes);
+  DISTRT_TRY(distrt_status_wrap(distrt_host_allocate((size_t)bytes, &staging),
+                                "rank %d cannot get its staging", engine->channel->rank));
   engine->staging = staging;
   engine->staging_bytes = bytes;
   return NULL;

@@ -22,9 +22,11 @@ add_custom_command(
 set_source_files_properties(moves.c PROPERTIES OBJECT_DEPENDS ${image}
                             COMPILE_DEFINITIONS DISTRT_MOVES_IMAGE="${image}")
 
-distrt_backend_module(nccl backend.c collectives.c communicators.c compute.c gpu.c host_messages.c
-                      launcher.c libraries.c moves.c rendezvous_file.c rendezvous_tcp.c transfers.c)
-target_link_libraries(distrt_nccl PRIVATE distrt_staged distrt_routines distrt_cuda_headers
-                      ${CMAKE_DL_LIBS})
-target_compile_definitions(distrt_nccl PRIVATE
-                           DISTRT_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+# The part that needs no other rank, which tests and benchmarks also use.
+add_library(distrt_gpu STATIC gpu.c libraries.c moves.c)
+target_link_libraries(distrt_gpu PUBLIC distrt_staged distrt_cuda_headers ${CMAKE_DL_LIBS})
+target_compile_definitions(distrt_gpu PRIVATE DISTRT_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+
+distrt_backend_module(nccl backend.c collectives.c communicators.c compute.c host_messages.c
+                      launcher.c rendezvous_file.c rendezvous_tcp.c transfers.c)
+target_link_libraries(distrt_nccl PRIVATE distrt_gpu distrt_routines)
