@@ -59,7 +59,7 @@ typedef struct DistrtJob {
   bool streaming;
   // The scheduler's.
   int arrived_steps;
-  int64_t taken_items, done_items;
+  int64_t next_item, end_item, done_items;
   struct DistrtJob *next;
 } DistrtJob;
 

@@ -98,7 +98,8 @@ static void arrive(DistrtScheduler *scheduler, DistrtJob *job) {
   if (++job->arrived_steps < job->step_count)
     return;
   job->arrived_steps = 0;
-  job->taken_items = job->done_items = 0;
+  job->next_item = job->done_items = 0;
+  job->end_item = job->item_count;
   job->next = NULL;
   *(scheduler->first_ready ? &scheduler->last_ready->next : &scheduler->first_ready) = job;
   scheduler->last_ready = job;
@@ -136,8 +137,9 @@ static void finish_job(Locked *locked, const DistrtJob *job) {
 static void run_ready_item(Locked *locked, const Lane *lane) {
   DistrtScheduler *scheduler = locked->scheduler;
   DistrtJob *job = scheduler->first_ready;
-  int64_t item = job->taken_items++;
-  if (job->taken_items == job->item_count)
+  // Two threads work from the two ends, so each meets the same memory in every run.
+  int64_t item = (lane - scheduler->lanes) % 2 ? --job->end_item : job->next_item++;
+  if (job->next_item == job->end_item)
     scheduler->first_ready = job->next;
   scheduler->ready_items--;
   scheduler->working++;
