@@ -13,6 +13,7 @@
 enum { SPIN_NS = 200000, YIELD_AFTER_NS = 10000 };
 
 void distrt_bell_ring(DistrtBell *bell) {
+  atomic_store_explicit(&bell->ringer_core, sched_getcpu(), memory_order_relaxed);
   atomic_fetch_add(&bell->rings, 1);
   if (atomic_load(&bell->sleepers))
     syscall(SYS_futex, &bell->rings, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
@@ -33,14 +34,34 @@ static bool spin(DistrtBell *bell, unsigned seen, int64_t spin_ns) {
   return false;
 }
 
-void distrt_bell_await(DistrtBell *bell, unsigned seen, int64_t spin_ns, int64_t sleep_ns) {
-  if (spin_ns > 0 && spin(bell, seen, spin_ns))
-    return;
+static void sleep_on(DistrtBell *bell, unsigned seen, int64_t sleep_ns) {
   struct timespec limit = {sleep_ns / 1000000000, sleep_ns % 1000000000};
   atomic_fetch_add(&bell->sleepers, 1);
   if (distrt_bell_count(bell) == seen)
     syscall(SYS_futex, &bell->rings, FUTEX_WAIT_PRIVATE, seen, sleep_ns ? &limit : NULL, NULL, 0);
   atomic_fetch_sub(&bell->sleepers, 1);
+}
+
+// Linux often wakes a thread on its waker's core, and then leaves the two to share it for many
+// milliseconds. This moves the thread once, and pins nothing.
+static void leave_core(int core) {
+  cpu_set_t allowed, others;
+  if (core < 0 || core >= CPU_SETSIZE || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return;
+  others = allowed;
+  CPU_CLR(core, &others);
+  if (CPU_COUNT(&others) > 0 && sched_setaffinity(0, sizeof others, &others) == 0)
+    (void)sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
+void distrt_bell_await(DistrtBell *bell, unsigned seen, int64_t spin_ns, int64_t sleep_ns) {
+  if (spin_ns == 0 || !spin(bell, seen, spin_ns))
+    sleep_on(bell, seen, sleep_ns);
+  if (spin_ns == 0 || distrt_bell_count(bell) == seen)
+    return;
+  int core = sched_getcpu();
+  if (core == atomic_load_explicit(&bell->ringer_core, memory_order_relaxed))
+    leave_core(core);
 }
 
 int distrt_core_count(void) {

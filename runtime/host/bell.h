@@ -8,6 +8,7 @@
 
 typedef struct DistrtBell {
   atomic_uint rings, sleepers;
+  atomic_int ringer_core;
 } DistrtBell;
 
 static inline unsigned distrt_bell_count(DistrtBell *bell) {
@@ -18,7 +19,7 @@ static inline unsigned distrt_bell_count(DistrtBell *bell) {
 void distrt_bell_ring(DistrtBell *bell);
 
 // Spins for `spin_ns` and then sleeps, until the count is not `seen`. It may return early, and does
-// after `sleep_ns` if that is not 0.
+// after `sleep_ns` if that is not 0. A thread that spins is taken to deserve a core of its own.
 void distrt_bell_await(DistrtBell *bell, unsigned seen, int64_t spin_ns, int64_t sleep_ns);
 
 // The processors that this thread may run on.

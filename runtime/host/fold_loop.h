@@ -22,7 +22,7 @@ typedef uint64_t U64s VECTOR;
 typedef uint16_t U16s VECTOR;
 typedef uint8_t U8s VECTOR;
 
-enum { VECTORS_PER_LINE = DISTRT_LINE_BYTES / VECTOR_BYTES };
+enum { VECTORS_PER_LINE = DISTRT_LINE_BYTES / VECTOR_BYTES, PREFETCH_BYTES = 1024 };
 
 // One vector of elements as it is accumulated. Only f16 and bf16, as f32, need the second half.
 typedef struct Wide {
@@ -154,9 +154,14 @@ INLINE void fold_lines(DistrtType type, DistrtReduce reduce, int ways, const Dis
                        int64_t bytes) {
   const DistrtFold fold = *shared; // a copy, which stores cannot alias
   bool scaled = !ways && type <= DISTRT_BF16 && !distrt_scale_is_one(fold.scale);
+  int source_count = ways ? ways : fold.source_count;
   bool carried = !ways && fold.carry_in;
   double numerator = (double)fold.scale.numerator, denominator = (double)fold.scale.denominator;
   for (int64_t at = 0; at < bytes; at += DISTRT_LINE_BYTES) {
+    // The processor's own prefetcher stops at every page boundary. The address may be past the end.
+    for (int s = 0; fold.streaming && s < source_count; s++)
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave the buffer
+      __builtin_prefetch((const void *)((uintptr_t)fold.sources[s] + at + PREFETCH_BYTES));
     Wide line[VECTORS_PER_LINE];
     EACH_VECTOR(v) {
       if (carried)
@@ -164,7 +169,7 @@ INLINE void fold_lines(DistrtType type, DistrtReduce reduce, int ways, const Dis
       else
         line[v] = widen(type, fold.sources[0] + at + v * VECTOR_BYTES);
     }
-    for (int s = !carried; s < (ways ? ways : fold.source_count); s++)
+    for (int s = !carried; s < source_count; s++)
       EACH_VECTOR(v) {
         Wide next = widen(type, fold.sources[s] + at + v * VECTOR_BYTES);
         line[v].first = apply(type, reduce, line[v].first, next.first);

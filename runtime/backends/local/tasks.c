@@ -2,7 +2,7 @@
 #include "runtime/backends/local/graph.h"
 
 enum {
-  ITEM_BYTES = 256 << 10, // read and written; it should fit a second-level cache
+  ITEM_BYTES = 512 << 10, // read and written; it should fit a second-level cache
   ITEM_BYTES_PER_TASK = 4096,
   GRANULE_ELEMENTS = 1024, // tasks are cut only at multiples of this
   TEMPORARY_BYTES = 32 << 10,
