@@ -75,10 +75,10 @@ void dist_mesh_group(const DistMesh *mesh, int64_t position, const int *axes, in
     size *= mesh->sizes[axes[i]];
   }
   for (int64_t member = 0; member < size; member++) {
-    int64_t at = first, rest = member;
-    for (int i = axis_count - 1; i >= 0; i--) {
-      at += rest % mesh->sizes[axes[i]] * strides[i];
-      rest /= mesh->sizes[axes[i]];
+    int64_t at = first, inner = size;
+    for (int i = 0; i < axis_count; i++) {
+      inner /= mesh->sizes[axes[i]];
+      at += member / inner % mesh->sizes[axes[i]] * strides[i];
     }
     out_ranks[member] = dist_mesh_rank(mesh, at);
   }
