@@ -138,16 +138,18 @@ MlirValue dist_build_empty(DistCursor at, MlirType type, const MlirValue *sizes)
   return dist_build_value(at, "tensor.empty", type, operands, count);
 }
 
-MlirValue dist_build_shape(DistCursor at, const MlirValue *sizes, int rank) {
+MlirValue dist_build_shape(DistCursor at, MlirType type, const MlirValue *sizes) {
   MlirType element = mlirIntegerTypeGet(context_at(at), 64);
   MlirValue entries[DIST_MAX_DIMS] = {0};
+  int64_t rank = mlirShapedTypeGetRank(type);
   for (int dim = 0; dim < rank; dim++) {
-    int64_t size = dist_value_int_or(sizes[dim], -1);
-    entries[dim] = size < 0 ? dist_build_index_cast(at, sizes[dim], element)
-                            : dist_build_constant(at, mlirIntegerAttrGet(element, size));
+    int64_t size = mlirShapedTypeGetDimSize(type, dim);
+    entries[dim] = size == DIST_DYNAMIC
+                       ? dist_build_index_cast(at, sizes[dim], element)
+                       : dist_build_constant(at, mlirIntegerAttrGet(element, size));
   }
-  MlirType type = mlirRankedTensorTypeGet(1, &(int64_t){rank}, element, (MlirAttribute){0});
-  return dist_build_value(at, "tensor.from_elements", type, entries, rank);
+  MlirType list = mlirRankedTensorTypeGet(1, &rank, element, (MlirAttribute){0});
+  return dist_build_value(at, "tensor.from_elements", list, entries, rank);
 }
 
 MlirValue dist_build_shape_entry(DistCursor at, MlirValue shape, int dim) {

@@ -47,10 +47,11 @@ MlirValue dist_build_index_cast(DistCursor at, MlirValue value, MlirType type);
 MlirValue dist_build_loop_index(DistCursor at, int loop);
 
 MlirValue dist_build_dim(DistCursor at, MlirValue tensor, int dim);
-// `sizes` has an entry for each dim, of which those of the type's `?` dims are used.
+// In these two, `sizes` has an entry for each dim, of which those of the type's `?` dims are used.
 MlirValue dist_build_empty(DistCursor at, MlirType type, const MlirValue *sizes);
-// The shape operand of a tensor.reshape, from indices, and one index from such an operand.
-MlirValue dist_build_shape(DistCursor at, const MlirValue *sizes, int rank);
+// The shape operand of a tensor.reshape to the type.
+MlirValue dist_build_shape(DistCursor at, MlirType type, const MlirValue *sizes);
+// One size from such an operand, as an index.
 MlirValue dist_build_shape_entry(DistCursor at, MlirValue shape, int dim);
 
 typedef struct DistStructuredSpec {

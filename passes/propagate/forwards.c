@@ -277,9 +277,21 @@ static bool decide_barrier(DistGraph *graph, DistNode *node) {
   return !result->layout || make_offer(graph, result, *result->layout);
 }
 
+// For an argument or a dist op's result.
+static bool offer_fixed(DistGraph *graph, DistTensor *tensor) {
+  return !tensor || !tensor->layout || make_offer(graph, tensor, *tensor->layout);
+}
+
 bool dist_graph_decide_forwards(DistGraph *graph) {
+  for (size_t i = 0; i < dist_function_count(graph->function, DIST_ARGUMENT); i++)
+    if (!offer_fixed(graph, dist_graph_argument(graph, i)))
+      return false;
   for (size_t i = 0; i < graph->nodes.count; i++) {
     DistNode *node = graph->nodes.items[i];
+    for (size_t port = node->description->input_count; port < node->description->ports.count;
+         port++)
+      if (node->kind == DIST_NODE_FIXED && !offer_fixed(graph, node->tensors[port]))
+        return false;
     if (node->kind == DIST_NODE_BARRIER && !decide_barrier(graph, node))
       return false;
     if (node->kind == DIST_NODE_COMPUTE && !dist_node_is_generated(node) &&

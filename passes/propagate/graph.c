@@ -48,7 +48,7 @@ static bool fix_layout(DistGraph *graph, DistTensor *tensor) {
   MlirAttribute attr = dist_value_layout(tensor->value);
   if (DIST_IS_NULL(attr))
     return true;
-  tensor->layout = tensor->offer = keep_attr(graph, attr);
+  tensor->layout = keep_attr(graph, attr);
   return tensor->layout != NULL;
 }
 
@@ -149,7 +149,7 @@ static bool read_result(DistGraph *graph, MlirOperation terminator, size_t index
     if (!result.tensor->goal)
       result.tensor->goal = result.wanted;
     if (result.updated && !result.updated->layout)
-      result.updated->layout = result.updated->offer = result.wanted;
+      result.updated->layout = result.wanted;
   }
   return DIST_PUSH(graph->pool, &graph->results, result);
 }

@@ -215,12 +215,10 @@ bool dist_narrow(DistPool *pool, const DistDescription *description, const DistP
     is_cut |= !dist_piece_is_whole(pieces[i]);
   if (!is_cut)
     return true;
-  const Rule *rule = find_rule(description->op);
-  if (rule->narrow && !rule->narrow(pool, description, pieces))
-    return false;
   for (size_t i = description->input_count; i < description->ports.count; i++) {
     const DistPort *port = &description->ports.items[i];
     mlirValueSetType(port->value, dist_port_piece_type(port, pieces));
   }
-  return true;
+  const Rule *rule = find_rule(description->op);
+  return !rule->narrow || rule->narrow(pool, description, pieces);
 }

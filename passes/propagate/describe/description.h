@@ -81,9 +81,10 @@ typedef struct DistPiece {
 } DistPiece;
 
 // Rewrites the described op, in place, to compute one piece of each factor: result types, sizes,
-// constants, `linalg.index` and look-ups. New scalar ops go before it. The caller gives each input
-// port its piece (beforehand, if it cuts a `?` dim), and a START port the identity in all terms but
-// one. To keep the whole op too, describe and narrow a clone. False when memory runs out.
+// constants, `linalg.index` and look-ups. New scalar ops go before it, and a slice of an empty
+// piece is replaced. The caller gives each input port its piece (beforehand, if it cuts a `?` dim),
+// and a START port the identity in all terms but one. To keep the whole op too, describe and narrow
+// a clone. False when memory runs out.
 bool dist_narrow(DistPool *pool, const DistDescription *description, const DistPiece *pieces);
 
 #endif

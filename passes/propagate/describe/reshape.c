@@ -139,14 +139,13 @@ bool dist_narrow_reshape(DistPool *pool, const DistDescription *description,
   MlirValue shape = mlirOperationGetOperand(description->op, 1), sizes[DIST_MAX_DIMS];
   for (int dim = 0; dim < result->rank; dim++) {
     DistPiece piece = dist_port_piece(result, dim, pieces);
-    if (result->shape[dim] != DIST_DYNAMIC) {
-      sizes[dim] = dist_build_index(at, dist_piece_size(piece, result->shape[dim]));
+    if (result->shape[dim] != DIST_DYNAMIC)
       continue;
-    }
     sizes[dim] = dist_build_shape_entry(at, shape, dim);
     if (!dist_piece_is_whole(piece))
       sizes[dim] = dist_build_fraction(at, sizes[dim], piece.count, piece.total);
   }
-  mlirOperationSetOperand(description->op, 1, dist_build_shape(at, sizes, result->rank));
+  mlirOperationSetOperand(description->op, 1,
+                          dist_build_shape(at, mlirValueGetType(result->value), sizes));
   return true;
 }

@@ -8,7 +8,7 @@
 // A rule finds the ports in place, as inputs and results with no factors. Its functions return
 // false when memory runs out.
 typedef bool DistDescribeRule(DistPool *pool, DistDescription *description);
-// Fixes all but the result types, which still are whole.
+// Finds the result types already narrowed.
 typedef bool DistNarrowRule(DistPool *pool, const DistDescription *description,
                             const DistPiece *pieces);
 

@@ -50,6 +50,25 @@ bool dist_describe_insert_slice(DistPool *pool, DistDescription *description) {
   return dist_add_copied_ports(pool, description, 2);
 }
 
+// The verifiers take no offset into an empty dim, not even 0.
+static void replace_empty_slice(MlirOperation op, int rank) {
+  MlirValue value = {0}, sizes[DIST_MAX_DIMS];
+  if (dist_op_is(op, "tensor.insert_slice")) {
+    value = mlirOperationGetOperand(op, 1);
+  } else {
+    MlirType type = mlirValueGetType(mlirOperationGetResult(op, 0));
+    const int64_t *offsets = static_values(op, "static_offsets");
+    int position = 1;
+    for (int dim = 0; dim < rank; dim++)
+      position += offsets[dim] == DIST_DYNAMIC;
+    for (int dim = 0; dim < mlirShapedTypeGetRank(type); dim++)
+      if (mlirShapedTypeIsDynamicDim(type, dim))
+        sizes[dim] = mlirOperationGetOperand(op, position++);
+    value = dist_build_empty(dist_cursor_before(op), type, sizes);
+  }
+  dist_op_replace(op, &value);
+}
+
 bool dist_narrow_slice(DistPool *pool, const DistDescription *description,
                        const DistPiece *pieces) {
   (void)pool;
@@ -57,8 +76,13 @@ bool dist_narrow_slice(DistPool *pool, const DistDescription *description,
   const DistPort *whole = &description->ports.items[dist_op_is(op, "tensor.insert_slice")];
   const int64_t *old_sizes = static_values(op, "static_sizes");
   int64_t sizes[DIST_MAX_DIMS];
-  for (int dim = 0; dim < whole->rank; dim++)
+  for (int dim = 0; dim < whole->rank; dim++) {
     sizes[dim] = dist_piece_size(dist_port_piece(whole, dim, pieces), old_sizes[dim]);
+    if (sizes[dim] == 0) {
+      replace_empty_slice(op, whole->rank);
+      return true;
+    }
+  }
   dist_op_set_attr(op, "static_sizes",
                    dist_ints_attr(mlirOperationGetContext(op), sizes, whole->rank));
   return true;

@@ -228,11 +228,21 @@ static MlirValue reshape_to(DistCursor at, MlirValue source, DistWideShape shape
   MlirType type = dist_tensor_like(source, shape.rank, shape.dims);
   if (count_dynamic(shape.dims, shape.rank) <= 1 && mlirTypeEqual(type, mlirValueGetType(source)))
     return source;
-  for (int dim = 0; dim < shape.rank; dim++)
-    if (shape.dims[dim] != DIST_DYNAMIC)
-      shape.sizes[dim] = dist_build_index(at, shape.dims[dim]);
-  MlirValue operands[] = {source, dist_build_shape(at, shape.sizes, shape.rank)};
+  MlirValue operands[] = {source, dist_build_shape(at, type, shape.sizes)};
   return dist_build_value(at, "tensor.reshape", type, operands, 2);
+}
+
+MlirValue dist_wide_again(const DistUnmerger *unmerger, DistCursor at, MlirValue tensor,
+                          const DistPartings *partings) {
+  int64_t dims[DIST_MAX_DIMS];
+  MlirValue sizes[DIST_MAX_DIMS] = {0};
+  for (int dim = 0, rank = dist_shape_of(tensor, dims); dim < rank; dim++)
+    if (dims[dim] == DIST_DYNAMIC && !partings->of[dim])
+      sizes[dim] = size_of(unmerger, at, tensor, dim);
+  DistWideShape shape;
+  if (!dist_wide_shape(tensor, partings, sizes, &shape))
+    return (MlirValue){0};
+  return reshape_to(at, dist_wide_of(unmerger, tensor)->value, shape);
 }
 
 static bool widen_reshape(DistUnmerger *unmerger, const DistDescription *description) {

@@ -1,5 +1,5 @@
 // Rewrites one op to work on wide forms: each parted loop becomes several. An input with no wide
-// form must be cheap to make again in one, like a fill or a broadcast bias. Nothing is reshaped to
+// form must be cheap to make again in one, like a fill or a broadcast bias. It is not reshaped to
 // fit, since that could stop a weight's shard instead.
 #include "passes/propagate/build.h"
 #include "passes/propagate/unmerge/wide.h"
@@ -122,6 +122,10 @@ static MlirValue wide_input(const Widening *widening, const DistPort *port) {
   const DistWide *wide = dist_wide_of(widening->unmerger, port->value);
   if (wide && partings_equal(&wide->partings, &partings))
     return wide->value;
+  // Grouped-query attention merges [batch, heads] on one side and [batch, groups, copies] on the
+  // other.
+  if (wide)
+    return dist_wide_again(widening->unmerger, widening->at, port->value, &partings);
   return remake(widening, port, &partings);
 }
 

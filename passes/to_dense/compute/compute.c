@@ -148,12 +148,10 @@ static bool localize(DistPool *pool, MlirOperation op, int64_t rank) {
   if (!pieces)
     return false;
   dist_split_pieces(description, &split, position, pieces);
-  if (!dist_narrow(pool, description, pieces))
-    return false;
   if (holds_identity(&split, position, &identity))
     fill_with(op, identity);
   dist_op_set_attr(op, DIST_ATTR_LAYOUTS, (MlirAttribute){0});
-  return true;
+  return dist_narrow(pool, description, pieces);
 }
 
 // A description is needed for one op only, so it does not stay in the pass's pool.
