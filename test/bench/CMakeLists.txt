@@ -12,3 +12,12 @@ if(TARGET distrt_mpi)
   target_link_libraries(time_move PRIVATE MPI::MPI_C)
   add_dependencies(time_move distrt_mpi)
 endif()
+
+if(TARGET distrt_nccl)
+  target_sources(time_move PRIVATE plain_gpu.c)
+  target_compile_definitions(time_move PRIVATE BENCH_HAS_GPU)
+  target_link_libraries(time_move PRIVATE distrt_cuda_headers ${CMAKE_DL_LIBS})
+  add_dependencies(time_move distrt_nccl)
+endif()
+
+include(traffic.cmake)

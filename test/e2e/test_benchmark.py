@@ -30,6 +30,15 @@ def test_every_move_is_timed_and_checked(dist):
     assert len(bars) == 1 + 4 + 5 * 4  # the background, the legend and the cells
 
 
+@pytest.mark.parametrize("backend", ["standin", "gpu"])
+def test_the_gpu_mode_runs(dist, backend):
+    dist.require(backend, 2)
+    _, medians = benchmark(dist, "--run=nccl", "--only=4KiB|R-S1", backend=backend)
+    rivals = {name.split("/")[0]: [*times.keys() - {"nccl"}] for name, times in medians.items()}
+    direct = dict.fromkeys(["P-R", "S0-R", "P-S0"], ["plain NCCL"])
+    assert rivals == direct | {"S1-R": [], "S0-S1": [], "R-S1": ["cudaMemcpy"]}
+
+
 def test_a_wrong_result_stops_the_benchmark(dist):
     source = runpy.run_path(BENCH / "cells.py")["Cell"]("P-R", "", 8, 8, "f32").mlir()
     program = dist.compile(source.replace("sum", "max"))
