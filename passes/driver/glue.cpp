@@ -1,13 +1,12 @@
 // Passes with options, mlir-opt's main and a parser that names its file: the C API has none.
 #include "passes/driver/glue.h"
 
+#include <llvm/Support/Error.h>
 #include <llvm/Support/SourceMgr.h>
-#include <llvm/Support/ToolOutputFile.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>
 #include <mlir/Parser/Parser.h>
 #include <mlir/Pass/Pass.h>
-#include <mlir/Support/FileUtilities.h>
 #include <mlir/Tools/mlir-opt/MlirOptMain.h>
 
 #include <deque>
@@ -80,25 +79,39 @@ bool dist_glue_print_opt_listing(MlirDialectRegistry registry) {
       MlirOptMain(llvm::outs(), llvm::MemoryBuffer::getMemBuffer(""), *unwrap(registry), config));
 }
 
+static llvm::Error finish(llvm::raw_fd_ostream &out) {
+  out.flush();
+  std::error_code code = out.error();
+  out.clear_error();
+  return llvm::errorCodeToError(code);
+}
+
+static bool report(const char *output, llvm::Error error) {
+  if (!error)
+    return true;
+  llvm::errs() << "dist-opt: cannot write " << output << ": "
+               << llvm::errorToErrorCode(std::move(error)).message() << '\n';
+  return false;
+}
+
 bool dist_glue_run_opt(MlirDialectRegistry registry, const char *name, MlirStringRef source,
-                       const char *output) {
-  std::string error;
-  std::unique_ptr<llvm::ToolOutputFile> file = openOutputFile(output, &error);
-  if (!file) {
-    llvm::errs() << error << '\n';
-    return false;
+                       const char *output, bool replace) {
+  auto run = [&](raw_ostream &out) {
+    return succeeded(MlirOptMain(out, llvm::MemoryBuffer::getMemBuffer(unwrap(source), name),
+                                 *unwrap(registry), MlirOptMainConfig::createFromCLOptions()));
+  };
+  if (!replace) {
+    std::error_code code;
+    llvm::raw_fd_ostream out(output, code);
+    bool ran = !code && run(out);
+    return report(output, code ? llvm::errorCodeToError(code) : finish(out)) && ran;
   }
-  if (failed(MlirOptMain(file->os(), llvm::MemoryBuffer::getMemBuffer(unwrap(source), name),
-                         *unwrap(registry), MlirOptMainConfig::createFromCLOptions())))
-    return false;
-  file->os().flush();
-  if (std::error_code code = file->os().error()) {
-    file->os().clear_error();
-    llvm::errs() << "dist-opt: cannot write " << output << ": " << code.message() << '\n';
-    return false;
-  }
-  file->keep();
-  return true;
+  std::string result;
+  llvm::raw_string_ostream buffer(result);
+  auto save = [&](raw_ostream &out) {
+    return finish(static_cast<llvm::raw_fd_ostream &>(out << result));
+  };
+  return run(buffer) && report(output, llvm::writeToOutput(output, save));
 }
 
 MlirOperation dist_glue_parse_source(MlirContext context, const char *name, MlirStringRef source) {

@@ -34,9 +34,10 @@ void dist_glue_parse_opt_arguments(int argc, char **argv, MlirDialectRegistry re
                                    const char **out_input, const char **out_output);
 // Whether the command line asked for a listing, which is then printed, instead of a run.
 bool dist_glue_print_opt_listing(MlirDialectRegistry registry);
-// The rest of mlir-opt. `source` ends in a zero.
+// The rest of mlir-opt. `source` ends in a zero. With `replace`, the output goes to a new file that
+// takes the name once it is whole; without, it is written as it comes.
 bool dist_glue_run_opt(MlirDialectRegistry registry, const char *name, MlirStringRef source,
-                       const char *output);
+                       const char *output, bool replace);
 
 // Parses text or bytecode as a module, and verifies it; null after an error. `source` is copied.
 MlirOperation dist_glue_parse_source(MlirContext context, const char *name, MlirStringRef source);

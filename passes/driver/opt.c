@@ -6,9 +6,12 @@
 #include "passes/driver/passes.h"
 #include "passes/driver/source.h"
 
+#include <limits.h>
 #include <mlir-c/RegisterEverything.h>
-#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
 typedef struct PassRow {
   DistPassInfo info; // first, so that the glue's pointer to it finds the row
@@ -32,14 +35,26 @@ bool dist_hook_run_pass(const DistPassInfo *info, const void *user_data, MlirOpe
   return dist_run_pass(((const PassRow *)info)->run, module, &options);
 }
 
+// A file that is already there survives a failed run. Streams and devices cannot be replaced.
+static bool run_on_source(MlirDialectRegistry registry, const DistSource *source,
+                          const char *output) {
+  char resolved[PATH_MAX];
+  struct stat status;
+  bool is_stream = strcmp(output, "-") == 0 || strncmp(output, "/dev/", strlen("/dev/")) == 0 ||
+                   (stat(output, &status) == 0 && !S_ISREG(status.st_mode));
+  if (!is_stream && realpath(output, resolved))
+    output = resolved;
+  return dist_glue_run_opt(registry, source->name, mlirStringRefCreate(source->bytes, source->size),
+                           output, !is_stream);
+}
+
 static bool run(MlirDialectRegistry registry, const char *input, const char *output) {
   DistPool pool = {0};
   DistSource source;
   DistSourceError error;
   bool done = dist_source_read(&pool, input, &source, &error);
   if (done)
-    done = dist_glue_run_opt(registry, source.name, mlirStringRefCreate(source.bytes, source.size),
-                             output);
+    done = run_on_source(registry, &source, output);
   else if (error.line)
     fprintf(stderr, "%s:%u:%u: error: %s\n", source.name, error.line, error.column, error.message);
   else
@@ -49,7 +64,6 @@ static bool run(MlirDialectRegistry registry, const char *input, const char *out
 }
 
 int dist_opt_main(int argc, char **argv, const struct DistRegistry *rules) {
-  signal(SIGPIPE, SIG_IGN);
   mlirRegisterAllPasses();
   for (size_t i = 0; i < sizeof pass_table / sizeof *pass_table; i++)
     dist_glue_register_pass(&pass_table[i].info, rules);
