@@ -2,18 +2,13 @@
 #ifndef DISTRT_COMPUTE_CPU_H
 #define DISTRT_COMPUTE_CPU_H
 
+#include "runtime/compute/error.h"
 #include "runtime/compute/routines.h"
-
-#include <stddef.h>
 
 // A library's loaded code, shared by the ranks of one process.
 typedef struct DistrtCpuLibrary DistrtCpuLibrary;
 // One rank's workspace and helper threads. Different ranks' may be used at the same time.
 typedef struct DistrtCpuRunner DistrtCpuRunner;
-
-typedef struct DistrtComputeError {
-  char text[512];
-} DistrtComputeError;
 
 // Checks the processor, maps the kernels, and loads OpenBLAS if there is a matmul. `library` must
 // outlive the result. Returns NULL and explains on failure.

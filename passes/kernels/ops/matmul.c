@@ -1,0 +1,301 @@
+// Any sum of products of two operands is a batched matmul, once its loops are grouped by which
+// operands they index. An operand whose groups each have one stride is passed as it lies,
+// transposed or broadcast; any other is first computed into that form. For a convolution, that is
+// im2col.
+#include "passes/kernels/ops/structured.h"
+
+#include "runtime/format/compute_abi.h"
+
+#include <string.h>
+
+// Sets of loops.
+typedef struct Groups {
+  uint32_t batch, rows, columns, depth;
+} Groups;
+
+typedef struct Matrix {
+  const DistExpr *load;
+  bool transposed;
+  DistSize row_stride, batch_stride;
+} Matrix;
+
+static Groups group_loops(const DistStructured *op) {
+  uint32_t a = op->operands[0].loops, b = op->operands[1].loops, c = op->operands[2].loops;
+  return (Groups){
+      .batch = a & b & c, .rows = a & c & ~b, .columns = b & c & ~a, .depth = a & b & ~c};
+}
+
+static bool is_op(MlirValue value, const char *name) {
+  MlirOperation owner = dist_value_owner(value);
+  return !DIST_IS_NULL(owner) && dist_op_is(owner, name);
+}
+
+static MlirValue operand_of(MlirValue value, intptr_t index) {
+  return mlirOperationGetOperand(dist_value_owner(value), index);
+}
+
+static bool is_argument(MlirValue value, MlirBlock body, intptr_t index) {
+  if (is_op(value, "arith.extf"))
+    value = operand_of(value, 0);
+  return mlirValueEqual(value, mlirBlockGetArgument(body, index));
+}
+
+static bool adds_product(MlirBlock body) {
+  DIST_FOR_EACH_OP(op, body) {
+    if (!dist_op_in_dialect(op, "arith") && !dist_op_is(op, "linalg.yield"))
+      return false;
+  }
+  MlirValue sum = mlirOperationGetOperand(mlirBlockGetTerminator(body), 0);
+  if (!is_op(sum, "arith.addf") || mlirBlockGetNumArguments(body) != 3)
+    return false;
+  intptr_t side = is_argument(operand_of(sum, 1), body, 2);
+  MlirValue product = operand_of(sum, !side);
+  if (!is_argument(operand_of(sum, side), body, 2) || !is_op(product, "arith.mulf"))
+    return false;
+  side = is_argument(operand_of(product, 1), body, 0);
+  return is_argument(operand_of(product, side), body, 0) &&
+         is_argument(operand_of(product, !side), body, 1);
+}
+
+bool dist_structured_suits_blas(DistLowering *lowering, const DistStructured *op) {
+  if (op->input_count != 2 || op->output_count != 1 || !adds_product(dist_op_body(lowering->op)))
+    return false;
+  Groups groups = group_loops(op);
+  if ((groups.batch | groups.rows | groups.columns | groups.depth) != op->loops)
+    return false;
+  if (groups.rows && groups.columns)
+    return true;
+  // A matrix times a vector is not worth a copy of the matrix.
+  const DistStructuredOperand *matrix = &op->operands[groups.rows ? 0 : 1];
+  return (groups.rows || groups.columns) && !groups.batch && matrix->plain &&
+         dist_tensor_is_in_memory(matrix->tensor);
+}
+
+static DistSize group_extent(DistSizes *sizes, const DistSize *extents, uint32_t group) {
+  DistSize extent = 1;
+  for (; group; group &= group - 1)
+    extent = dist_size_multiply(sizes, extent, extents[__builtin_ctz(group)]);
+  return extent;
+}
+
+// False if the group's loops do not step through memory as one. No loops give a stride of 0.
+static bool group_stride(DistLowering *lowering, const DistTensor *tensor, uint32_t group,
+                         DistSize *out_stride) {
+  *out_stride = 0;
+  for (size_t outer = DIST_MAX_LOOPS; group; group &= group - 1) {
+    size_t loop = (size_t)__builtin_ctz(group);
+    if (outer != DIST_MAX_LOOPS && !dist_expr_loops_merge(&lowering->exprs, &tensor->value, 1,
+                                                          outer, loop, tensor->extents[loop]))
+      return false;
+    *out_stride = dist_expr_stride(tensor->value, loop);
+    outer = loop;
+  }
+  return true;
+}
+
+// `tensor` is over the loops of the op.
+static bool as_matrix(DistLowering *lowering, const DistTensor *tensor, uint32_t batch,
+                      uint32_t rows, uint32_t columns, Matrix *out_matrix) {
+  const uint32_t groups[2] = {rows, columns};
+  DistSize strides[2];
+  *out_matrix = (Matrix){.load = tensor->value};
+  if (!dist_tensor_is_in_memory(tensor) ||
+      !group_stride(lowering, tensor, batch, &out_matrix->batch_stride) ||
+      !dist_size_is_nonnegative(lowering->sizes, out_matrix->batch_stride) ||
+      !group_stride(lowering, tensor, rows, &strides[0]) ||
+      !group_stride(lowering, tensor, columns, &strides[1]))
+    return false;
+  for (size_t outer = 0; outer < 2; outer++) {
+    size_t inner = 1 - outer;
+    DistSize length = group_extent(lowering->sizes, tensor->extents, groups[inner]);
+    out_matrix->transposed = outer == 1;
+    out_matrix->row_stride = groups[outer] ? strides[outer] : length;
+    if ((!groups[inner] || strides[inner] == 1) &&
+        dist_size_is_at_most(lowering->sizes, length, out_matrix->row_stride))
+      return true;
+  }
+  return false;
+}
+
+// The order in memory that has these groups from the outermost in. Other loops have one step.
+static void order_groups(size_t rank, uint32_t batch, uint32_t outer, uint32_t inner,
+                         size_t *out_order) {
+  const uint32_t groups[] = {~(batch | outer | inner), batch, outer, inner};
+  for (size_t group = 0; group < sizeof groups / sizeof *groups; group++)
+    for (size_t loop = 0; loop < rank; loop++)
+      if (groups[group] >> loop & 1)
+        *out_order++ = loop;
+}
+
+// The matrix that dist_tensor_allocate makes for that order.
+static Matrix packed_matrix(DistLowering *lowering, const DistTensor *tensor, uint32_t batch,
+                            uint32_t outer, uint32_t inner) {
+  DistSize length = group_extent(lowering->sizes, tensor->extents, inner);
+  DistSize size = group_extent(lowering->sizes, tensor->extents, outer | inner);
+  return (Matrix){.load = tensor->value, .row_stride = length, .batch_stride = batch ? size : 0};
+}
+
+// An operand over all the loops, with its own sizes, which are the ones in its strides.
+static DistTensor over_loops(DistLowering *lowering, const DistStructured *op,
+                             const DistStructuredOperand *operand, DistScalar type) {
+  DistExprs *exprs = &lowering->exprs;
+  DistTensor tensor = {.element = dist_lowering_float_type(lowering, type), .rank = op->loop_count};
+  for (size_t loop = 0; loop < op->loop_count; loop++)
+    tensor.extents[loop] = operand->loops >> loop & 1 ? op->extents[loop] : 1;
+  for (size_t dim = 0; operand->plain && dim < operand->tensor->rank; dim++)
+    if (operand->coordinates[dim]->loops)
+      tensor.extents[__builtin_ctz(operand->coordinates[dim]->loops)] =
+          operand->tensor->extents[dim];
+  tensor.value = dist_expr_convert_float(
+      exprs, dist_expr_substitute(exprs, operand->tensor->value, operand->coordinates), type);
+  return tensor;
+}
+
+static bool prepare_input(DistLowering *lowering, const DistStructured *op, size_t index,
+                          DistScalar type, Groups groups, Matrix *out_matrix) {
+  const DistStructuredOperand *operand = &op->operands[index];
+  uint32_t batch = groups.batch;
+  uint32_t rows = index ? groups.depth : groups.rows,
+           columns = index ? groups.columns : groups.depth;
+  DistTensor *source = operand->tensor;
+  bool is_broadcast = source->value->loops != dist_tensor_loops(source);
+  if (((source->shared && !is_broadcast) || !operand->plain) &&
+      !dist_tensor_materialize(lowering, source))
+    return false;
+  DistTensor tensor = over_loops(lowering, op, operand, type);
+  if (as_matrix(lowering, &tensor, batch, rows, columns, out_matrix))
+    return true;
+
+  if (!(tensor.value->loops & batch))
+    for (; batch; batch &= batch - 1)
+      tensor.extents[__builtin_ctz(batch)] = 1;
+  const DistExpr *load = dist_expr_summarize(&lowering->exprs, &tensor.value, 1, 0).main_load;
+  bool transposed = load && rows && dist_expr_stride(load, 31 - (size_t)__builtin_clz(rows)) == 1;
+  uint32_t outer = transposed ? columns : rows, inner = transposed ? rows : columns;
+  size_t order[DIST_MAX_LOOPS];
+  order_groups(tensor.rank, batch, outer, inner, order);
+  if (!dist_tensor_spill(lowering, &tensor, order))
+    return false;
+  *out_matrix = packed_matrix(lowering, &tensor, batch, outer, inner);
+  out_matrix->transposed = transposed;
+  return true;
+}
+
+// Whether the result is only ever used with its last two dims exchanged.
+static bool is_used_transposed(MlirValue result) {
+  for (bool transposed = false;; transposed = !transposed) {
+    MlirOpOperand use = mlirValueGetFirstUse(result);
+    if (mlirOpOperandIsNull(use) || !mlirOpOperandIsNull(mlirOpOperandGetNextUse(use)) ||
+        mlirOpOperandGetOperandNumber(use) != 0)
+      return transposed;
+    MlirOperation user = mlirOpOperandGetOwner(use);
+    if (!dist_op_is(user, "linalg.transpose"))
+      return transposed;
+    size_t rank;
+    const int64_t *order = dist_ints_attr_values(dist_op_attr(user, "permutation"), &rank);
+    if (rank < 2 || order[rank - 1] != (int64_t)rank - 2 || order[rank - 2] != (int64_t)rank - 1)
+      return transposed;
+    result = mlirOperationGetResult(user, 0);
+  }
+}
+
+// Gives `result` a buffer: in the order that its users want, if BLAS can write that.
+static bool prepare_output(DistLowering *lowering, Groups groups, bool accumulate,
+                           DistTensor *result, Matrix *out_matrix) {
+  size_t order[DIST_MAX_LOOPS], rank = result->rank;
+  bool exchange = is_used_transposed(mlirOperationGetResult(lowering->op, 0));
+  for (size_t dim = 0; dim < rank; dim++)
+    order[dim] = exchange && dim + 2 >= rank ? 2 * rank - 3 - dim : dim;
+  DistTensor placed = *result;
+  placed.value = dist_tensor_allocate(lowering, result, result->value->type, order);
+  if (placed.value &&
+      !as_matrix(lowering, &placed, groups.batch, groups.rows, groups.columns, out_matrix)) {
+    order_groups(rank, groups.batch, groups.rows, groups.columns, order);
+    placed.value = dist_tensor_allocate(lowering, result, result->value->type, order);
+    *out_matrix = packed_matrix(lowering, &placed, groups.batch, groups.rows, groups.columns);
+  }
+  if (!placed.value || (accumulate && !dist_tensor_store(lowering, result, placed.value, order)))
+    return false;
+  result->value = placed.value;
+  return true;
+}
+
+static bool rows_continue(DistSizes *sizes, const Matrix *matrix, DistSize rows) {
+  return !matrix->transposed &&
+         matrix->batch_stride == dist_size_multiply(sizes, rows, matrix->row_stride);
+}
+
+static bool call_blas(DistLowering *lowering, const DistStructured *op, Groups groups,
+                      Matrix *matrices, Distrt__Pb__Matmul *matmul) {
+  DistSizes *sizes = lowering->sizes;
+  Matrix *a = &matrices[0], *b = &matrices[1], *c = &matrices[2];
+  if (c->transposed) {
+    a = &matrices[1];
+    b = &matrices[0];
+    for (size_t i = 0; i < 3; i++)
+      matrices[i].transposed = !matrices[i].transposed;
+    groups = (Groups){groups.batch, groups.columns, groups.rows, groups.depth};
+  }
+  DistSize batch = group_extent(sizes, op->extents, groups.batch);
+  DistSize rows = group_extent(sizes, op->extents, groups.rows);
+  // With one `b` for the whole batch, one tall product reads it once.
+  if (b->batch_stride == 0 && rows_continue(sizes, a, rows) && rows_continue(sizes, c, rows)) {
+    rows = dist_size_multiply(sizes, rows, batch);
+    batch = 1;
+  }
+  const DistSize integers[DISTRT_MATMUL_INTEGER_COUNT] = {
+      [DISTRT_MATMUL_BATCH] = batch,
+      [DISTRT_MATMUL_M] = rows,
+      [DISTRT_MATMUL_N] = group_extent(sizes, op->extents, groups.columns),
+      [DISTRT_MATMUL_K] = group_extent(sizes, op->extents, groups.depth),
+      [DISTRT_MATMUL_ROW_STRIDE_A] = a->row_stride,
+      [DISTRT_MATMUL_ROW_STRIDE_B] = b->row_stride,
+      [DISTRT_MATMUL_ROW_STRIDE_C] = c->row_stride,
+      [DISTRT_MATMUL_BATCH_STRIDE_A] = a->batch_stride,
+      [DISTRT_MATMUL_BATCH_STRIDE_B] = b->batch_stride,
+      [DISTRT_MATMUL_BATCH_STRIDE_C] = c->batch_stride,
+  };
+  const DistExpr *loads[] = {a->load, b->load, c->load};
+  DistView views[3];
+  DistOperand operands[3];
+  for (size_t i = 0; i < 3; i++) {
+    views[i] = (DistView){
+        .buffer = loads[i]->buffer, .element = loads[i]->element, .offset = loads[i]->value};
+    operands[i] = (DistOperand){&views[i], DIST_ACCESS_READ};
+  }
+  operands[2].access = matmul->accumulate ? DIST_ACCESS_READ_WRITE : DIST_ACCESS_WRITE;
+  matmul->transpose_a = a->transposed;
+  matmul->transpose_b = b->transposed;
+  uint32_t routine;
+  return !lowering->pool.exhausted && dist_library_matmul(lowering->library, matmul, &routine) &&
+         dist_builder_compute(lowering->builder, routine, operands, 3, integers,
+                              DISTRT_MATMUL_INTEGER_COUNT);
+}
+
+bool dist_lower_matmul(DistLowering *lowering, const DistStructured *op) {
+  DistScalar stated = op->operands[2].tensor->value->type;
+  DistScalar sum_type = stated == DIST_SCALAR_F64 ? stated : DIST_SCALAR_F32;
+  DistScalar input_type = op->operands[0].tensor->value->type;
+  if (input_type != op->operands[1].tensor->value->type || sum_type == DIST_SCALAR_F64)
+    input_type = sum_type;
+  Distrt__Pb__Matmul matmul = DISTRT__PB__MATMUL__INIT;
+  matmul.type = input_type == DIST_SCALAR_F32   ? DISTRT__PB__MATMUL__TYPE__F32
+                : input_type == DIST_SCALAR_F64 ? DISTRT__PB__MATMUL__TYPE__F64
+                : input_type == DIST_SCALAR_F16 ? DISTRT__PB__MATMUL__TYPE__F16
+                                                : DISTRT__PB__MATMUL__TYPE__BF16;
+  DistTensor result = over_loops(lowering, op, &op->operands[2], sum_type);
+  result.rank = op->parallel_count;
+  memcpy(result.extents, op->extents, result.rank * sizeof *op->extents);
+  double initial;
+  matmul.accumulate = !dist_expr_as_float(result.value, &initial) || initial != 0;
+
+  Groups groups = group_loops(op);
+  Matrix matrices[3];
+  if (!prepare_input(lowering, op, 0, input_type, groups, &matrices[0]) ||
+      !prepare_input(lowering, op, 1, input_type, groups, &matrices[1]) ||
+      !prepare_output(lowering, groups, matmul.accumulate, &result, &matrices[2]) ||
+      !call_blas(lowering, op, groups, matrices, &matmul))
+    return false;
+  result.value = dist_expr_convert_float(&lowering->exprs, result.value, stated);
+  return dist_fusion_define(lowering, 0, &result);
+}

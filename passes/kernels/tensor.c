@@ -1,0 +1,256 @@
+#include "passes/kernels/tensor.h"
+
+#include "dialect/layout/box.h"
+
+#include <inttypes.h>
+
+static MlirType element_of(MlirType type) {
+  return mlirTypeIsARankedTensor(type) ? mlirShapedTypeGetElementType(type) : type;
+}
+
+static bool find_scalar(MlirType type, DistScalar *out_scalar) {
+  static const struct {
+    bool (*is)(MlirType);
+    DistScalar scalar;
+  } named[] = {{mlirTypeIsAF32, DIST_SCALAR_F32},
+               {mlirTypeIsAIndex, DIST_SCALAR_I64},
+               {mlirTypeIsAF64, DIST_SCALAR_F64},
+               {mlirTypeIsAF16, DIST_SCALAR_F16},
+               {mlirTypeIsABF16, DIST_SCALAR_BF16}};
+  for (size_t i = 0; i < sizeof named / sizeof *named; i++) {
+    *out_scalar = named[i].scalar;
+    if (named[i].is(type))
+      return true;
+  }
+  for (DistScalar scalar = DIST_SCALAR_I1; scalar <= DIST_SCALAR_I64; scalar++) {
+    *out_scalar = scalar;
+    if (mlirTypeIsAInteger(type) &&
+        mlirIntegerTypeGetWidth(type) == (unsigned)dist_scalar_bits(scalar))
+      return true;
+  }
+  return false;
+}
+
+bool dist_lowering_scalar(DistLowering *lowering, MlirType type, DistScalar *out_scalar) {
+  return find_scalar(element_of(type), out_scalar) ||
+         dist_op_error(lowering->op,
+                       "cannot compute with %s; use scalars or ranked tensors of f64, f32, f16, "
+                       "bf16, i64, i32, i16, i8, ui8, i1 or index",
+                       dist_type_text(&lowering->pool, type));
+}
+
+MlirType dist_lowering_float_type(const DistLowering *lowering, DistScalar scalar) {
+  MlirContext context = mlirOperationGetContext(lowering->op);
+  return scalar == DIST_SCALAR_F64   ? mlirF64TypeGet(context)
+         : scalar == DIST_SCALAR_F32 ? mlirF32TypeGet(context)
+         : scalar == DIST_SCALAR_F16 ? mlirF16TypeGet(context)
+                                     : mlirBF16TypeGet(context);
+}
+
+bool dist_tensor_of_type(DistLowering *lowering, MlirType type, DistTensor *out_tensor) {
+  DistScalar scalar;
+  *out_tensor = (DistTensor){.element = element_of(type)};
+  if (!dist_lowering_scalar(lowering, type, &scalar))
+    return false;
+  // The runtime knows no `index`.
+  if (mlirTypeIsAIndex(out_tensor->element))
+    out_tensor->element = mlirIntegerTypeGet(mlirTypeGetContext(type), 64);
+  int64_t rank = mlirTypeIsARankedTensor(type) ? mlirShapedTypeGetRank(type) : 0;
+  if (rank > DIST_MAX_DIMS)
+    return dist_op_error(lowering->op, "%s has more than %d dims, which is the limit",
+                         dist_type_text(&lowering->pool, type), DIST_MAX_DIMS);
+  out_tensor->rank = (size_t)rank;
+  for (intptr_t dim = 0; dim < rank; dim++)
+    if (!mlirShapedTypeIsDynamicDim(type, dim))
+      out_tensor->extents[dim] = mlirShapedTypeGetDimSize(type, dim);
+  return true;
+}
+
+DistTensor *dist_lowering_tensor(DistLowering *lowering, MlirValue value) {
+  DistTensor *tensor = dist_map_get(&lowering->tensors, &value, sizeof value);
+  if (tensor)
+    return tensor;
+  const DistView *view = dist_builder_view(lowering->builder, value);
+  if (!view) {
+    dist_op_error(lowering->op, "%s uses a value that this rank does not hold",
+                  dist_op_name(lowering->op));
+    return NULL;
+  }
+  DistScalar scalar;
+  tensor = DIST_NEW(&lowering->pool, DistTensor, 1);
+  if (!tensor || !dist_tensor_of_type(lowering, mlirValueGetType(value), tensor) ||
+      !dist_lowering_scalar(lowering, tensor->element, &scalar) ||
+      !dist_map_put(&lowering->pool, &lowering->tensors, &value, sizeof value, tensor))
+    return NULL;
+  for (size_t dim = 0; dim < view->rank; dim++)
+    tensor->extents[dim] = view->extents[dim];
+  tensor->value = dist_expr_load(&lowering->exprs, scalar, view);
+  return tensor;
+}
+
+DistTensor *dist_lowering_operand(DistLowering *lowering, size_t index) {
+  return dist_lowering_tensor(lowering, mlirOperationGetOperand(lowering->op, (intptr_t)index));
+}
+
+bool dist_lowering_size(DistLowering *lowering, const DistExpr *value, DistSize *out_size) {
+  return dist_expr_as_size(&lowering->exprs, value, out_size) ||
+         dist_op_error(lowering->op,
+                       "%s needs a size that does not follow from constants and the arguments' "
+                       "dims; memory is planned before a call, so no size may depend on data",
+                       dist_op_name(lowering->op));
+}
+
+bool dist_lowering_require_equal(DistLowering *lowering, DistSize one, DistSize other,
+                                 const char *what) {
+  if (one == other)
+    return true;
+  const char *name = dist_op_name(lowering->op);
+  if (dist_size_is_constant(one) && dist_size_is_constant(other))
+    return dist_op_error(lowering->op, "%s of %s must be equal, but are %" PRId64 " and %" PRId64,
+                         what, name, one, other);
+  const char *message = dist_pool_format(&lowering->pool, "%s of %s must be equal", what, name);
+  return message && dist_builder_require(
+                        lowering->builder,
+                        dist_size_apply(lowering->sizes, DIST_SIZE_EQUAL, one, other), message);
+}
+
+bool dist_lowering_require_nonnegative(DistLowering *lowering, DistSize size) {
+  DistSizes *sizes = lowering->sizes;
+  return dist_size_is_nonnegative(sizes, size) ||
+         dist_builder_require(
+             lowering->builder,
+             dist_size_apply(sizes, DIST_SIZE_LESS, dist_size_of_integer(sizes, -1), size),
+             "a size must not be negative");
+}
+
+bool dist_lowering_launch(DistLowering *lowering, const DistNest *nest) {
+  return dist_library_launch(lowering->library, lowering->builder, &lowering->exprs, nest,
+                             mlirOperationGetLocation(lowering->op));
+}
+
+bool dist_tensor_is_in_memory(const DistTensor *tensor) {
+  return tensor->value->kind == DIST_EXPR_LOAD && !tensor->value->operands[0];
+}
+
+uint32_t dist_tensor_loops(const DistTensor *tensor) {
+  uint32_t loops = 0;
+  for (size_t dim = 0; dim < tensor->rank; dim++)
+    loops |= (uint32_t)(tensor->extents[dim] != 1) << dim;
+  return loops;
+}
+
+void dist_tensor_coordinates(DistLowering *lowering, const DistTensor *tensor,
+                             DistExpr **out_coordinates) {
+  for (size_t dim = 0; dim < tensor->rank; dim++)
+    out_coordinates[dim] = tensor->extents[dim] == 1 ? dist_expr_size(&lowering->exprs, 0)
+                                                     : dist_expr_loop(&lowering->exprs, dim);
+}
+
+DistExpr *dist_tensor_allocate(DistLowering *lowering, const DistTensor *tensor, DistScalar type,
+                               const size_t *order) {
+  DistSize count = dist_size_product(lowering->sizes, tensor->extents, tensor->rank);
+  const DistView *flat = dist_builder_allocate(lowering->builder, tensor->element, 1, &count);
+  if (!flat)
+    return NULL;
+  DistSize strides[DIST_MAX_LOOPS], stride = count != 0;
+  for (size_t place = tensor->rank; place-- > 0;) {
+    size_t dim = order ? order[place] : place;
+    strides[dim] = stride;
+    stride = dist_size_multiply(lowering->sizes, stride, tensor->extents[dim]);
+  }
+  DistView view = *flat;
+  view.rank = tensor->rank;
+  view.extents = (DistSize *)tensor->extents;
+  view.strides = strides;
+  return dist_expr_load(&lowering->exprs, type, &view);
+}
+
+bool dist_tensor_store(DistLowering *lowering, const DistTensor *tensor, DistExpr *place,
+                       const size_t *order) {
+  DistNest nest = {.loop_count = (uint32_t)tensor->rank,
+                   .parallel_count = (uint32_t)tensor->rank,
+                   .output_count = 1,
+                   .places = {place},
+                   .values = {tensor->value}};
+  DistExpr *coordinates[DIST_MAX_LOOPS];
+  for (size_t loop = 0; loop < tensor->rank; loop++) {
+    size_t dim = order ? order[loop] : loop;
+    nest.extents[loop] = tensor->extents[dim];
+    coordinates[dim] = dist_expr_loop(&lowering->exprs, loop);
+  }
+  if (order)
+    dist_expr_substitute_all(&lowering->exprs, nest.roots, DIST_NEST_ROOTS, coordinates);
+  return dist_lowering_launch(lowering, &nest);
+}
+
+bool dist_tensor_spill(DistLowering *lowering, DistTensor *tensor, const size_t *order) {
+  DistExpr *place = dist_tensor_allocate(lowering, tensor, tensor->value->type, order);
+  if (!place || !dist_tensor_store(lowering, tensor, place, order))
+    return false;
+  tensor->value = place;
+  return true;
+}
+
+bool dist_tensor_spill_as_it_lies(DistLowering *lowering, DistTensor *tensor) {
+  size_t order[DIST_MAX_LOOPS], rank = tensor->rank;
+  const DistExpr *source = dist_expr_summarize(&lowering->exprs, &tensor->value, 1, 0).main_load;
+  if (rank < 2 || !source || dist_expr_stride(source, rank - 2) != 1 ||
+      dist_expr_stride(source, rank - 1) == 0)
+    return dist_tensor_spill(lowering, tensor, NULL);
+  for (size_t dim = 0; dim < rank; dim++)
+    order[dim] = dim < rank - 2 ? dim : 2 * rank - 3 - dim;
+  return dist_tensor_spill(lowering, tensor, order);
+}
+
+bool dist_tensor_materialize(DistLowering *lowering, DistTensor *tensor) {
+  return dist_tensor_is_in_memory(tensor) || dist_tensor_spill_as_it_lies(lowering, tensor);
+}
+
+// Transfers and the runtime's own copies want contiguous rows, and strides that go forwards.
+static bool suits_transfers(const DistLowering *lowering, const DistTensor *tensor) {
+  if (!dist_tensor_is_in_memory(tensor) || !mlirTypeEqual(tensor->value->element, tensor->element))
+    return false;
+  DistSize innermost = 1;
+  for (size_t dim = 0; dim < tensor->rank; dim++) {
+    if (tensor->extents[dim] == 1)
+      continue;
+    innermost = dist_expr_stride(tensor->value, dim);
+    if (innermost == 0 || !dist_size_is_nonnegative(lowering->sizes, innermost))
+      return false;
+  }
+  return innermost == 1;
+}
+
+static const DistView *view_of(DistLowering *lowering, const DistTensor *tensor) {
+  const DistExpr *load = tensor->value;
+  DistView base = {.buffer = load->buffer, .element = load->element, .offset = load->value};
+  DistView *view =
+      lowering->pool.exhausted ? NULL : dist_builder_alias(lowering->builder, &base, tensor->rank);
+  DistSize dense_stride = 1;
+  for (size_t dim = tensor->rank; view && dim-- > 0;) {
+    view->extents[dim] = tensor->extents[dim];
+    view->strides[dim] = tensor->extents[dim] == 1 ? dense_stride : dist_expr_stride(load, dim);
+    dense_stride = dist_size_multiply(lowering->sizes, view->strides[dim], view->extents[dim]);
+  }
+  return view;
+}
+
+bool dist_tensor_make_writable(DistLowering *lowering, DistTensor *tensor) {
+  DistTensor old = *tensor;
+  tensor->undefined = false;
+  tensor->elements = NULL;
+  if (!old.undefined && !suits_transfers(lowering, &old))
+    return dist_tensor_spill(lowering, tensor, NULL);
+  tensor->value = dist_tensor_allocate(lowering, tensor, old.value->type, NULL);
+  if (!tensor->value || old.undefined)
+    return tensor->value != NULL;
+  const DistView *from = view_of(lowering, &old), *to = view_of(lowering, tensor);
+  return from && to && dist_builder_copy(lowering->builder, from, to);
+}
+
+bool dist_tensor_publish(DistLowering *lowering, DistTensor *tensor, MlirValue value) {
+  if (!suits_transfers(lowering, tensor) && !dist_tensor_spill(lowering, tensor, NULL))
+    return false;
+  const DistView *view = view_of(lowering, tensor);
+  return view && dist_builder_bind(lowering->builder, value, view);
+}
