@@ -24,9 +24,23 @@ bool dist_mesh_covers(const DistMesh *outer, const DistMesh *inner) {
     return dist_mesh_highest_rank(inner) < dist_mesh_size(outer);
   if (dist_mesh_same_ranks(outer, inner))
     return true;
-  for (int64_t position = 0; position < dist_mesh_size(inner); position++)
-    if (dist_mesh_position(outer, dist_mesh_rank(inner, position)) < 0)
-      return false;
+  // A window of ranks at a time, as a set of bits.
+  enum { WINDOW = 1 << 15 };
+  int64_t outer_size = dist_mesh_size(outer), inner_size = dist_mesh_size(inner);
+  int64_t highest = dist_mesh_highest_rank(inner);
+  for (int64_t first = 0; first <= highest; first += WINDOW) {
+    uint8_t held[WINDOW / 8] = {0};
+    for (int64_t position = 0; position < outer_size; position++) {
+      int64_t bit = dist_mesh_rank(outer, position) - first;
+      if (bit >= 0 && bit < WINDOW)
+        held[bit / 8] |= 1U << bit % 8;
+    }
+    for (int64_t position = 0; position < inner_size; position++) {
+      int64_t bit = dist_mesh_rank(inner, position) - first;
+      if (bit >= 0 && bit < WINDOW && !(held[bit / 8] >> bit % 8 & 1))
+        return false;
+    }
+  }
   return true;
 }
 

@@ -84,8 +84,7 @@ static void inherit(DistTensor *view, const DistTensor *source) {
 static bool read_dist_op(DistGraph *graph, DistNode *node) {
   int inputs = node->description->input_count;
   for (size_t i = inputs; i < node->description->ports.count; i++) {
-    if (dist_op_is_reshard(node->op) || node->kind == DIST_NODE_BARRIER)
-      inherit(node->tensors[i], node->tensors[i - inputs]);
+    inherit(node->tensors[i], node->tensors[i - inputs]);
     if (node->kind == DIST_NODE_FIXED && !fix_layout(graph, node->tensors[i]))
       return false;
   }
@@ -108,6 +107,12 @@ static DistNodeKind kind_of(MlirOperation op) {
 }
 
 static bool read_op(DistGraph *graph, MlirOperation op) {
+  DistOpKind kind = dist_op_kind(op);
+  if (kind != DIST_OP_FOREIGN && kind != DIST_OP_BARRIER && !dist_op_is_reshard(op))
+    return dist_op_error(op,
+                         "'%s' belongs in one rank's program; give the module its dist.rank "
+                         "and dist.world, or use dist.reshard",
+                         dist_op_name(op));
   const DistDescription *description = dist_describe(graph->pool, op);
   if (!description || description->ports.count == 0)
     return description != NULL;
@@ -138,6 +143,10 @@ static bool read_result(DistGraph *graph, MlirOperation terminator, size_t index
       .layout = dist_function_attr(function, DIST_RESULT, index, DIST_ATTR_LAYOUT)};
   int64_t updated =
       dist_attr_int_or(dist_function_attr(function, DIST_RESULT, index, DIST_ATTR_UPDATES), -1);
+  const char *defect =
+      result.tensor ? dist_type_check(graph->pool, mlirValueGetType(result.tensor->value)) : NULL;
+  if (defect)
+    return dist_op_error(terminator, "cannot distribute result %zu: %s", index, defect);
   if (updated >= 0)
     result.updated = dist_graph_argument(graph, (size_t)updated);
   if (result.updated && DIST_IS_NULL(result.layout))

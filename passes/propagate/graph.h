@@ -58,7 +58,7 @@ typedef struct DistTensor {
 
 typedef enum DistNodeKind {
   DIST_NODE_COMPUTE,
-  DIST_NODE_FIXED, // a dist op, whose results' layouts are written on it
+  DIST_NODE_FIXED, // a reshard, whose results' layouts are written on it
   DIST_NODE_BARRIER,
   DIST_NODE_DIM, // a tensor.dim, which takes any layout
 } DistNodeKind;

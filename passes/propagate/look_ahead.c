@@ -38,7 +38,7 @@ static void look_at_partials(const DistNode *node) {
   double after = pending_after(node);
   for (int i = 0; i < description->input_count; i++) {
     DistTensor *input = node->tensors[i];
-    if (dist_op_is_reshard(node->op)) {
+    if (node->kind == DIST_NODE_FIXED) {
       add_pending(input,
                   bytes_to_reach(input, node->tensors[description->input_count + i]->layout));
     } else if (description->ports.items[i].role != DIST_PORT_SHAPE) {

@@ -152,7 +152,10 @@ static void warn_of_replication(const DistGraph *graph, const DistNode *node) {
   for (int i = 0; i < node->description->input_count; i++) {
     const DistTensor *input = node->tensors[i];
     DistLayout whole = {.mesh = node->split.mesh};
-    if (input->layout)
+    int first = 0;
+    while (node->tensors[first] != input)
+      first++;
+    if (input->layout && first == i)
       gathered += dist_move_bytes(input->bytes, input->layout, &whole);
   }
   if (ranks > 1)

@@ -16,11 +16,13 @@ func.func @no_rule(%x: tensor<64xf32> {dist.layout = #s0}) -> tensor<8x8xf32> {
 // CHECK:         %[[WHOLE:.*]] = dist.reshard %arg0 {{.*}} [replicate]
 // CHECK:         tensor.extract %[[WHOLE]]
 func.func @captured_by_an_op_with_no_rule(%x: tensor<8xf32> {dist.layout = #s0}) -> tensor<8xf32> {
-  // expected-warning @below {{no rule splits 'tensor.generate'}}
+  // expected-warning @below {{no rule splits 'tensor.generate', so all 4 ranks of #dist.mesh<[tp = 4]> run it whole, and each receives 24 bytes}}
   %0 = tensor.generate {
   ^bb0(%i: index):
     %element = tensor.extract %x[%i] : tensor<8xf32>
-    tensor.yield %element : f32
+    %again = tensor.extract %x[%i] : tensor<8xf32>
+    %square = arith.mulf %element, %again : f32
+    tensor.yield %square : f32
   } : tensor<8xf32>
   return %0 : tensor<8xf32>
 }
@@ -83,4 +85,20 @@ func.func @nested_reshard(%x: tensor<8xf32>, %flag: i1) {
     %0 = dist.reshard %x : tensor<8xf32> to #dist.layout<#dist.mesh<[tp = 4]>, [shard(0)]>
   }
   return
+}
+
+// -----
+
+func.func @communication(%x: tensor<8xf32>) -> tensor<8xf32> {
+  // expected-error @below {{'dist.allreduce_sum' belongs in one rank's program}}
+  %0 = dist.allreduce_sum %x group [0, 1] : tensor<8xf32>
+  return %0 : tensor<8xf32>
+}
+
+// -----
+
+func.func @result_type(%x: tensor<8xi64>) -> tensor<8xindex> {
+  %0 = arith.index_cast %x : tensor<8xi64> to tensor<8xindex>
+  // expected-error @below {{cannot distribute result 0: tensor<8xindex>}}
+  return %0 : tensor<8xindex>
 }
