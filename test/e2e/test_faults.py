@@ -47,7 +47,7 @@ def test_a_killed_rank_ends_the_job(dist, backend, rank):
 @PROCESSES
 @pytest.mark.parametrize("rank", range(RANKS))
 def test_a_stopped_rank_is_named_within_the_deadline(dist, backend, rank):
-    job = start_endless_job(dist, backend, f"--timeout={TIMEOUT}")
+    job = start_endless_job(dist, backend, f"--timeout={TIMEOUT}", "--stats=s.json")
     os.kill(job.rank_process(rank), signal.SIGSTOP)
     message = job.finish(status=1, seconds=SOON).stderr
     assert re.search(rf"dist-run: rank \d waited {TIMEOUT} s for .*\b{rank}\b", message), message

@@ -185,7 +185,7 @@ def test_repeats_start_from_the_same_inputs(dist, start, flags, steps):
     flags = ["--params=start.safetensors", *flags]
     _, w = dist.evaluate(training(3), [], results=2, run_flags=flags)
     np.testing.assert_array_equal(w, start["w"] + 0.5 * steps)
-    assert dist.load("stats.json")["calls"] == 3 * steps
+    assert dist.load("stats.json")["timed_calls"] == 3 * steps
 
 
 def test_print_shows_values_exactly(dist):

@@ -252,3 +252,19 @@ def test_a_program_that_needs_too_much_memory(dist, backend):
 def test_a_dynamic_size_that_overflows(dist):
     program = dist.compile(reshard_program(("?", 4), "f32", (COLUMNS, COLUMNS)))
     assert "2^63" in refusal(dist, program, "--random-inputs", f"--dynamic-size={1 << 62}")
+
+
+def test_hand_written_ranks_take_and_give_shards_only(dist):
+    for rank, size in enumerate((3, 5)):
+        tensor = f"tensor<{size}xf32>"
+        dist.write(f"in/arg0.rank{rank}.npy", np.ones(size, np.float32))
+        dist.write(
+            f"{rank}.mlir",
+            f"""module attributes {{dist.rank = {rank}, dist.world = 2}} {{
+                  func.func @main(%x: {tensor}) -> {tensor} {{ return %x : {tensor} }} }}""",
+        )
+    dist.tool("dist-compile", "0.mlir", "1.mlir", "-o", "p.distprog")
+    assert "use --input-shards" in refusal(dist, "p.distprog", "--input=in/arg0.rank1.npy")
+    assert "use --output-shards" in refusal(dist, "p.distprog", "--input-shards=in")
+    dist.run("p.distprog", "--input-shards=in", "--output-shards=out")
+    assert [dist.load(f"out/result0.rank{rank}.npy").sum() for rank in (0, 1)] == [3, 5]

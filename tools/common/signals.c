@@ -36,9 +36,13 @@ static void report_crash(int number) {
 }
 
 // Leaves alone a handler that is already there: a sanitizer's says more.
-static void catch_crashes(void) {
+static void catch_crashes(ToolSignals *signals) {
+  stack_t stack;
+  signals->owns_stack =
+      sigaltstack(NULL, &stack) == 0 && stack.ss_flags == SS_DISABLE &&
+      sigaltstack(&(stack_t){.ss_sp = signals->stack, .ss_size = sizeof signals->stack}, NULL) == 0;
   static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
-  struct sigaction action = {.sa_handler = report_crash}, present;
+  struct sigaction action = {.sa_handler = report_crash, .sa_flags = SA_ONSTACK}, present;
   for (size_t i = 0; i < sizeof crashes / sizeof *crashes; i++)
     if (sigaction(crashes[i], NULL, &present) == 0 && present.sa_handler == SIG_DFL)
       sigaction(crashes[i], &action, NULL);
@@ -65,10 +69,12 @@ void tool_signals_start(ToolSignals *signals, const char *tool_name, ToolOutputs
   for (size_t i = 0; signals->started && i < sizeof endings / sizeof *endings; i++)
     if (sigismember(&signals->watched, endings[i]))
       sigaction(endings[i], &action, NULL);
-  catch_crashes();
+  catch_crashes(signals);
 }
 
 void tool_signals_stop(ToolSignals *signals) {
+  if (signals->owns_stack)
+    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
   if (!signals->started)
     return;
   pthread_kill(signals->watcher, SIGRTMIN);

@@ -11,12 +11,13 @@ typedef struct ToolSignals {
   ToolOutputs *outputs;
   sigset_t watched;
   pthread_t watcher;
-  bool started;
+  bool started, owns_stack;
+  char stack[1 << 16]; // for reporting that the main thread's own has overflowed
 } ToolSignals;
 
 // Call it before any thread starts. Until tool_signals_stop, Ctrl-C, SIGTERM and their like remove
 // the uncommitted outputs and end the process. A closed pipe and a file size limit become write
-// errors, for good.
+// errors, and a crash becomes an internal error, for good.
 void tool_signals_start(ToolSignals *signals, const char *tool_name, ToolOutputs *outputs);
 
 void tool_signals_stop(ToolSignals *signals);

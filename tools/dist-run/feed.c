@@ -38,11 +38,15 @@ static void fill_random(const Filling *filling, const Box *box, char *out_elemen
 static void fill_identity(const Value *argument, int64_t count, char *out_elements) {
   const Element *element = argument->element;
   bool product = argument->tensor->reduce == DISTRT_REDUCE_PROD;
-  for (; count > 0; count--, out_elements += element->size)
-    if (element_is_float(element))
-      element_store_float(element, product ? 1 : -0.0, out_elements);
-    else
-      element_store_integer(element, product, out_elements);
+  size_t bytes = count * element->size;
+  if (bytes == 0)
+    return;
+  if (element_is_float(element))
+    element_store_float(element, product ? 1 : -0.0, out_elements);
+  else
+    element_store_integer(element, product, out_elements);
+  for (size_t done = element->size; done < bytes; done *= 2)
+    memcpy(out_elements + done, out_elements, done < bytes - done ? done : bytes - done);
 }
 
 // A whole tensor becomes a partial one exactly: as many terms as the divisor hold it, and the rest

@@ -7,7 +7,8 @@
 #include "tools/dist-run/memory.h"
 #include "tools/dist-run/results.h"
 
-enum { MOST_TIMED_CALLS = 1 << 20 };
+// Processes meet after each timed call, which the earlier calls of a long run are spared.
+enum { MOST_TIMED_CALLS = 10000 };
 
 static bool describe_values(Job *job, ToolError *error) {
   int arguments = distrt_program_argument_count(job->program);
@@ -160,19 +161,16 @@ static int64_t now_ns(void) {
   return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
-static bool call(Job *job, ToolError *error) {
-  Timing *timing = &job->timing;
-  timing->last_start_ns = now_ns();
+// `out_time` is NULL for a call that is not timed.
+static bool call(Job *job, int64_t *out_time, ToolError *error) {
+  job->timing.last_start_ns = now_ns();
   if (!runtime_ok(distrt_session_run(job->team.session), error))
     return false;
-  int64_t elapsed = now_ns() - timing->last_start_ns;
-  if (!timing->nanoseconds)
+  if (!out_time)
     return true;
+  *out_time = now_ns() - job->timing.last_start_ns;
   // This also lets all processes start the next call together.
-  if (!team_maximum(&job->team, &elapsed, 1, error))
-    return false;
-  timing->nanoseconds[timing->calls++ % timing->capacity] = elapsed;
-  return true;
+  return team_maximum(&job->team, out_time, 1, error);
 }
 
 // A first call meets page faults and opens connections, so it is made and not counted. A step
@@ -183,13 +181,11 @@ static bool start_timing(Job *job, int64_t calls, ToolError *error) {
   bool measured = options->stats || options->trace || options->repeat > 1;
   if (!measured && options_want_output(options))
     return true;
-  timing->capacity = calls < MOST_TIMED_CALLS ? calls : MOST_TIMED_CALLS;
-  timing->nanoseconds = calloc(timing->capacity, sizeof *timing->nanoseconds);
+  timing->calls = calls < MOST_TIMED_CALLS ? calls : MOST_TIMED_CALLS;
+  timing->nanoseconds = calloc(timing->calls, sizeof *timing->nanoseconds);
   if (!timing->nanoseconds)
     return TOOL_OUT_OF_MEMORY(error);
-  bool ok = !measured || options->steps > 0 || call(job, error);
-  timing->calls = 0;
-  return ok;
+  return !measured || options->steps > 0 || call(job, timing->nanoseconds, error);
 }
 
 static int compare_times(const void *a, const void *b) {
@@ -208,19 +204,20 @@ bool job_run(Job *job, ToolError *error) {
         !for_each(job, job->result_count, rewind_result, error))
       return false;
     tool_progress_update(&job->progress, options->steps ? "step" : "call", done + 1, calls);
-    if (!call(job, error))
+    int64_t slot = done - (calls - job->timing.calls);
+    if (!call(job, slot < 0 ? NULL : &job->timing.nanoseconds[slot], error))
       return false;
     if (options->print && done >= calls - steps &&
         !results_print(job, options->steps > 0 ? step + 1 : 0, error))
       return false;
   }
   if (job->timing.nanoseconds)
-    qsort(job->timing.nanoseconds, job->timing.capacity, sizeof(int64_t), compare_times);
+    qsort(job->timing.nanoseconds, job->timing.calls, sizeof(int64_t), compare_times);
   return true;
 }
 
 double job_median_us(const Job *job) {
-  const int64_t *sorted = job->timing.nanoseconds, count = job->timing.capacity;
+  const int64_t *sorted = job->timing.nanoseconds, count = job->timing.calls;
   int64_t low = sorted[(count - 1) / 2], high = sorted[count / 2];
   return (double)(low + high) / 2000;
 }

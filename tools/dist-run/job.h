@@ -8,8 +8,8 @@
 
 // How long calls took on the slowest rank.
 typedef struct Timing {
-  int64_t *nanoseconds; // a ring of the latest calls
-  int64_t capacity, calls;
+  int64_t *nanoseconds; // of the last calls; NULL if none is timed
+  int64_t calls;
   int64_t last_start_ns; // on CLOCK_MONOTONIC
 } Timing;
 

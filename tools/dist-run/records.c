@@ -48,9 +48,14 @@ static void add_stats(const Job *job, int rank, Items *items) {
                             (json_int_t)stats->arena_bytes, "ops", ops));
 }
 
+// Viewers take thread ids to be unique across processes, and 0 to be the idle thread.
+static int thread_id(int rank, int lane) {
+  return 1 + rank * (MOST_LANES + 1) + lane;
+}
+
 static void name_track(Items *items, const char *kind, int rank, int lane, json_t *name) {
   add_item(items, json_pack("{s:s, s:s, s:i, s:i, s:{s:o}}", "name", kind, "ph", "M", "pid", rank,
-                            "tid", rank * (MOST_LANES + 1) + lane, "args", "name", name));
+                            "tid", thread_id(rank, lane), "args", "name", name));
 }
 
 static void add_event(const Job *job, const DistrtEvent *event, int rank, int lane, Items *items) {
@@ -71,7 +76,7 @@ static void add_event(const Job *job, const DistrtEvent *event, int rank, int la
   add_item(items, json_pack("{s:o, s:s, s:s, s:f, s:f, s:i, s:i, s:o}", "name", name, "cat",
                             categories[event->kind], "ph", "X", "ts", start, "dur",
                             (double)(event->end_ns - event->start_ns) / 1000, "pid", rank, "tid",
-                            rank * (MOST_LANES + 1) + lane, "args", args));
+                            thread_id(rank, lane), "args", args));
 }
 
 static void add_trace(const Job *job, int rank, Items *items) {
@@ -116,12 +121,12 @@ static bool write_record(Job *job, const char *path, const char *opening,
 static bool write_stats(Job *job, ToolError *error) {
   const Timing *timing = &job->timing;
   char opening[256];
-  snprintf(opening, sizeof opening,
-           "{\"backend\": \"%s\", \"calls\": %" PRId64 ", \"median_us\": %.3f, \"min_us\": %.3f, "
-           "\"max_us\": %.3f, \"ranks\": [\n",
-           job->options->backend, timing->calls, job_median_us(job),
-           (double)timing->nanoseconds[0] / 1000,
-           (double)timing->nanoseconds[timing->capacity - 1] / 1000);
+  snprintf(
+      opening, sizeof opening,
+      "{\"backend\": \"%s\", \"timed_calls\": %" PRId64 ", \"median_us\": %.3f, \"min_us\": %.3f, "
+      "\"max_us\": %.3f, \"ranks\": [\n",
+      job->options->backend, timing->calls, job_median_us(job),
+      (double)timing->nanoseconds[0] / 1000, (double)timing->nanoseconds[timing->calls - 1] / 1000);
   return write_record(job, job->options->stats, opening, add_stats, error);
 }
 

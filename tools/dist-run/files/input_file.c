@@ -16,13 +16,17 @@ enum {
   SYSTEM_CALL_BYTES = 2 << 10,
 };
 
-// Copies all that `stream` yields into a file in memory, and closes `stream`.
+// Copies all that `stream` yields into a file in memory, and closes `stream`. An endless stream
+// fails once it has filled half of the memory.
 static int drain(int stream) {
   char block[1 << 16];
   int copy = memfd_create("input", MFD_CLOEXEC);
-  for (ssize_t count = 1; copy >= 0 && count != 0;) {
-    count = read(stream, block, sizeof block);
-    if (count < 0 ? errno != EINTR : write(copy, block, count) != count) {
+  int64_t room = sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
+  for (ssize_t count = 1; copy >= 0 && count != 0; room -= count) {
+    count = TEMP_FAILURE_RETRY(read(stream, block, sizeof block));
+    if (count > room)
+      errno = ENOMEM;
+    if (count < 0 || count > room || write(copy, block, count) != count) {
       close(copy);
       copy = -1;
     }
