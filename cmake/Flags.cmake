@@ -21,10 +21,16 @@ set(dist_host_flags -Wall -Wextra -fno-semantic-interposition)
 if(DIST_WERROR)
   list(APPEND dist_host_flags -Werror)
 endif()
-if(DIST_SANITIZE)
-  list(APPEND dist_host_flags -fsanitize=${DIST_SANITIZE} -fno-sanitize-recover=all
-       -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=${DIST_SANITIZE})
-endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${dist_host_flags}>"
                     "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wstrict-prototypes>")
+
+# The C++ glue is left out: instrumented, LLVM's inline allocators poison memory that the prebuilt
+# libMLIR then uses.
+if(DIST_SANITIZE)
+  set(dist_sanitizer_flags -fsanitize=${DIST_SANITIZE} -fno-sanitize-recover=all
+      -fno-omit-frame-pointer)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:${dist_sanitizer_flags}>"
+                      # Clang objects to NULL + 0, the end of an empty array.
+                      "$<$<COMPILE_LANG_AND_ID:C,Clang>:-fno-sanitize=pointer-overflow>")
+  add_link_options(-fsanitize=${DIST_SANITIZE})
+endif()
