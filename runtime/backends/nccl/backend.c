@@ -56,7 +56,8 @@ static void nccl_destroy(void *state) {
   if (nccl->gpu.context)
     on_gpu(nccl, release, NULL);
   distrt_gpu_close(&nccl->gpu);
-  free(nccl);
+  if (!nccl->comms.lent)
+    free(nccl);
 }
 
 static DistrtStatus join(Nccl *nccl, const DistrtBackendSetup *setup, DistrtJob *job) {

@@ -119,7 +119,9 @@ DistrtStatus distrt_comms_adopt(DistrtComms *comms, ncclComm_t parent) {
   DISTRT_TRY(DISTRT_NCCL_CALL(comms, parent, ncclCommUserRank, parent, &comms->rank));
   DISTRT_TRY(DISTRT_NCCL_CALL(comms, parent, ncclCommCount, parent, &comms->size));
   comms->doing.rank = comms->rank;
-  return split(comms, parent, 0, comms->rank, &comms->world);
+  DistrtStatus status = split(comms, parent, 0, comms->rank, &comms->world);
+  comms->lent = status && !comms->world;
+  return status;
 }
 
 static bool is_world(const DistrtComms *comms, const Distrt__Pb__Group *group) {

@@ -15,6 +15,7 @@ typedef struct DistrtComms {
   // ranks in order.
   ncclComm_t *groups;
   size_t group_count;
+  bool lent; // a split of the caller's communicator may yet write `world`, so never free this
   DistrtWaiting doing; // what the calls are for now, for messages
 } DistrtComms;
 

@@ -1,0 +1,35 @@
+// What test programs that call CUDA and NCCL themselves share. Any failure ends the process.
+#ifndef DIST_TEST_NCCL_CLIENT_H
+#define DIST_TEST_NCCL_CLIENT_H
+
+#include "runtime/backends/nccl/gpu.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static inline void require(bool condition, const char *what) {
+  if (condition)
+    return;
+  (void)fprintf(stderr, "failed: %s\n", what);
+  _Exit(1);
+}
+
+static inline void must(DistrtStatus status) {
+  require(!status, distrt_status_message(status));
+}
+
+static inline void *find_function(const char *file, const char *name) {
+  void *library = dlopen(file, RTLD_NOW), *function = library ? dlsym(library, name) : NULL;
+  require(function, name);
+  return function;
+}
+
+// The header may rename the function, so its name is expanded before it is quoted.
+#define QUOTE(name) #name
+#define CALL_IN(file, function, ...)                                                               \
+  require(!((__typeof__(function) *)find_function(file, QUOTE(function)))(__VA_ARGS__), #function)
+#define CUDA(function, ...) CALL_IN("libcuda.so.1", function, __VA_ARGS__)
+#define NCCL(function, ...) CALL_IN("libnccl.so.2", function, __VA_ARGS__)
+
+#endif

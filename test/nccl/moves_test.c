@@ -1,0 +1,128 @@
+// The device kernels against the host's copies and reductions, on random strided boxes.
+#include "runtime/backends/nccl/moves.h"
+#include "test/nccl/dice.h"
+#include "test/unit/runtime/builder.h"
+#include "test/unit/runtime/elements.h"
+#include "test/unit/suite.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { DIMS = 3, MOST_SPANS = 600, MEMORY_BYTES = 1 << 20 };
+
+// The same memory on the host and on the device.
+typedef struct Bench {
+  DistrtGpu gpu;
+  DistrtMover mover;
+  char *device;
+  _Alignas(256) char expected[MEMORY_BYTES];
+  char got[MEMORY_BYTES];
+  size_t used;
+  int64_t extents[DIMS], strides[MOST_SPANS][DIMS];
+  DistrtSpan spans[MOST_SPANS], device_spans[MOST_SPANS];
+} Bench;
+
+static Bench *bench_create(void) {
+  Bench *bench = aligned_alloc(_Alignof(Bench), sizeof *bench);
+  if (!bench)
+    abort();
+  memset(bench, 0, sizeof *bench);
+  expect_ok(distrt_gpu_open(&(DistrtOptions){0}, 0, &bench->gpu));
+  expect_ok(distrt_gpu_enter(&bench->gpu));
+  expect_ok(distrt_mover_create(&bench->mover, &bench->gpu));
+  expect_ok(distrt_gpu_allocate(&bench->gpu, MEMORY_BYTES, &bench->device));
+  return bench;
+}
+
+static void bench_destroy(Bench *bench) {
+  distrt_gpu_free(&bench->gpu, bench->device);
+  distrt_mover_destroy(&bench->mover);
+  expect_ok(distrt_gpu_leave(&bench->gpu, NULL));
+  distrt_gpu_close(&bench->gpu);
+  free(bench);
+}
+
+// Lays a box out after the last, with gaps and an offset that are multiples of `grain` elements.
+static void place_span(Bench *bench, uint64_t *dice, int index, DistrtType type, int64_t begin,
+                       int grain) {
+  int64_t size = (int64_t)distrt_type_size(type), stride = grain == 1 && roll(dice, 5) == 0 ? 2 : 1;
+  bool dense = roll(dice, 3) == 0;
+  for (int d = DIMS - 1; d >= 0; d--) {
+    bench->strides[index][d] = stride;
+    stride = stride * bench->extents[d] + roll(dice, 2) * grain;
+  }
+  size_t offset = bench->used + (size_t)(roll(dice, 3) * grain * size);
+  bench->used = (offset + (size_t)(stride * size) + 255) / 256 * 256;
+  ck_assert_uint_le(bench->used, MEMORY_BYTES);
+  for (int64_t i = 0; i < stride; i++)
+    element_set(type, bench->expected + offset, i, element_sample(type, (uint64_t)index, i));
+  DistrtSpan span = {bench->expected + offset, DIMS, bench->extents, bench->strides[index], begin};
+  bench->spans[index] = bench->device_spans[index] = dense ? distrt_span_dense(span.data) : span;
+  bench->device_spans[index].data = bench->device + offset;
+}
+
+static void compare(Bench *bench, uint64_t *dice, DistrtCombine combine, int grain) {
+  int64_t elements = bench->extents[0] * bench->extents[1] * bench->extents[2];
+  int64_t begin = roll(dice, (int)elements) / grain * grain;
+  combine.count = 1 + roll(dice, (int)(elements - begin));
+  bench->used = 0;
+  for (int i = 0; i < combine.source_count + combine.target_count; i++)
+    place_span(bench, dice, i, combine.type, begin, grain);
+  const DistrtGpu *gpu = &bench->gpu;
+  CUdeviceptr device = (CUdeviceptr)bench->device;
+  expect_ok(
+      DISTRT_CUDA_CALL(gpu, cuMemcpyHtoDAsync, device, bench->expected, bench->used, gpu->stream));
+  combine.sources = bench->device_spans;
+  combine.targets = bench->device_spans + combine.source_count;
+  expect_ok(distrt_mover_add(&bench->mover, gpu->stream, &combine));
+  expect_ok(distrt_mover_flush(&bench->mover, gpu->stream));
+  expect_ok(DISTRT_CUDA_CALL(gpu, cuMemcpyDtoHAsync, bench->got, device, bench->used, gpu->stream));
+  combine.sources = bench->spans;
+  combine.targets = bench->spans + combine.source_count;
+  distrt_host_combine(&combine);
+  ck_assert_msg(!memcmp(bench->got, bench->expected, bench->used), "%s, reduction %d, %d sources",
+                distrt_type_name(combine.type), combine.reduce, combine.source_count);
+}
+
+START_TEST(the_device_agrees_with_the_host) {
+  Bench *bench = bench_create();
+  uint64_t dice = 1;
+  for (int i = 0; i < 3000; i++) {
+    DistrtCombine combine = {.type = roll(&dice, DISTRT_TYPE_COUNT), .scale = {1, 1}};
+    do
+      combine.reduce = 1 + roll(&dice, DISTRT_REDUCE_COUNT - 1);
+    while (!distrt_type_takes(combine.type, combine.reduce));
+    combine.source_count = roll(&dice, 6);
+    combine.target_count = 1 + roll(&dice, 3);
+    if (combine.source_count && distrt_type_is_float(combine.type) && roll(&dice, 2))
+      combine.scale = (DistrtScale){3, 8};
+    int grain = 1 << roll(&dice, 5);
+    for (int d = 0; d < DIMS; d++)
+      bench->extents[d] = (1 + roll(&dice, 5)) * (d == DIMS - 1 ? grain : 1);
+    compare(bench, &dice, combine, grain);
+  }
+  bench_destroy(bench);
+}
+
+START_TEST(more_operands_than_one_launch_holds) {
+  Bench *bench = bench_create();
+  uint64_t dice = 2;
+  memcpy(bench->extents, (int64_t[]){2, 3, 8}, sizeof bench->extents);
+  DistrtCombine sum = {.type = DISTRT_F32, .reduce = DISTRT_REDUCE_SUM, .scale = {1, 4}};
+  const int counts[][2] = {{500, 2}, {2, 500}, {1, 500}, {300, 300}};
+  for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+    sum.source_count = counts[i][0];
+    sum.target_count = counts[i][1];
+    compare(bench, &dice, sum, 4);
+  }
+  bench_destroy(bench);
+}
+
+Suite *test_suite(void) {
+  TCase *tests = tcase_create("moves");
+  tcase_add_test(tests, the_device_agrees_with_the_host);
+  tcase_add_test(tests, more_operands_than_one_launch_holds);
+  Suite *suite = suite_create("moves");
+  suite_add_tcase(suite, tests);
+  return suite;
+}
