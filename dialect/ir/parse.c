@@ -196,15 +196,17 @@ static MlirAttribute parse_layout(DistSyntax *syntax) {
 }
 
 MlirAttribute dist_hook_parse_attribute(DistParser *parser) {
-  static const char *const names[] = {"mesh", "layout", "route", NULL};
-  static MlirAttribute (*const parsers[])(DistSyntax *) = {parse_mesh, parse_layout,
-                                                           dist_syntax_route};
+  enum { MESH, LAYOUT, ROUTE };
+  static const char *const names[] = {
+      [MESH] = "mesh", [LAYOUT] = "layout", [ROUTE] = "route", NULL};
   DistPool pool = {0};
   DistSyntax syntax = {parser, &pool, dist_glue_parser_position(parser)};
   MlirAttribute attr = {0};
   int index = 0;
   if (dist_syntax_word(&syntax, "dist attribute", names, &index))
-    attr = parsers[index](&syntax);
+    attr = index == MESH     ? parse_mesh(&syntax)
+           : index == LAYOUT ? parse_layout(&syntax)
+                             : dist_syntax_route(&syntax);
   if (DIST_IS_NULL(attr) && pool.exhausted)
     dist_syntax_error(&syntax, syntax.start, "out of memory");
   dist_pool_release(&pool);

@@ -72,10 +72,10 @@ bool dist_options_set(DistOptions *options, MlirLocation location, const char *n
   for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
     if (strcmp(name, fields[i].name) != 0)
       continue;
-    if (fields[i].number)
-      return parse_number(location, name, value, fields[i].least, fields[i].number);
-    *fields[i].text = value;
-    return true;
+    if (fields[i].text)
+      *fields[i].text = value;
+    return !fields[i].number ||
+           parse_number(location, name, value, fields[i].least, fields[i].number);
   }
   if (strcmp(name, "schedule") == 0)
     return parse_schedule(location, value, &options->schedule);

@@ -9,7 +9,8 @@ typedef struct Speller {
   DistOpRoute bound; // the operand, result and number of dims that every route has
   const DistStep *step;
   int64_t rank;
-  const int64_t *src_size, *dst_size; // of this rank's pieces; NULL where it has none
+  const int64_t *src_size, *dst_size; // of this rank's pieces, where it has them
+  bool has_result;
 } Speller;
 
 static DistRoute whole_box(const int64_t *size) {
@@ -68,7 +69,7 @@ static bool plant_tree(const Speller *speller, int64_t turn, Tree *out_tree) {
   for (size_t i = 0; i < step->group.count; i++)
     if (step->group.items[i] != step->peer)
       others[count++] = step->group.items[i];
-  size_t chosen = (size_t)turn % (step->group.count - 1);
+  size_t chosen = count > 1 ? (size_t)turn % count : 0;
   int64_t relay = others[chosen];
   others[chosen] = others[0];
   others[0] = relay;
@@ -77,8 +78,8 @@ static bool plant_tree(const Speller *speller, int64_t turn, Tree *out_tree) {
 }
 
 static bool spell_broadcast(Speller *speller, const Tree *tree) {
-  DistRoute route = whole_box(speller->dst_size ? speller->dst_size : speller->src_size);
-  route.write = speller->dst_size ? origin : NULL;
+  DistRoute route = whole_box(speller->has_result ? speller->dst_size : speller->src_size);
+  route.write = speller->has_result ? origin : NULL;
   if (speller->rank == *tree->root.items) {
     route.read = origin;
     route.to = tree->relay;
@@ -130,28 +131,23 @@ static bool spell_whole(Speller *speller) {
   return add(speller, route);
 }
 
-static const int64_t *piece_size(const DistLowering *lowering, const DistLayout *layout,
-                                 const DistShape *shape) {
-  DistBox box;
-  if (!dist_layout_box(layout, shape, lowering->rank, &box))
-    return NULL;
-  return dist_pool_copy(lowering->pool, box.size, box.dim_count, sizeof *box.size);
-}
-
 bool dist_move_append_routes(const DistLowering *lowering, const DistMove *move, int64_t operand,
                              int64_t result, DistRouteList *routes) {
   const DistStep *step = move->step;
+  DistBox *boxes = DIST_NEW(lowering->pool, DistBox, 2);
+  if (!boxes)
+    return false;
+  dist_layout_box(step->src, &move->shape, lowering->rank, &boxes[0]);
   Speller speller = {
       .pool = lowering->pool,
       .routes = routes,
       .bound = {.dim_count = move->shape.dim_count, .operand = operand, .result = result},
       .step = step,
       .rank = lowering->rank,
-      .src_size = piece_size(lowering, step->src, &move->shape),
-      .dst_size = piece_size(lowering, step->dst, &move->shape),
+      .src_size = boxes[0].size,
+      .dst_size = boxes[1].size,
+      .has_result = dist_layout_box(step->dst, &move->shape, lowering->rank, &boxes[1]),
   };
-  if (lowering->pool->exhausted)
-    return false;
   Tree tree;
   switch (step->kind) {
   case DIST_STEP_ALLTOALL:
