@@ -1,0 +1,166 @@
+"""Values of programs that the random graphs do not reach: `?` dims, scalars and other types."""
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+MESHES = """
+#four = #dist.mesh<[tp = 4]>
+#rows = #dist.layout<#four, [shard(0)]>
+#columns = #dist.layout<#four, [shard(1)]>
+#whole = #dist.layout<#four, [replicate]>
+#early = #dist.layout<#dist.mesh<[dp = 2]>, [replicate]>
+#early_rows = #dist.layout<#dist.mesh<[dp = 2]>, [shard(0)]>
+#late = #dist.layout<#dist.mesh<[dp = 2], ranks = [2, 3]>, [replicate]>
+"""
+
+
+def numbers(*shape):
+    return np.random.default_rng(0).integers(-9, 10, shape).astype(np.float32)
+
+
+def communication(dist):
+    return dist.load("report.json")["ranks"][0]["ops"]
+
+
+def test_mean_over_uneven_and_empty_shards_is_exact(dist):
+    program = """
+    func.func @main(%x: tensor<5xf32> {dist.layout = #rows})
+        -> (tensor<f32> {dist.layout = #whole}) {
+      %c0 = arith.constant 0 : index
+      %size = tensor.dim %x, %c0 : tensor<5xf32>
+      %integer = arith.index_cast %size : index to i64
+      %count = arith.sitofp %integer : i64 to f32
+      %divisor = tensor.splat %count : tensor<f32>
+      %zero = arith.constant dense<0.0> : tensor<f32>
+      %sum = linalg.reduce { arith.addf } ins(%x : tensor<5xf32>) outs(%zero : tensor<f32>)
+          dimensions = [0]
+      %mean = arith.divf %sum, %divisor : tensor<f32>
+      return %mean : tensor<f32>
+    }"""
+    [mean] = dist.evaluate(MESHES + program, [np.float32([2, 3, 1, 9, 45])])
+    assert mean == 12
+    assert communication(dist) == {"dist.allreduce_sum": 1}
+
+
+def test_each_rank_has_its_piece_of_a_resource(dist):
+    weights = numbers(3, 5).astype(ml_dtypes.bfloat16)
+    program = """
+    !t = tensor<3x5xbf16>
+    func.func @main(%x: !t {dist.layout = #columns}) -> !t {
+      %weights = arith.constant dense_resource<weights> : !t
+      %0 = arith.mulf %x, %weights : !t
+      return %0 : !t
+    }
+    {-# dialect_resources: { builtin: { weights: "0x02000000BYTES" } } #-}
+    """.replace("BYTES", weights.tobytes().hex())
+    [product] = dist.evaluate(MESHES + program, [weights])
+    np.testing.assert_array_equal(product, weights * weights)
+    assert communication(dist) == {}
+
+
+def test_argmax_over_a_sharded_dim(dist):
+    program = """
+    #row = affine_map<(i, j) -> (i)>
+    func.func @main(%x: tensor<6x9xf32> {dist.layout = #columns}) -> tensor<6xi64> {
+      %low = arith.constant dense<0xFF800000> : tensor<6xf32>
+      %zero = arith.constant dense<0> : tensor<6xi64>
+      %0:2 = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, #row, #row],
+                             iterator_types = ["parallel", "reduction"]}
+          ins(%x : tensor<6x9xf32>) outs(%low, %zero : tensor<6xf32>, tensor<6xi64>) {
+      ^bb0(%in: f32, %best: f32, %at: i64):
+        %j = linalg.index 1 : index
+        %here = arith.index_cast %j : index to i64
+        %max = arith.maximumf %in, %best : f32
+        %wins = arith.cmpf ogt, %in, %best : f32
+        %where = arith.select %wins, %here, %at : i64
+        linalg.yield %max, %where : f32, i64
+      } -> (tensor<6xf32>, tensor<6xi64>)
+      return %0#1 : tensor<6xi64>
+    }"""
+    x = numbers(6, 9)
+    np.testing.assert_array_equal(dist.evaluate(MESHES + program, [x])[0], x.argmax(1))
+
+
+@pytest.mark.parametrize("length", [1, 5])
+def test_stages_with_an_uneven_batch_and_a_dynamic_length(dist, length):
+    """The batch is merged with the length, and the position in that dim is added to each row."""
+    program = """
+    !x = tensor<3x?x4xf32>
+    !rows = tensor<?x4xf32>
+    !w = tensor<4x4xf32>
+    #all = affine_map<(i, j) -> (i, j)>
+    func.func private @layer(%x: !rows, %w: !w, %count: index) -> !rows {
+      %empty = tensor.empty(%count) : !rows
+      %start = linalg.generic {indexing_maps = [#all], iterator_types = ["parallel", "parallel"]}
+          outs(%empty : !rows) {
+      ^bb0(%out: f32):
+        %i = linalg.index 0 : index
+        %integer = arith.index_cast %i : index to i64
+        %position = arith.sitofp %integer : i64 to f32
+        linalg.yield %position : f32
+      } -> !rows
+      %0 = linalg.matmul ins(%x, %w : !rows, !w) outs(%start : !rows) -> !rows
+      return %0 : !rows
+    }
+    func.func @main(%x: !x {dist.layout = #early_rows}, %w0: !w {dist.layout = #early},
+                    %w1: !w {dist.layout = #late}) -> !x {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %length = tensor.dim %x, %c1 : !x
+      %0 = tensor.collapse_shape %x [[0, 1], [2]] : !x into !rows
+      %count = tensor.dim %0, %c0 : !rows
+      %1 = call @layer(%0, %w0, %count) : (!rows, !w, index) -> !rows
+      %2 = call @layer(%1, %w1, %count) : (!rows, !w, index) -> !rows
+      %3 = tensor.expand_shape %2 [[0, 1], [2]] output_shape [3, %length, 4] : !rows into !x
+      return %3 : !x
+    }"""
+    x, w = numbers(3, length, 4), numbers(4, 4)
+    positions = np.arange(3 * length).reshape(3, length, 1)
+    [y] = dist.evaluate(MESHES + program, [x, w, w.T.copy()])
+    np.testing.assert_array_equal(y, (x @ w + positions) @ w.T + positions)
+    assert communication(dist) == {"dist.send": 1}
+
+
+def test_scalars_and_sizes_reach_another_mesh(dist):
+    program = """
+    !t = tensor<?xf32>
+    func.func @main(%x: !t {dist.layout = #early}) -> (!t {dist.layout = #late}) {
+      %c0 = arith.constant 0 : index
+      %c4 = arith.constant 4 : index
+      %twice = tensor.concat dim(0) %x, %x : (!t, !t) -> !t
+      %size = tensor.dim %twice, %c0 : !t
+      %element = tensor.extract %twice[%c4] : !t
+      %square = arith.mulf %element, %element : f32
+      %0 = tensor.splat %square[%size] : !t
+      return %0 : !t
+    }"""
+    [y] = dist.evaluate(MESHES + program, [np.float32([2, 3, 4])])
+    np.testing.assert_array_equal(y, [9] * 6)
+
+
+def test_a_row_beyond_a_sharded_table_is_an_error(dist):
+    program = """
+    func.func @main(%ids: tensor<2xi64>, %table: tensor<5xf32> {dist.layout = #rows})
+        -> tensor<2xf32> {
+      %c0 = arith.constant 0 : index
+      %empty = tensor.empty() : tensor<2xf32>
+      %0 = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>],
+                           iterator_types = ["parallel"]}
+          ins(%ids : tensor<2xi64>) outs(%empty : tensor<2xf32>) {
+      ^bb0(%id: i64, %out: f32):
+        %row = arith.index_cast %id : i64 to index
+        %count = tensor.dim %table, %c0 : tensor<5xf32>
+        %fits = arith.cmpi ult, %row, %count : index
+        cf.assert %fits, "no such row"
+        %element = tensor.extract %table[%row] : tensor<5xf32>
+        linalg.yield %element : f32
+      } -> tensor<2xf32>
+      return %0 : tensor<2xf32>
+    }"""
+    table = numbers(5)
+    [rows] = dist.evaluate(MESHES + program, [np.int64([4, 1]), table])
+    np.testing.assert_array_equal(rows, table[[4, 1]])
+    ids = dist.write("beyond.npy", np.int64([5, 1]))
+    run = dist.run("program.distprog", f"--input={ids}", "--input=input1.npy", status=1)
+    assert "no such row" in run.stderr
