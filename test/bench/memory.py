@@ -53,7 +53,8 @@ def peak(args: argparse.Namespace, move: tuple[str, str], rows: int, backend: st
         measure(args.bin / "dist-compile", text, "--max-scratch", cap, "-o", compiled)
         launcher = mpirun(RANKS) if backend == "mpi" else []
         # Repeats keep the run of a tiny tensor alive for long enough to be watched.
-        flags = ["--backend", backend, "--random-inputs", "--repeat", 1 if rows > RANKS else 20000]
+        repeats = 5000 if rows == RANKS and backend == "local" else 1
+        flags = ["--backend", backend, "--random-inputs", "--repeat", repeats]
         largest = watch_peak(*launcher, args.bin / "dist-run", compiled, *flags)
     whole = rows * COLUMNS * 4
     pieces = sum(whole // RANKS if placement.startswith("shard") else whole for placement in move)

@@ -27,7 +27,8 @@ static const char style[] =
     ".overview{display:grid;grid-template-columns:2fr 1fr;gap:24px;align-items:start}"
     "@media(max-width:800px){.overview{display:block}}\n"
     "figure{margin:10px 0 0}figcaption{min-height:4.4em;padding-left:7%;font-size:13px}"
-    "figcaption b,figcaption span{display:block}.overview figcaption{min-height:0}\n"
+    "figcaption b,figcaption span{display:block;text-wrap:balance}.overview "
+    "figcaption{min-height:0}\n"
     "svg{display:block;width:100%;overflow:visible}"
     "text{font-size:11px;fill:var(--ink);text-anchor:middle;dominant-baseline:central;"
     "pointer-events:none}\n"
@@ -88,8 +89,8 @@ static void print_map(const DistPage *page, const DistTraffic *traffic, const ch
 static void print_side(const DistPage *page, const DistMove *move, const char *title,
                        const DistLayout *layout) {
   const char *axes = dist_tile_axes_text(page, move);
-  const char *holders = dist_layout_addends(layout) > 1            ? "a tile's ranks hold addends"
-                        : dist_layout_axes(layout, DIST_REPLICATE) ? "a tile's ranks hold copies"
+  const char *holders = dist_layout_addends(layout) > 1            ? "ranks hold addends"
+                        : dist_layout_axes(layout, DIST_REPLICATE) ? "ranks hold copies"
                                                                    : "";
   fprintf(page->stream, "<figure><figcaption><b>%s</b><span>%s</span></figcaption>\n", title,
           escaped(page, dist_place_text(page->pool, layout)));

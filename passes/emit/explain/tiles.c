@@ -116,26 +116,28 @@ static double chip_width(const DistPage *page) {
   return 7 + DIGIT_WIDTH * ceil(log10(fmax(10, (double)page->explanation->program->world)));
 }
 
-// One chip for each holder, in a centred grid. False if they do not fit.
-static bool draw_chips(const DistPage *page, const Tile *tile) {
+// One chip for each holder, in a centred grid at this scale. False if they do not fit.
+static bool draw_chips(const DistPage *page, const Tile *tile, double scale) {
   double width = chip_width(page) + 2, height = CHIP_HEIGHT + 2, count = (double)tile->ranks.count;
-  double most_columns = floor((tile->x.length - 1) / width);
-  double most_rows = floor((tile->y.length - 1) / height);
+  double most_columns = floor((tile->x.length - 1) / (scale * width));
+  double most_rows = floor((tile->y.length - 1) / (scale * height));
   if (most_columns * most_rows < count || most_rows < 1)
     return false;
   size_t columns = (size_t)fmax(fmin(fmin(count, 8), most_columns), ceil(count / most_rows));
   double rows = ceil(count / (double)columns);
-  double left = tile->x.start + (tile->x.length - (double)columns * width) / 2 + 1;
-  double top = tile->y.start + (tile->y.length - rows * height) / 2 + 1;
+  fprintf(page->stream, "<g transform=\"translate(%.1f %.1f) scale(%.2f)\">",
+          tile->x.start + (tile->x.length - scale * (double)columns * width) / 2,
+          tile->y.start + (tile->y.length - scale * rows * height) / 2, scale);
   for (size_t index = 0; index < tile->ranks.count; index++) {
     size_t row = index / columns;
-    double x = left + (double)(index % columns) * width, y = top + (double)row * height;
+    double x = (double)(index % columns) * width, y = (double)row * height;
     fprintf(page->stream,
-            "<rect class=\"rank\" style=\"--h:%d\" x=\"%.1f\" y=\"%.1f\" width=\"%.0f\" "
+            "<rect class=\"rank\" style=\"--h:%d\" x=\"%.0f\" y=\"%.0f\" width=\"%.0f\" "
             "height=\"%d\" rx=\"3\"/><text class=\"on\" x=\"%.1f\" y=\"%.1f\">%" PRId64 "</text>",
-            dist_rank_hue(page, (size_t)tile->ranks.items[index]), x, y, width - 2, CHIP_HEIGHT,
-            x + width / 2 - 1, y + height / 2 - 1, tile->ranks.items[index]);
+            dist_rank_hue(page, (size_t)tile->ranks.items[index]), x + 1, y + 1, width - 2,
+            CHIP_HEIGHT, x + width / 2, y + height / 2, tile->ranks.items[index]);
   }
+  fputs("</g>", page->stream);
   return true;
 }
 
@@ -180,7 +182,8 @@ static void draw_tile(const DistPage *page, const Tile *tile, bool partial, Marg
           dist_rank_hue(page, (size_t)tile->ranks.items[0]),
           fmin(2, fmin(tile->x.length, tile->y.length) / 8), tile->x.start, tile->y.start,
           tile->x.length, tile->y.length);
-  if (!shared || !draw_chips(page, tile))
+  if (!shared ||
+      !(draw_chips(page, tile, 1) || draw_chips(page, tile, 0.7) || draw_chips(page, tile, 0.48)))
     draw_label(page, tile, margins);
   fputs("</g>\n", page->stream);
 }

@@ -111,8 +111,8 @@ void dist_draw_traffic_map(const DistPage *page, const DistTraffic *traffic) {
   fputs("</g>", stream);
   for (size_t line = 0; line < map.side; line++)
     draw_totals(&map, line);
-  fprintf(stream,
-          "</svg>\n<p class=\"legend\">0 <span class=\"ramp\"></span> %s a cell; the longest bar "
-          "is %s</p>\n",
-          dist_bytes_text(page->pool, map.largest), dist_bytes_text(page->pool, map.largest_total));
+  fprintf(
+      stream,
+      "</svg>\n<p class=\"legend\">0 <span class=\"ramp\"></span> %s a cell; longest bar %s</p>\n",
+      dist_bytes_text(page->pool, map.largest), dist_bytes_text(page->pool, map.largest_total));
 }
