@@ -60,9 +60,11 @@ static int64_t chunk_size(int64_t size, int64_t count) {
 // 12 heads of 64 over 4 ranks do; over 8, ranks get 2 heads but 96 elements.
 static bool lines_up(int64_t blocks, int64_t unit, const DistMesh *mesh, const int *axes,
                      int count) {
-  if (count == 0 || blocks == 0 || unit == 1)
+  if (count == 0 || unit == 1)
     return true;
   int64_t ways = mesh->sizes[axes[0]], full = chunk_size(blocks, ways);
+  if (full == 0)
+    return true;
   return chunk_size(blocks * unit, ways) == full * unit &&
          lines_up(full, unit, mesh, axes + 1, count - 1) &&
          lines_up(blocks % full, unit, mesh, axes + 1, count - 1);

@@ -59,7 +59,7 @@ static const char *raw_elements(const DistPort *port, MlirAttribute value) {
       (mlirAttributeIsADenseElements(value) && dist_type_is_bool(dist_element_of(port->value))))
     return NULL;
   size_t count = (size_t)mlirElementsAttrGetNumElements(value);
-  return bytes.length / element_size(port->value) == count ? bytes.data : NULL;
+  return bytes.length == count * element_size(port->value) ? bytes.data : NULL;
 }
 
 bool dist_describe_constant(DistPool *pool, DistDescription *description) {
