@@ -45,18 +45,31 @@ static bool tie_view(const Translation *translation, size_t index, MlirType type
   return true;
 }
 
+// The operand that has a result's `?` dims, if this rank can tell. A result that is only filled, or
+// is empty, has those of the operand in its place, unless `dist.tensors` says otherwise.
+static const DistView *find_source(const Translation *translation, const DistView *const *inputs,
+                                   size_t result, size_t dim_count) {
+  const DistTransferOp *transfer = &translation->transfer;
+  bool received = transfer->tensors && !transfer->group.count;
+  for (size_t index = 0; index < transfer->route_count; index++) {
+    const DistOpRoute *route = &transfer->routes[index];
+    if (!route->route.write || (size_t)route->result != result)
+      continue;
+    if (route->route.read)
+      return inputs[route->operand];
+    received |= route->route.from.count > 0;
+  }
+  return !received && result < translation->input_count && inputs[result]->rank == dim_count
+             ? inputs[result]
+             : NULL;
+}
+
 // Ties down a result's `?` dims where this rank can, so that its compute sees through them.
 static void infer_extents(const Translation *translation, const DistView *const *inputs,
                           size_t result, const DistShape *shape, DistSize *extents) {
   const DistTransferOp *transfer = &translation->transfer;
   DistSizes *sizes = &translation->builder->program->sizes;
-  const DistView *source =
-      transfer->group.count && result < translation->input_count ? inputs[result] : NULL;
-  for (size_t index = 0; !source && index < transfer->route_count; index++) {
-    const DistOpRoute *route = &transfer->routes[index];
-    if (route->route.read && route->route.write && (size_t)route->result == result)
-      source = inputs[route->operand];
-  }
+  const DistView *source = find_source(translation, inputs, result, (size_t)shape->dim_count);
   for (int dim = 0; source && dim < shape->dim_count; dim++) {
     if (shape->dims[dim] != DIST_DYNAMIC)
       continue;
@@ -76,7 +89,7 @@ static const DistView *allocate_result(const Translation *translation,
   MlirValue value = mlirOperationGetResult(translation->op, (intptr_t)index);
   MlirType type = mlirValueGetType(value);
   DistShape shape;
-  DistSize extents[DIST_MAX_DIMS];
+  DistSize extents[DIST_MAX_DIMS] = {0};
   dist_shape_from_type(type, &shape);
   for (int dim = 0; dim < shape.dim_count; dim++)
     extents[dim] = shape.dims[dim] == DIST_DYNAMIC ? dist_size_received(sizes) : shape.dims[dim];
@@ -92,6 +105,8 @@ static const DistView *allocate_result(const Translation *translation,
   if (!dist_builder_bind(builder, value, view))
     return NULL;
   view->buffer->intermediate = translation->transfer.intermediate;
+  if (translation->input_count == translation->output_count)
+    view->buffer->label = inputs[index]->buffer->label;
   return view;
 }
 
@@ -167,9 +182,9 @@ static bool translate_route(const Translation *translation, const DistOpRoute *s
   for (size_t dim = 0; dim < out_route->dim_count; dim++)
     if (route->size[dim] == DIST_DYNAMIC && !translate_extent(translation, out_route, dim))
       return false;
-  if (out_route->read)
+  if (route->read && out_route->read)
     out_route->read_offset = box_offset(&program->sizes, out_route->read, route->read);
-  if (out_route->write)
+  if (route->write && out_route->write)
     out_route->write_offset = box_offset(&program->sizes, out_route->write, route->write);
   return true;
 }
@@ -189,7 +204,7 @@ static bool translate_routes(const Translation *translation, const DistOpRoute *
 static bool translate_message(const Translation *translation) {
   bool sends = translation->transfer.kind == DIST_OP_SEND;
   const DistView *view = translation->instruction->operands[0].view;
-  int64_t size[DIST_MAX_DIMS], origin[DIST_MAX_DIMS] = {0};
+  int64_t size[DIST_MAX_DIMS] = {0}, origin[DIST_MAX_DIMS] = {0};
   for (size_t dim = 0; dim < view->rank; dim++)
     size[dim] = dist_size_is_constant(view->extents[dim]) ? view->extents[dim] : DIST_DYNAMIC;
   DistOpRoute route = {.route = {.size = size,

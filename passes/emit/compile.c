@@ -5,6 +5,7 @@
 #include "passes/driver/source.h"
 #include "passes/emit/encode.h"
 #include "passes/emit/explain/explanation.h"
+#include "passes/emit/listing.h"
 #include "passes/emit/usage.h"
 #include "passes/kernels/kernels.h"
 #include "passes/reshard/plans.h"
@@ -21,6 +22,7 @@ struct DistCompilation {
   DistPlanCache plans;
   MlirOperation *modules; // one for each path
   DistKernels *kernels;
+  Distrt__Pb__Library *library;
   DistProgram program;
   DistExplanation explanation;
 };
@@ -269,7 +271,8 @@ void dist_compilation_destroy(DistCompilation *compilation) {
 
 bool dist_compilation_write_program(DistCompilation *compilation, FILE *stream) {
   show_progress(compilation, "compiling kernels", 0, 0);
-  Distrt__Pb__Library *library = dist_kernels_finish(compilation->kernels, true);
+  Distrt__Pb__Library *library = compilation->library =
+      dist_kernels_finish(compilation->kernels, true);
   show_progress(compilation, "writing the program", 0, 0);
   void *bytes = NULL;
   size_t size = 0;
@@ -288,6 +291,14 @@ bool dist_compilation_write_report(DistCompilation *compilation, FILE *stream) {
   compilation->pool.exhausted |= !text;
   free(text);
   return finish(compilation, true);
+}
+
+bool dist_compilation_write_listing(DistCompilation *compilation, FILE *stream) {
+  if (!compilation->library)
+    compilation->library = dist_kernels_finish(compilation->kernels, false);
+  return finish(compilation,
+                compilation->library &&
+                    dist_print_listing(&compilation->program, compilation->library, stream));
 }
 
 bool dist_compilation_explain(DistCompilation *compilation, FILE *text, FILE *html) {

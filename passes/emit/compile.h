@@ -27,9 +27,10 @@ typedef struct DistCompilation DistCompilation;
 DistCompilation *dist_compile(const DistCompileJob *job);
 void dist_compilation_destroy(DistCompilation *compilation);
 
-// Compiles the kernels and writes the .distprog file. Call it at most once.
+// Compiles the kernels and writes the .distprog file. Call it at most once, before the others.
 bool dist_compilation_write_program(DistCompilation *compilation, FILE *stream);
 bool dist_compilation_write_report(DistCompilation *compilation, FILE *stream);
+bool dist_compilation_write_listing(DistCompilation *compilation, FILE *stream);
 // Either stream may be NULL. Call it at most once.
 bool dist_compilation_explain(DistCompilation *compilation, FILE *text, FILE *html);
 

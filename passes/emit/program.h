@@ -18,7 +18,8 @@ typedef enum DistBufferKind {
 
 struct DistBuffer {
   DistBufferKind kind;
-  size_t index; // of the argument, result or constant
+  size_t index;      // of the argument, result or constant
+  const char *label; // the dist.name of the argument that it is or was moved from, if any
   DistSize bytes;
   DistSize offset;   // in the arena
   bool intermediate; // it holds a layout that one reshard passes through

@@ -31,6 +31,7 @@ static bool bind_arguments(DistBuilder *builder, MlirOperation function) {
     if (!dist_builder_bind(builder, value, port.view) ||
         !DIST_PUSH(program->pool, &builder->rank->ports[DIST_ARGUMENT], port))
       return false;
+    port.view->buffer->label = argument->name;
   }
   return true;
 }

@@ -143,6 +143,7 @@ DYNAMIC_MOVES = [
     (ROWS, Layout(THREE, Shard(2))),
     (Layout([2], Partial()), Layout(THREE, Shard(0))),
     (WHOLE, Layout(THREE, Partial())),
+    (WHOLE, Layout([2], Partial())),
     (Layout([2, 2], Partial(), Shard(0)), Layout([2, 2], Replicate(), Replicate())),
 ]
 

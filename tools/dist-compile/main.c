@@ -12,16 +12,19 @@
 
 typedef struct Options {
   const char *output;
+  bool listing;
   ToolCompileOptions compile;
 } Options;
 
 typedef struct Streams {
-  FILE *program, *report, *text, *html;
+  FILE *program, *report, *text, *html; // `text` is standard output
 } Streams;
 
 static const ToolOption own_options[] = {
     {"-o", "P.distprog", TOOL_TEXT, offsetof(Options, output),
      .help = "Write the program here. With no output at all, the input is only checked."},
+    {"--listing", NULL, TOOL_FLAG, offsetof(Options, listing),
+     .help = "Print each rank's instructions, waits and buffer lifetimes."},
 };
 
 static void show_progress(void *progress, const char *activity, int64_t done, int64_t total) {
@@ -60,12 +63,16 @@ static bool open_stream(ToolOutputs *outputs, const char *path, FILE **out_strea
   return output || !path;
 }
 
+static const char *text_path(const Options *options) {
+  return options->compile.explain || options->listing ? "-" : NULL;
+}
+
 // Before the work, so that a path that cannot be written fails at once.
 static bool open_streams(ToolOutputs *outputs, const Options *options, Streams *out_streams,
                          ToolError *error) {
   return open_stream(outputs, options->output, &out_streams->program, error) &&
          open_stream(outputs, options->compile.report, &out_streams->report, error) &&
-         open_stream(outputs, options->compile.explain ? "-" : NULL, &out_streams->text, error) &&
+         open_stream(outputs, text_path(options), &out_streams->text, error) &&
          open_stream(outputs, options->compile.explain_html, &out_streams->html, error);
 }
 
@@ -78,7 +85,10 @@ static bool compile(const Options *options, ToolList paths, Streams streams) {
   bool ok = compilation &&
             (!streams.program || dist_compilation_write_program(compilation, streams.program)) &&
             (!streams.report || dist_compilation_write_report(compilation, streams.report)) &&
-            (!job.explains || dist_compilation_explain(compilation, streams.text, streams.html));
+            (!options->listing || dist_compilation_write_listing(compilation, streams.text)) &&
+            (!job.explains ||
+             dist_compilation_explain(compilation, options->compile.explain ? streams.text : NULL,
+                                      streams.html));
   dist_compilation_destroy(compilation);
   tool_progress_clear(&progress);
   return ok;
@@ -112,7 +122,7 @@ static int check_usage(const ToolCli *cli, const Options *options) {
   if (compile->target_cpu && compile->target && strcmp(compile->target, "cuda") == 0)
     return tool_cli_usage_error(cli, "--target-cpu applies to --target cpu only");
   const char *outputs[] = {options->output, compile->report, compile->explain_html,
-                           compile->explain ? "-" : NULL};
+                           text_path(options)};
   for (size_t index = 0; index < sizeof outputs / sizeof *outputs; index++) {
     for (size_t earlier = 0; outputs[index] && earlier < index; earlier++)
       if (outputs[earlier] && strcmp(outputs[earlier], outputs[index]) == 0 &&
