@@ -1,4 +1,5 @@
 // RUN: dist-opt %s --dist-propagate | FileCheck %s
+// RUN: dist-opt %s --dist-propagate --dist-propagate | FileCheck %s
 // RUN: dist-opt %s --dist-lower=cur-rank=2 | FileCheck %s --check-prefix=SECOND
 
 #first = #dist.mesh<[dp = 2]>
