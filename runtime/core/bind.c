@@ -21,9 +21,14 @@ DistrtStatus distrt_bindings_create(DistrtSession *session, DistrtRankState *ran
   return NULL;
 }
 
-// Finds a binding and clears it, so that a failed call does not leave the old buffer in use.
+static DistrtBinding *binding_of(const DistrtSession *session, int rank, int tensor) {
+  return &session->ranks[rank - session->placement.first_rank].bindings[tensor];
+}
+
+// Checks that a binding exists and clears it, so that a failed call does not leave the old buffer
+// in use.
 static DistrtStatus unbind(DistrtSession *session, int rank, bool is_result, int index,
-                           const void *data, DistrtBinding **out_binding) {
+                           const void *data) {
   DISTRT_TRY(distrt_session_check(session));
   const DistrtProgram *program = session->program;
   DistrtRankState *state = distrt_session_rank(session, rank);
@@ -34,7 +39,7 @@ static DistrtStatus unbind(DistrtSession *session, int rank, bool is_result, int
     return distrt_error(DISTRT_INVALID_ARGUMENT, "there is no %s %d; the program has %d",
                         is_result ? "result" : "argument", index, count);
   int tensor = index + (is_result ? program->argument_count : 0);
-  DistrtBinding *binding = *out_binding = &state->bindings[tensor];
+  DistrtBinding *binding = binding_of(session, rank, tensor);
   if (!binding->piece)
     return distrt_error(DISTRT_INVALID_ARGUMENT, "rank %d holds no piece of %s", rank,
                         distrt_describe_tensor(program, tensor).text);
@@ -68,8 +73,8 @@ static DistrtStatus check_type(const DistrtProgram *program, int rank, int index
 DistrtStatus distrt_session_bind_argument(DistrtSession *session, int rank, int index,
                                           const void *data, DistrtType type, int dim_count,
                                           const int64_t *shape) {
-  DistrtBinding *binding = NULL;
-  DISTRT_TRY(unbind(session, rank, false, index, data, &binding));
+  DISTRT_TRY(unbind(session, rank, false, index, data));
+  DistrtBinding *binding = binding_of(session, rank, index);
   DISTRT_TRY(check_type(session->program, rank, index, type, dim_count, shape));
   int64_t bytes = distrt_sizes_bytes(NULL, shape, (size_t)dim_count, type);
   if (bytes < 0 || (bytes > 0 && !data))
@@ -89,8 +94,8 @@ DistrtStatus distrt_session_bind_argument(DistrtSession *session, int rank, int 
 
 DistrtStatus distrt_session_bind_result(DistrtSession *session, int rank, int index, void *data,
                                         size_t capacity_bytes) {
-  DistrtBinding *binding = NULL;
-  DISTRT_TRY(unbind(session, rank, true, index, data, &binding));
+  DISTRT_TRY(unbind(session, rank, true, index, data));
+  DistrtBinding *binding = binding_of(session, rank, session->program->argument_count + index);
   binding->data = data;
   binding->capacity = !data ? 0 : capacity_bytes > INT64_MAX ? INT64_MAX : (int64_t)capacity_bytes;
   binding->bound = true;

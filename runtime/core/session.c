@@ -10,11 +10,6 @@
 #define DEFAULT_TIMEOUT_SECONDS 300.0
 #define MAX_TIMEOUT_SECONDS 1e9
 
-// What processes compare at start-up.
-typedef struct Identity {
-  uint64_t checksum;
-} Identity;
-
 DistrtRankState *distrt_session_rank(const DistrtSession *session, int rank) {
   int first = session->placement.first_rank;
   return rank >= first && rank - first < session->placement.rank_count
@@ -106,27 +101,28 @@ static DistrtStatus open_backend(DistrtSession *session, const DistrtOptions *op
   return NULL;
 }
 
-static DistrtStatus gather_identities(DistrtSession *session, Identity **out_all) {
-  Identity *mine = NULL;
+static DistrtStatus gather_checksums(DistrtSession *session, uint64_t *out_all) {
+  uint64_t *mine = NULL;
   DISTRT_TAKE(&session->memory, mine, (size_t)session->placement.rank_count);
-  DISTRT_TAKE(&session->memory, *out_all, (size_t)session->placement.world);
   for (int i = 0; i < session->placement.rank_count; i++)
-    mine[i].checksum = session->program->checksum;
+    mine[i] = session->program->checksum;
   return session->backend->allgather(session->state, "the start-up check", mine, sizeof *mine,
-                                     *out_all);
+                                     out_all);
 }
 
 // Every process reaches the same verdict, so none needs to be told.
 static DistrtStatus check_peers(DistrtSession *session) {
-  Identity *all = NULL;
-  DISTRT_TRY(distrt_session_fatal(session, gather_identities(session, &all)));
   int world = session->placement.world, needed = distrt_program_world_size(session->program);
+  uint64_t *all = distrt_blocks_take(&session->memory, (size_t)world, sizeof *all);
+  if (!all)
+    return distrt_session_fatal(session, distrt_out_of_memory());
+  DISTRT_TRY(distrt_session_fatal(session, gather_checksums(session, all)));
   for (int rank = 1; rank < world; rank++)
-    if (all[rank].checksum != all[0].checksum)
+    if (all[rank] != all[0])
       return distrt_error(DISTRT_INVALID_ARGUMENT,
                           "ranks 0 and %d hold different programs (checksums %016" PRIx64
                           " and %016" PRIx64 "); give every rank the same file",
-                          rank, all[0].checksum, all[rank].checksum);
+                          rank, all[0], all[rank]);
   if (world != needed)
     return distrt_error(DISTRT_INVALID_ARGUMENT,
                         "the program needs a world size of %d, but this job has %d process%s; "

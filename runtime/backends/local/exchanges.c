@@ -129,6 +129,14 @@ static DistrtOperand temporary(int index) {
   return (DistrtOperand){.step = -1, .index = index};
 }
 
+// Gives the last node one more target.
+static DistrtStatus add_target(DistrtGraph *graph, DistrtOperand target) {
+  DISTRT_APPEND(graph->operands, target);
+  if (graph->nodes.items)
+    graph->nodes.items[graph->nodes.count - 1].target_count++;
+  return NULL;
+}
+
 // Appends the node of a maker, with its sources but no targets yet, after the nodes of the makers
 // that feed it. Those leave their values in temporaries from `first_free` on.
 static DistrtStatus add_node(Matcher *matcher, const Hop *hop, int first_free, int depth) {
@@ -143,8 +151,7 @@ static DistrtStatus add_node(Matcher *matcher, const Hop *hop, int first_free, i
     if (copies_one_source(maker->route))
       continue;
     DISTRT_TRY(add_node(matcher, maker, next, depth + 1));
-    DISTRT_APPEND(graph->operands, temporary(next++));
-    graph->nodes.items[graph->nodes.count - 1].target_count = 1;
+    DISTRT_TRY(add_target(graph, temporary(next++)));
     matcher->temporary_count = next > matcher->temporary_count ? next : matcher->temporary_count;
   }
   DISTRT_APPEND(graph->nodes,
@@ -168,8 +175,7 @@ static DistrtStatus add_tasks(Matcher *matcher, const Hop *maker, bool fan_out) 
     matcher->temporary_count = 0;
     DISTRT_TRY(add_node(matcher, maker, 0, 0));
     do {
-      DISTRT_APPEND(graph->operands, view_operand(writer, writer->route->write));
-      graph->nodes.items[graph->nodes.count - 1].target_count++;
+      DISTRT_TRY(add_target(graph, view_operand(writer, writer->route->write)));
       writer = writer->next_writer;
     } while (writer && fan_out);
     DISTRT_TRY(distrt_graph_end_task(graph, matcher->temporary_count, 0));

@@ -31,3 +31,7 @@ add_executable(runtime_example ${PROJECT_SOURCE_DIR}/docs/examples/runtime/gathe
 target_link_libraries(runtime_example PRIVATE distrt)
 set_target_properties(runtime_example PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+
+# Check forks for each test, and ThreadSanitizer would sleep a second at each exit.
+set_property(TEST runtime_backend_test runtime_local_test runtime_allocation_test APPEND
+             PROPERTY ENVIRONMENT TSAN_OPTIONS=atexit_sleep_ms=0)

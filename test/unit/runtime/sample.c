@@ -2,7 +2,7 @@
 
 #include "runtime/format/sizes.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 enum { WORLD = 3, MAX_BYTES = 1 << 16, MAX_BUFFERS = 64 };
 
@@ -49,9 +49,8 @@ static DistrtStatus bind(Run *run, const DistrtTensor *tensor, int rank, int ind
   int64_t bytes = distrt_sizes_bytes(NULL, shape, (size_t)tensor->dim_count, tensor->type);
   if (bytes < 0 || bytes > MAX_BYTES || run->buffer_count == MAX_BUFFERS)
     return distrt_error(DISTRT_UNAVAILABLE, "too large for this test");
-  void *buffer = run->buffers[run->buffer_count++] = calloc(1, bytes ? (size_t)bytes : 1);
-  if (!buffer)
-    return distrt_out_of_memory();
+  DISTRT_TRY(distrt_buffer_allocate(run->session, (size_t)bytes, &run->buffers[run->buffer_count]));
+  void *buffer = memset(run->buffers[run->buffer_count++], 0, (size_t)bytes);
   return is_result ? distrt_session_bind_result(run->session, rank, index, buffer, (size_t)bytes)
                    : distrt_session_bind_argument(run->session, rank, index, buffer, tensor->type,
                                                   tensor->dim_count, shape);
@@ -75,8 +74,8 @@ static DistrtStatus bind_and_run(Run *run, const DistrtProgram *program, double 
 DistrtStatus sample_run(const DistrtProgram *program, double timeout_seconds) {
   Run run = {0};
   DistrtStatus status = bind_and_run(&run, program, timeout_seconds);
-  distrt_session_destroy(run.session);
   for (int i = 0; i < run.buffer_count; i++)
-    free(run.buffers[i]);
+    distrt_buffer_free(run.session, run.buffers[i]);
+  distrt_session_destroy(run.session);
   return status;
 }
