@@ -1,5 +1,8 @@
 add_subdirectory(driver)
 add_subdirectory(propagate)
+add_subdirectory(timeline)
+add_subdirectory(fsdp)
+add_subdirectory(pipeline)
 add_subdirectory(schedule)
 add_subdirectory(reshard)
 add_subdirectory(reshard/plan)

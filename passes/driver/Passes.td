@@ -37,6 +37,14 @@ def Propagate : DistPass<"propagate"> {
   }];
 }
 
+def Fsdp : DistPass<"fsdp", [BucketBytes, Prefetch, Checkpoint]> {
+  let summary = "Store marked parameters sharded, and gather each layer's only while it runs";
+  let description = [{
+    Rewrites the public functions that have `dist.fsdp` marks, propagating layouts as it goes, and
+    removes the marks. [fsdp.md](../fsdp.md) has the schedule.
+  }];
+}
+
 def FoldReshards : DistPass<"fold-reshards"> {
   let summary = "Fold chains and round trips of reshards, share equal ones and drop unused ones";
   let description = [{

@@ -11,6 +11,7 @@
 typedef bool DistPass(DistPool *pool, MlirOperation module, const DistOptions *options);
 
 DistPass dist_pass_propagate;
+DistPass dist_pass_fsdp;
 DistPass dist_pass_fold_reshards;
 DistPass dist_pass_bucket_reshards;
 DistPass dist_pass_reshard;

@@ -11,6 +11,7 @@ bool dist_lower_global(MlirOperation module, const DistOptions *options) {
   if (dist_module_stage(module) != DIST_STAGE_GLOBAL)
     return true;
   return dist_run_pass(record_world, module, options) &&
+         dist_run_pass(dist_pass_fsdp, module, options) &&
          dist_run_pass(dist_pass_propagate, module, options) &&
          dist_run_pass(dist_pass_fold_reshards, module, options) &&
          dist_run_pass(dist_pass_bucket_reshards, module, options);

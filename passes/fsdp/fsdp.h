@@ -1,0 +1,47 @@
+// The steps of --dist-fsdp, in the order in which fsdp.c runs them. Each returns false after a
+// located error, or when memory runs out.
+#ifndef DIST_PASSES_FSDP_FSDP_H
+#define DIST_PASSES_FSDP_FSDP_H
+
+#include "passes/driver/options.h"
+#include "passes/timeline/timeline.h"
+
+// An argument or result that is stored cut. Any other has a null `stored`.
+typedef struct DistStoredPort {
+  MlirAttribute stored, gathered;
+  int axis;
+  int64_t layer;
+} DistStoredPort;
+
+typedef struct DistFsdp {
+  DistPool *pool;
+  const DistOptions *options;
+  MlirOperation function;
+  DistStoredPort *ports[2]; // by DistSide
+  bool has_stored_ports;
+  // The buckets that fusing has built, as sets of ops.
+  DistMap gathers, scatters;
+} DistFsdp;
+
+// Marks the reshards that the first steps insert, with the number of their argument or result,
+// until they are fused. Attributes outlive the rewrites of propagation, and handles do not.
+#define DIST_FSDP_GATHER "fsdp.gather"
+#define DIST_FSDP_SCATTER "fsdp.scatter"
+
+bool dist_fsdp_read_ports(DistFsdp *fsdp);
+
+// Finds the ops that can run on shards, and scatters each gradient where it enters them. Sets
+// `out_on_shards` for each such task.
+bool dist_fsdp_shard_updates(const DistFsdp *fsdp, const DistTimeline *timeline,
+                             bool *out_on_shards);
+
+// Gives the signature its stored layouts, and gathers the parameters for all other tasks.
+bool dist_fsdp_store(const DistFsdp *fsdp, const DistTimeline *timeline, const bool *on_shards);
+
+// Joins each layer's gathers, and its scatters, into buckets.
+bool dist_fsdp_fuse(DistFsdp *fsdp);
+
+// Orders the body: gathers ahead of their uses, and updates one scatter behind their own.
+bool dist_fsdp_prefetch(const DistFsdp *fsdp);
+
+#endif

@@ -1,0 +1,1 @@
+target_sources(dist_compiler PRIVATE layers.c recompute.c timeline.c)
