@@ -76,19 +76,20 @@ START_TEST(a_late_rank_is_named_and_mpi_stays_usable) {
   Sum sum;
   MPI_Barrier(MPI_COMM_WORLD);
   sum_create(&sum, MPI_COMM_WORLD, rank == 0 ? 2 : PATIENCE_SECONDS);
-  if (rank == 0)
-    expect_error(distrt_session_run(sum.session), DISTRT_TIMED_OUT,
-                 "rank 0 waited 2 s for rank 2 in dist.allreduce_sum (test.mlir:0)");
-  if (rank == 1)
-    expect_error(
-        distrt_session_run(sum.session), DISTRT_FAILED,
-        "rank 1 was waiting for rank 2 in dist.allreduce_sum (test.mlir:0) when rank 0 failed");
+  DistrtStatus late = rank < 2 ? distrt_session_run(sum.session) : NULL;
   MPI_Barrier(MPI_COMM_WORLD);
   sum_destroy(&sum);
   sum_create(&sum, MPI_COMM_WORLD, PATIENCE_SECONDS);
   expect_ok(distrt_session_run(sum.session));
   ck_assert_float_eq(sum.total[0], WORLD);
   sum_destroy(&sum);
+  if (rank == 0)
+    expect_error(late, DISTRT_TIMED_OUT,
+                 "rank 0 waited 2 s for rank 2 in dist.allreduce (test.mlir:0)");
+  if (rank == 1)
+    expect_error(
+        late, DISTRT_FAILED,
+        "rank 1 was waiting for rank 2 in dist.allreduce (test.mlir:0) when rank 0 failed");
 }
 
 START_TEST(a_cancelled_rank_ends_the_others_waits) {
