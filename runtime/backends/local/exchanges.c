@@ -132,8 +132,7 @@ static DistrtOperand temporary(int index) {
 // Gives the last node one more target.
 static DistrtStatus add_target(DistrtGraph *graph, DistrtOperand target) {
   DISTRT_APPEND(graph->operands, target);
-  if (graph->nodes.items)
-    graph->nodes.items[graph->nodes.count - 1].target_count++;
+  graph->nodes.items[graph->nodes.count - 1].target_count++;
   return NULL;
 }
 
@@ -186,17 +185,18 @@ static DistrtStatus add_tasks(Matcher *matcher, const Hop *maker, bool fan_out) 
 static DistrtStatus match(Matcher *matcher, bool fan_out) {
   DISTRT_TRY(list_hops(matcher));
   Hop *hops = matcher->hops.items;
-  for (int h = 0; h < matcher->hops.count; h++)
+  int count = matcher->hops.count;
+  for (int h = 0; h < count; h++)
     DISTRT_TRY(list_links(matcher, &hops[h]));
   DISTRT_TRY(match_links(matcher));
-  for (int h = matcher->hops.count - 1; h >= 0; h--) {
+  for (int h = count - 1; h >= 0; h--) {
     DISTRT_TRY(find_maker(matcher, &hops[h]));
     if (hops[h].route->write) {
       hops[h].next_writer = hops[h].maker->writers;
       hops[h].maker->writers = &hops[h];
     }
   }
-  for (int h = 0; h < matcher->hops.count; h++)
+  for (int h = 0; h < count; h++)
     DISTRT_TRY(add_tasks(matcher, &hops[h], fan_out));
   return NULL;
 }
