@@ -83,10 +83,6 @@ bool dist_messages_agree(DistProgram *program, const DistMessage *send,
                       "; a route receives from the stage just before its own",
                       dist_transfer_text(program, send->transfer), send->route->stage,
                       dist_transfer_text(program, receive->transfer), receive->route->stage);
-  if (!receive->route->typed) {
-    receive->route->type = send->route->type;
-    receive->route->typed = true;
-  }
   return payloads_agree(program, send->transfer, route_payload(send->route), receive->transfer,
                         route_payload(receive->route));
 }

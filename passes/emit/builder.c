@@ -153,7 +153,6 @@ bool dist_builder_copy(DistBuilder *builder, const DistView *from, const DistVie
   copy->operands[0] = (DistOperand){read, DIST_ACCESS_READ_IN_STEP};
   copy->operands[1] = (DistOperand){write, DIST_ACCESS_WRITE};
   *route = (DistBoxRoute){.type = dist_view_type(write),
-                          .typed = true,
                           .dim_count = (uint32_t)write->rank,
                           .extents = write->extents,
                           .read = read,

@@ -144,10 +144,10 @@ static DistSize box_offset(DistSizes *sizes, const DistView *view, const int64_t
 }
 
 // A `?` extent is the whole dim of what the route reads and writes.
-static bool translate_extent(const Translation *translation, DistBoxRoute *route, size_t dim) {
+static bool translate_extent(const Translation *translation, DistBoxRoute *route, size_t dim,
+                             DistSize extent) {
   DistSizes *sizes = &translation->builder->program->sizes;
-  const DistView *view = route->read ? route->read : route->write;
-  route->extents[dim] = view ? view->extents[dim] : dist_size_received(sizes);
+  route->extents[dim] = extent;
   return !route->write || dist_size_unify(sizes, route->write->extents[dim], route->extents[dim]) ||
          dist_builder_require(translation->builder,
                               dist_size_apply(sizes, DIST_SIZE_EQUAL, route->write->extents[dim],
@@ -174,13 +174,13 @@ static bool translate_route(const Translation *translation, const DistOpRoute *s
                      .scale_numerator = route->scale_numerator,
                      .scale_denominator = route->scale_denominator};
   out_route->to = out_route->from ? translate_peers(translation, route->to) : NULL;
-  if (!out_route->to || !out_route->extents)
+  const DistView *box = out_route->read ? out_route->read : out_route->write;
+  if (!out_route->to || !out_route->extents || !box)
     return false;
-  const DistView *typed = out_route->read ? out_route->read : out_route->write;
-  out_route->type = typed ? dist_view_type(typed) : DIST_F32;
-  out_route->typed = typed != NULL;
+  out_route->type = dist_view_type(box);
   for (size_t dim = 0; dim < out_route->dim_count; dim++)
-    if (route->size[dim] == DIST_DYNAMIC && !translate_extent(translation, out_route, dim))
+    if (route->size[dim] == DIST_DYNAMIC &&
+        !translate_extent(translation, out_route, dim, box->extents[dim]))
       return false;
   if (route->read && out_route->read)
     out_route->read_offset = box_offset(&program->sizes, out_route->read, route->read);

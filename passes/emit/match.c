@@ -86,7 +86,7 @@ static bool list_messages(Matcher *matcher, DistProgress *progress) {
       return false;
   }
   DistMessage *next = progress->messages;
-  for (DistBoxRoute *route = transfer->routes; route < end; route++) {
+  for (const DistBoxRoute *route = transfer->routes; route < end; route++) {
     for (size_t index = 0; index < route->from_count; index++)
       *next++ = (DistMessage){transfer, route, route->from[index], .hop = route->stage - 1};
     for (size_t index = 0; index < route->to_count; index++)

@@ -8,7 +8,7 @@
 // One end of one message. Hop h carries what routes of stage h send to those of stage h + 1.
 typedef struct DistMessage {
   DistInstruction *transfer;
-  DistBoxRoute *route;
+  const DistBoxRoute *route;
   uint32_t peer, hop;
   bool sends, matched;
   struct DistMessage *next; // the next unmatched one between the same ranks

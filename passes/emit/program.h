@@ -37,7 +37,6 @@ struct DistBuffer {
 // A route whose boxes lie in an instruction's operands.
 typedef struct DistBoxRoute {
   DistElementType type;
-  bool typed; // a route that neither reads nor writes learns its type from its first sender
   DistReduceKind reduce;
   uint32_t stage, dim_count, from_count, to_count;
   const uint32_t *from, *to;

@@ -19,8 +19,8 @@ from launch import ROOT, mpirun
 
 RANKS = 2
 COLUMNS = 16384
-# The peak also moves with page tables, thread stacks and Open MPI's own buffers.
-NOISE_BYTES = 4 * MIB
+# The peak also moves with Open MPI's own buffers and with thread stacks.
+NOISE_BYTES = MIB
 MOVES = [("shard(0)", "shard(1)"), ("shard(1)", "replicate"), ("partial(sum)", "shard(1)")]
 
 

@@ -63,7 +63,7 @@ def main() -> int:
 
         held = []
         wide = llama_moves(2048, 8)
-        for name, move in [("rows", wide[0]), ("columns", wide[4])]:
+        for name, move in [("rows", wide[1]), ("columns", wide[4])]:
             lowered = run([move], "dist-opt", "--dist-lower=cur-rank=777")
             held.append(meets(f"dist-opt, 1 rank of 16,384, FSDP to TP by {name}", lowered, 1))
         model = run(llama_moves(8, 8), "dist-compile")

@@ -80,7 +80,7 @@ const char *dist_bytes_text(DistPool *pool, int64_t bytes);                  // 
 const char *dist_count_text(DistPool *pool, size_t count, const char *noun); // 2 ranks
 const char *dist_ratio_text(DistPool *pool, int64_t bytes, int64_t least); // 1.00x the bound of...
 const char *dist_ops_text(DistPool *pool, const DistTraffic *traffic);
-const char *dist_place_text(DistPool *pool, const DistLayout *layout); // [shard(0)] on [tp = 2]
+const char *dist_mesh_phrase(DistPool *pool, const DistMesh *mesh); // [tp = 2], ranks 0 to 1
 const char *dist_step_text(DistPool *pool, const DistStep *step);
 
 #endif

@@ -27,7 +27,7 @@ static const char style[] =
     ".overview{display:grid;grid-template-columns:2fr 1fr;gap:24px;align-items:start}"
     "@media(max-width:800px){.overview{display:block}}\n"
     "figure{margin:10px 0 0}figcaption{min-height:4.4em;padding-left:7%;font-size:13px}"
-    "figcaption b,figcaption span{display:block;text-wrap:balance}.overview "
+    "figcaption b,figcaption span{display:block}.overview "
     "figcaption{min-height:0}\n"
     "svg{display:block;width:100%;overflow:visible}"
     "text{font-size:11px;fill:var(--ink);text-anchor:middle;dominant-baseline:central;"
@@ -92,8 +92,10 @@ static void print_side(const DistPage *page, const DistMove *move, const char *t
   const char *holders = dist_layout_addends(layout) > 1            ? "ranks hold addends"
                         : dist_layout_axes(layout, DIST_REPLICATE) ? "ranks hold copies"
                                                                    : "";
-  fprintf(page->stream, "<figure><figcaption><b>%s</b><span>%s</span></figcaption>\n", title,
-          escaped(page, dist_place_text(page->pool, layout)));
+  fprintf(page->stream,
+          "<figure><figcaption><b>%s</b><span>%s</span><span>on %s</span></figcaption>\n", title,
+          dist_placements_text(page->pool, layout),
+          escaped(page, dist_mesh_phrase(page->pool, &layout->mesh)));
   dist_draw_tiles(page, move, layout);
   fprintf(page->stream, "<p class=\"legend\">%s%s%s</p></figure>\n", axes,
           *axes && *holders ? "; " : "", holders);

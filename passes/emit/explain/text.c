@@ -54,15 +54,18 @@ static const char *ranks_text(DistPool *pool, const DistMesh *mesh) {
   return count > MOST_SHOWN ? dist_text(pool, "%s, ...", text) : text;
 }
 
-const char *dist_place_text(DistPool *pool, const DistLayout *layout) {
-  const DistMesh *mesh = &layout->mesh;
+const char *dist_mesh_phrase(DistPool *pool, const DistMesh *mesh) {
   const char *axes = "";
   for (int axis = 0; axis < mesh->axis_count; axis++)
     axes = dist_text(pool, "%s%s%s = %" PRId64, axes, axis ? ", " : "",
                      mesh->names[axis] ? mesh->names[axis] : dist_text(pool, "a%d", axis),
                      mesh->sizes[axis]);
-  return dist_text(pool, "%s on [%s], %s", dist_placements_text(pool, layout), axes,
-                   ranks_text(pool, mesh));
+  return dist_text(pool, "[%s], %s", axes, ranks_text(pool, mesh));
+}
+
+static const char *place_text(DistPool *pool, const DistLayout *layout) {
+  return dist_text(pool, "%s on %s", dist_placements_text(pool, layout),
+                   dist_mesh_phrase(pool, &layout->mesh));
 }
 
 const char *dist_step_text(DistPool *pool, const DistStep *step) {
@@ -98,8 +101,8 @@ static void print_move(DistPool *pool, const DistMove *move, FILE *stream) {
   const char *shape = dist_shape_text(pool, &move->shape);
   print_line(stream, "tensor",
              move->count > 1 ? dist_text(pool, "%s, %zu of them", shape, move->count) : shape);
-  print_line(stream, "from", dist_place_text(pool, &move->src));
-  print_line(stream, "to", dist_place_text(pool, &move->dst));
+  print_line(stream, "from", place_text(pool, &move->src));
+  print_line(stream, "to", place_text(pool, &move->dst));
   print_line(stream, "rule", move->summary.rule);
   for (size_t index = 0; index < move->steps.count; index++)
     print_line(stream, dist_text(pool, "step %zu", index + 1),
