@@ -62,9 +62,9 @@ module attributes {dist.rank = 1, dist.world = 2} {
 
 //--- unknowable.mlir
 module attributes {dist.rank = 1, dist.world = 2} {
-  func.func @main() {
+  func.func @main() -> tensor<?xf32> {
     %y = dist.local_copy [#dist.route<size [?], reduce sum, write 0 at [0]>] : () -> tensor<?xf32>
-    return
+    return %y : tensor<?xf32>
   }
 }
 
