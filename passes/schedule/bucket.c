@@ -1,12 +1,14 @@
-// --dist-bucket-reshards. One sweep over a body keeps one bucket open. A reshard joins it if there
-// is still a place after all the members' operands and before all their users, and if the limits
-// hold; otherwise the bucket is built and the reshard opens the next.
+// --dist-bucket-reshards. One sweep over a body keeps one bucket open. A reshard joins it if it
+// does not depend on a member and the limits hold; otherwise the bucket is built and the reshard
+// opens the next. A bucket goes where its last member was, and the ops that depend on it wait
+// behind it.
 //
-// Memory: moving past compute keeps a tensor alive for longer. So only reshards whose piece does
-// not grow may do that, which leaves gathers beside their uses, and a bucket's bytes bound the
-// rest.
+// Memory: waiting keeps tensors alive for longer. So only reshards whose piece does not grow wait
+// through compute, which leaves gathers beside their uses, and a bucket's size bounds the rest.
 #include "passes/driver/passes.h"
 #include "passes/reshard/plans.h"
+
+#include <math.h>
 
 // A round of a transfer stages at least this much for each tensor and peer.
 enum { LEAST_STAGING_BYTES = 64 };
@@ -14,19 +16,17 @@ enum { LEAST_STAGING_BYTES = 64 };
 // Where an op stands in its body.
 typedef struct Place {
   MlirOperation op;
-  int64_t order;   // twice its index, so that a new bucket can go between two ops
-  int64_t compute; // the compute ops before it
-  int64_t fences;  // the ops before it that nothing may move past together with compute
-  bool is_member;  // of the open bucket
+  int64_t order;
+  int64_t compute;    // the compute ops before it
+  int64_t fences;     // the ops before it that nothing may move past together with compute
+  int64_t depends_on; // the number of the last bucket that it is in, or waits for
 } Place;
 
 // What one reshard needs, or all the members of a bucket.
 typedef struct Needs {
   int64_t bytes, src_bytes, dst_bytes, intermediate_bytes; // on one rank
   int64_t peers;
-  int64_t after;       // the order of the last op that makes an operand
-  const Place *before; // the first user
-  MlirAttribute mesh;  // null unless they may move past compute
+  MlirAttribute mesh; // null unless they may move past compute
 } Needs;
 
 typedef struct Bucketer {
@@ -34,8 +34,12 @@ typedef struct Bucketer {
   const DistOptions *options;
   DistPlanCache *plans;
   DistMap places; // op -> Place
-  DIST_VECTOR(Place *) members;
+
+  // The open bucket.
+  int64_t number; // from 1
+  DIST_VECTOR(Place *) members, waiting;
   Needs needs;
+  double held_bytes; // of other tensors that the waiting ops keep alive
 } Bucketer;
 
 static int64_t larger(int64_t a, int64_t b) {
@@ -44,11 +48,6 @@ static int64_t larger(int64_t a, int64_t b) {
 
 static Place *place_of(const Bucketer *bucketer, MlirOperation op) {
   return dist_map_get(&bucketer->places, &op, sizeof op);
-}
-
-static bool add_place(Bucketer *bucketer, Place place) {
-  Place *copy = dist_pool_copy(bucketer->pool, &place, 1, sizeof place);
-  return copy && dist_map_put(bucketer->pool, &bucketer->places, &place.op, sizeof place.op, copy);
 }
 
 // Hand-offs between meshes, buckets and barriers are where another pass has fixed the schedule.
@@ -63,33 +62,60 @@ static bool is_fence(MlirOperation op) {
 }
 
 static bool number_ops(Bucketer *bucketer, MlirBlock body) {
-  Place place = {.order = 2};
+  Place place = {0};
   DIST_FOR_EACH_OP(op, body) {
     place.op = op;
-    if (!add_place(bucketer, place))
+    Place *copy = dist_pool_copy(bucketer->pool, &place, 1, sizeof place);
+    if (!copy || !dist_map_put(bucketer->pool, &bucketer->places, &op, sizeof op, copy))
       return false;
-    place.order += 2;
+    place.order++;
     place.compute += dist_op_kind(op) == DIST_OP_FOREIGN;
     place.fences += is_fence(op);
   }
   return true;
 }
 
-static const Place *first_user(const Bucketer *bucketer, MlirOperation op) {
-  MlirBlock body = mlirOperationGetBlock(op);
-  const Place *first = place_of(bucketer, mlirBlockGetTerminator(body));
-  for (MlirOpOperand use = mlirValueGetFirstUse(mlirOperationGetResult(op, 0));
-       !mlirOpOperandIsNull(use); use = mlirOpOperandGetNextUse(use)) {
-    MlirOperation user = mlirOpOperandGetOwner(use);
-    while (!mlirBlockEqual(mlirOperationGetBlock(user), body))
-      user = mlirOperationGetParentOperation(user);
-    const Place *place = place_of(bucketer, user);
-    first = place->order < first->order ? place : first;
-  }
-  return first;
+static bool depends_on_bucket(const Bucketer *bucketer, MlirOperation op) {
+  const Place *place = place_of(bucketer, op);
+  return place && place->depends_on == bucketer->number;
 }
 
-// Fills in all but the place and the intermediates. False for a reshard that must go alone.
+static void mark_with_users(const Bucketer *bucketer, Place *place) {
+  MlirBlock body = mlirOperationGetBlock(place->op);
+  place->depends_on = bucketer->number;
+  for (intptr_t i = 0; i < mlirOperationGetNumResults(place->op); i++) {
+    for (MlirOpOperand use = mlirValueGetFirstUse(mlirOperationGetResult(place->op, i));
+         !mlirOpOperandIsNull(use); use = mlirOpOperandGetNextUse(use)) {
+      MlirOperation user = mlirOpOperandGetOwner(use);
+      while (!mlirBlockEqual(mlirOperationGetBlock(user), body))
+        user = mlirOperationGetParentOperation(user);
+      place_of(bucketer, user)->depends_on = bucketer->number;
+    }
+  }
+}
+
+// What keeping a value alive costs a rank. Arguments and constants are there anyway.
+static double held_bytes(const Bucketer *bucketer, MlirValue value) {
+  MlirOperation maker = dist_value_owner(value);
+  DistShape shape;
+  if (DIST_IS_NULL(maker) || mlirOperationGetNumOperands(maker) == 0 ||
+      depends_on_bucket(bucketer, maker) || !dist_shape_from_type(mlirValueGetType(value), &shape))
+    return 0;
+  MlirAttribute attr = dist_value_layout(value);
+  if (DIST_IS_NULL(attr) || dist_shape_is_dynamic(&shape))
+    return INFINITY;
+  DistLayout layout = dist_layout_from_attr(attr);
+  return (double)dist_layout_shard_bytes(&layout, &shape);
+}
+
+static bool make_wait(Bucketer *bucketer, Place *place) {
+  for (intptr_t i = 0; i < mlirOperationGetNumOperands(place->op); i++)
+    bucketer->held_bytes += held_bytes(bucketer, mlirOperationGetOperand(place->op, i));
+  mark_with_users(bucketer, place);
+  return DIST_PUSH(bucketer->pool, &bucketer->waiting, place);
+}
+
+// Fills in all but the intermediates. False for a reshard that must go alone.
 static bool measure(const Bucketer *bucketer, MlirOperation op, DistShape *out_shape,
                     Needs *needs) {
   MlirValue input = mlirOperationGetOperand(op, 0);
@@ -133,8 +159,6 @@ static Needs combine(Needs a, Needs b) {
                  .dst_bytes = a.dst_bytes + b.dst_bytes,
                  .intermediate_bytes = a.intermediate_bytes + b.intermediate_bytes,
                  .peers = larger(a.peers, b.peers),
-                 .after = larger(a.after, b.after),
-                 .before = a.before->order < b.before->order ? a.before : b.before,
                  .mesh = mlirAttributeEqual(a.mesh, b.mesh) ? a.mesh : (MlirAttribute){0}};
 }
 
@@ -145,12 +169,11 @@ static bool can_join(const Bucketer *bucketer, const Place *place, Needs all) {
   int64_t most_members = bucketer->options->max_scratch / (LEAST_STAGING_BYTES * all.peers);
   bool may_move = place->compute == first->compute ||
                   (!DIST_IS_NULL(all.mesh) && place->fences == first->fences);
-  return may_move && all.after < all.before->order &&
-         all.bytes <= bucketer->options->bucket_bytes && all.intermediate_bytes <= budget / 2 &&
-         (int64_t)bucketer->members.count < most_members;
+  return may_move && place->depends_on != bucketer->number &&
+         (double)all.bytes + bucketer->held_bytes <= (double)bucketer->options->bucket_bytes &&
+         all.intermediate_bytes <= budget / 2 && (int64_t)bucketer->members.count < most_members;
 }
 
-// Builds the bucket where its last member is, or before its first user if that comes sooner.
 static bool build_bucket(Bucketer *bucketer) {
   size_t count = bucketer->members.count;
   MlirValue *inputs = DIST_NEW(bucketer->pool, MlirValue, count);
@@ -165,60 +188,46 @@ static bool build_bucket(Bucketer *bucketer) {
     locations[i] = mlirOperationGetLocation(member);
   }
   const Place *last = bucketer->members.items[count - 1];
-  Place place = last->order < bucketer->needs.before->order ? *last : *bucketer->needs.before;
-  DistCursor at = dist_cursor_before(place.op);
-  at.location = mlirLocationFusedGet(mlirOperationGetContext(place.op), (intptr_t)count, locations,
+  DistCursor at = dist_cursor_before(last->op);
+  at.location = mlirLocationFusedGet(mlirOperationGetContext(last->op), (intptr_t)count, locations,
                                      (MlirAttribute){0});
-  place.op = dist_build_bucket(bucketer->pool, at, inputs, layouts, count, false);
-  place.order--;
-  if (DIST_IS_NULL(place.op))
+  MlirOperation bucket = dist_build_bucket(bucketer->pool, at, inputs, layouts, count, false);
+  if (DIST_IS_NULL(bucket))
     return false;
+  for (size_t i = 0; i < bucketer->waiting.count; i++)
+    if (bucketer->waiting.items[i]->order < last->order)
+      mlirOperationMoveBefore(bucketer->waiting.items[i]->op, last->op);
   for (size_t i = 0; i < count; i++) {
-    MlirValue result = mlirOperationGetResult(place.op, (intptr_t)i);
+    MlirValue result = mlirOperationGetResult(bucket, (intptr_t)i);
     dist_op_replace(bucketer->members.items[i]->op, &result);
   }
-  place.is_member = false;
-  return add_place(bucketer, place);
+  return true;
 }
 
 static bool close_bucket(Bucketer *bucketer) {
-  for (size_t i = 0; i < bucketer->members.count; i++)
-    bucketer->members.items[i]->is_member = false;
   bool built = bucketer->members.count < 2 || build_bucket(bucketer);
-  bucketer->members.count = 0;
+  bucketer->number++;
+  bucketer->members.count = bucketer->waiting.count = 0;
+  bucketer->held_bytes = 0;
   return built;
 }
 
-// An operand that the open bucket makes is never ready in time for it.
-static int64_t ready_after(const Bucketer *bucketer, MlirOperation op) {
-  MlirOperation maker = dist_value_owner(mlirOperationGetOperand(op, 0));
-  if (DIST_IS_NULL(maker))
-    return 0;
-  const Place *place = place_of(bucketer, maker);
-  return place->is_member ? INT64_MAX : place->order;
-}
-
-static bool visit_reshard(Bucketer *bucketer, MlirOperation op) {
+static bool visit_op(Bucketer *bucketer, MlirOperation op) {
   DistShape shape;
   Needs needs = {0};
   bool communicates = false;
-  if (measure(bucketer, op, &shape, &needs) &&
+  if (dist_op_kind(op) == DIST_OP_RESHARD && measure(bucketer, op, &shape, &needs) &&
       !consult_planner(bucketer, op, &shape, &needs, &communicates))
     return false;
-  if (!communicates)
-    return true;
   Place *place = place_of(bucketer, op);
-  needs.before = first_user(bucketer, op);
-  needs.after = ready_after(bucketer, op);
-  if (bucketer->members.count && can_join(bucketer, place, combine(bucketer->needs, needs))) {
+  if (!communicates)
+    return place->depends_on != bucketer->number || make_wait(bucketer, place);
+  if (bucketer->members.count && can_join(bucketer, place, combine(bucketer->needs, needs)))
     needs = combine(bucketer->needs, needs);
-  } else {
-    if (!close_bucket(bucketer))
-      return false;
-    needs.after = ready_after(bucketer, op);
-  }
+  else if (!close_bucket(bucketer))
+    return false;
   bucketer->needs = needs;
-  place->is_member = true;
+  mark_with_users(bucketer, place);
   return DIST_PUSH(bucketer->pool, &bucketer->members, place);
 }
 
@@ -226,7 +235,7 @@ static bool bucket_body(Bucketer *bucketer, MlirBlock body) {
   if (!number_ops(bucketer, body))
     return false;
   DIST_FOR_EACH_OP(op, body) {
-    if (dist_op_kind(op) == DIST_OP_RESHARD && !visit_reshard(bucketer, op))
+    if (!visit_op(bucketer, op))
       return false;
   }
   return close_bucket(bucketer);
@@ -235,7 +244,8 @@ static bool bucket_body(Bucketer *bucketer, MlirBlock body) {
 bool dist_pass_bucket_reshards(DistPool *pool, MlirOperation module, const DistOptions *options) {
   DistPlanCache own_plans = {.pool = pool};
   DIST_FOR_EACH_OP(function, dist_op_body(module)) {
-    Bucketer bucketer = {pool, options, .plans = options->plans ? options->plans : &own_plans};
+    Bucketer bucketer = {pool, options, .plans = options->plans ? options->plans : &own_plans,
+                         .number = 1};
     bool straight = dist_op_is_function(function) &&
                     DIST_IS_NULL(mlirBlockGetNextInRegion(dist_op_body(function)));
     if (straight && options->bucket_bytes > 0 && !bucket_body(&bucketer, dist_op_body(function)))

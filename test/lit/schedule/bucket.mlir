@@ -45,10 +45,10 @@ func.func @gathers_stay_by_their_uses(%a: !t {dist.layout = #cut}, %b: !t {dist.
   return %3 : !t
 }
 
-// CHECK-LABEL: @reduction_moves_up(
+// CHECK-LABEL: @user_waits(
 // CHECK-NEXT: %0:2 = dist.bucket %arg0, %arg1
 // CHECK-NEXT: arith.negf %0#0
-func.func @reduction_moves_up(%a: !t {dist.layout = #sums}, %b: !t {dist.layout = #sums}) -> !t {
+func.func @user_waits(%a: !t {dist.layout = #sums}, %b: !t {dist.layout = #sums}) -> !t {
   %0 = dist.reshard %a : !t to #whole
   %1 = arith.negf %0 {dist.layouts = [#whole]} : !t
   %2 = dist.reshard %b : !t to #whole
@@ -64,6 +64,36 @@ func.func @reduction_waits(%a: !t {dist.layout = #sums}) -> (!t, !t) {
   %1 = arith.negf %a {dist.layouts = [#sums]} : !t
   %2 = dist.reshard %1 : !t to #whole
   return %0, %2 : !t, !t
+}
+
+// A data-parallel update: each gradient is scaled, reduced and applied in turn.
+// CHECK-LABEL: @updates(
+// CHECK-NEXT: %0 = arith.negf %arg0
+// CHECK-NEXT: %1 = arith.negf %arg1
+// CHECK-NEXT: %2:2 = dist.bucket %0, %1
+// CHECK-NEXT: %3 = arith.addf %arg2, %2#0
+// CHECK-NEXT: %4 = arith.addf %arg2, %2#1
+func.func @updates(%a: !t {dist.layout = #sums}, %b: !t {dist.layout = #sums},
+                   %w: !t {dist.layout = #whole}) -> (!t, !t) {
+  %0 = arith.negf %a {dist.layouts = [#sums]} : !t
+  %1 = dist.reshard %0 : !t to #whole
+  %2 = arith.addf %w, %1 {dist.layouts = [#whole]} : !t
+  %3 = arith.negf %b {dist.layouts = [#sums]} : !t
+  %4 = dist.reshard %3 : !t to #whole
+  %5 = arith.addf %w, %4 {dist.layouts = [#whole]} : !t
+  return %2, %5 : !t, !t
+}
+
+// Waiting would keep %0 alive too, and that is over the bucket's size.
+// CHECK-LABEL: @waiting_holds_too_much(
+// CHECK-NOT: dist.bucket
+func.func @waiting_holds_too_much(%a: !t {dist.layout = #sums}, %b: !t {dist.layout = #sums},
+                                  %w: !t {dist.layout = #whole}) -> (!t, !t) {
+  %0 = arith.negf %w {dist.layouts = [#whole]} : !t
+  %1 = dist.reshard %a : !t to #whole
+  %2 = arith.addf %0, %1 {dist.layouts = [#whole]} : !t
+  %3 = dist.reshard %b : !t to #whole
+  return %2, %3 : !t, !t
 }
 
 // CHECK-LABEL: @barrier_is_a_fence(
