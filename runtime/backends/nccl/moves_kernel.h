@@ -46,10 +46,10 @@ typedef struct DistrtBatch {
 #ifdef __CUDACC__
 #include <cuda_fp16.h>
 #define DISTRT_DEVICE static __device__ __forceinline__
-typedef __half DistrtHalf;
-#else
+#define DISTRT_WIDEN_F16(bits) __half2float(__ushort_as_half(bits))
+#define DISTRT_NARROW_F16(value) __half_as_ushort(__float2half_rn(value))
+#else // the host defines the two conversions as well
 #define DISTRT_DEVICE static inline
-typedef _Float16 DistrtHalf;
 #endif
 #include <string.h>
 
@@ -125,9 +125,7 @@ DISTRT_DEVICE DistrtNumber distrt_decode(DistrtType type, const DistrtUnit *unit
     uint32_t bits = type == DISTRT_F32 ? unit->u32[lane] : (uint32_t)unit->u16[lane] << 16;
     memcpy(&number.narrow, &bits, sizeof bits);
   } else if (type == DISTRT_F16) {
-    DistrtHalf half;
-    memcpy(&half, &unit->u16[lane], sizeof half);
-    number.narrow = (float)half;
+    number.narrow = DISTRT_WIDEN_F16(unit->u16[lane]);
   } else {
     number.integer = type == DISTRT_I64   ? unit->u64[lane]
                      : type == DISTRT_I32 ? (uint64_t)(int32_t)unit->u32[lane]
@@ -149,8 +147,7 @@ DISTRT_DEVICE void distrt_encode(DistrtType type, DistrtNumber number, DistrtUni
     bool nan = (bits & 0x7fffffff) > 0x7f800000;
     unit->u16[lane] = (uint16_t)((nan ? bits | 0x400000 : bits + 0x7fff + (bits >> 16 & 1)) >> 16);
   } else if (type == DISTRT_F16) {
-    DistrtHalf half = (DistrtHalf)number.narrow;
-    memcpy(&unit->u16[lane], &half, sizeof half);
+    unit->u16[lane] = DISTRT_NARROW_F16(number.narrow);
   } else if (type == DISTRT_I64) {
     unit->u64[lane] = number.integer;
   } else if (type == DISTRT_I32) {

@@ -49,13 +49,9 @@ static bool allocate(DistrtPlan *plan, bool coalesce) {
   if (!plan->route_plans || !plan->moves || !plan->routes_by_stage || !plan->link_lists ||
       !plan->steps)
     return false;
-  uint32_t *list = plan->link_lists;
   for (uint32_t r = 0; r < routes; r++) {
     const DistrtRoute *route = &plan->routes[r];
     plan->routes_by_stage[r] = r;
-    plan->route_plans[r].from_links = list;
-    plan->route_plans[r].slot_links = list + route->from_count;
-    list += route->from_count + route->to_count;
     plan->has_fills |= distrt_route_is_fill(route);
   }
   qsort_r(plan->routes_by_stage, routes, sizeof(uint32_t), compare_stages, (void *)plan->routes);
@@ -64,14 +60,16 @@ static bool allocate(DistrtPlan *plan, bool coalesce) {
 
 static void cut_routes(DistrtPlan *plan, DistrtCut cut) {
   int64_t written = 0;
+  size_t links = 0;
   plan->rounds = 0;
   for (int r = 0; r < plan->route_count; r++) {
     const DistrtRoute *route = &plan->routes[r];
     DistrtRoutePlan *cuts = &plan->route_plans[r];
     uint32_t size = plan->shapes[r].element_size;
     *cuts = (DistrtRoutePlan){.piece = (int64_t)distrt_staging_piece(route->count, size, cut),
-                              .from_links = cuts->from_links,
-                              .slot_links = cuts->slot_links};
+                              .from_links = links,
+                              .slot_links = links + route->from_count};
+    links += route->from_count + route->to_count;
     if (!route->count || distrt_route_is_fill(route))
       continue;
     int64_t rounds = (route->count + cuts->piece - 1) / cuts->piece;
@@ -91,12 +89,12 @@ static void attach_links(DistrtPlan *plan) {
       DistrtRoutePlan *route = &plan->route_plans[link->route];
       uint32_t index = (uint32_t)(link - staging->message_links);
       if (!link->sends) {
-        route->from_links[link->position] = index;
+        plan->link_lists[route->from_links + link->position] = index;
         route->lands_in_place = message->place == DISTRT_PLACE_WRITE;
       } else if (message->place == DISTRT_PLACE_WRITE) {
         route->sent_from_result = true;
       } else if (message->place == DISTRT_PLACE_SLOT && message->owner == m) {
-        route->slot_links[route->slot_count++] = index;
+        plan->link_lists[route->slot_links + route->slot_count++] = index;
       }
     }
   }

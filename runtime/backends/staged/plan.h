@@ -25,9 +25,9 @@ typedef struct DistrtStep {
 
 // What the plan knows of one route, at the current sizes.
 typedef struct DistrtRoutePlan {
-  int64_t piece;        // elements a round
-  uint32_t *from_links; // indexes of staging.message_links, in the order of `from`
-  uint32_t *slot_links; // the sends whose slots it fills
+  int64_t piece; // elements a round
+  // Where two of `link_lists` start: its receives in order, and the sends whose slots it fills.
+  size_t from_links, slot_links;
   uint32_t slot_count;
   bool lands_in_place;   // its one message is received straight into the write box
   bool sent_from_result; // a message is sent from the write box
@@ -51,7 +51,8 @@ typedef struct DistrtPlan {
 
   DistrtCollectiveRoutes collective;
   DistrtStagingRoute *shapes;
-  uint32_t *routes_by_stage, *link_lists;
+  uint32_t *routes_by_stage;
+  uint32_t *link_lists; // indexes of staging.message_links
 } DistrtPlan;
 
 // Plans a transfer at its current sizes. `plan` is zeroed the first time, and only then does this

@@ -53,7 +53,7 @@ static char *message_address(const DistrtLane *lane, const DistrtStagingMessage 
   case DISTRT_PLACE_WRITE:
     return dense_address(lane, r, plan->routes[r].write);
   case DISTRT_PLACE_RECEIVED:
-    return lane->link_data[plan->route_plans[r].from_links[0]];
+    return lane->link_data[plan->link_lists[plan->route_plans[r].from_links]];
   case DISTRT_PLACE_SLOT:
     break;
   }
@@ -98,12 +98,12 @@ bool distrt_lane_move(DistrtLane *lane, uint32_t index, DistrtCombine *out_combi
   if (route->read)
     *span++ = box_span(lane, r, route->read, plan->shapes[r].read, piece.begin);
   for (int i = 0; i < route->from_count; i++)
-    *span++ = distrt_span_dense(lane->link_data[cuts->from_links[i]]);
+    *span++ = distrt_span_dense(lane->link_data[plan->link_lists[cuts->from_links + i]]);
   DistrtSpan *targets = span;
   if (route->write && !cuts->lands_in_place)
     *span++ = box_span(lane, r, route->write, plan->shapes[r].write, piece.begin);
   for (uint32_t i = 0; i < cuts->slot_count; i++)
-    *span++ = distrt_span_dense(lane->link_data[cuts->slot_links[i]]);
+    *span++ = distrt_span_dense(lane->link_data[plan->link_lists[cuts->slot_links + i]]);
   *out_combine =
       (DistrtCombine){.type = route->type,
                       .reduce = route->reduce,

@@ -133,6 +133,13 @@ char *standin_memory(uintptr_t address, size_t bytes) {
   standin_breach("%zu bytes at %#zx are not within device memory", bytes, address);
 }
 
+uint64_t standin_parameter(uint64_t parameter) {
+  for (const Allocation *at = allocations; at; at = at->next)
+    if (parameter - ((uintptr_t)at->memory | DEVICE_BIT) <= at->bytes)
+      return parameter & ~DEVICE_BIT;
+  return parameter;
+}
+
 CUresult cuMemHostAlloc(void **pp, size_t bytesize, unsigned Flags) {
   CUDA_CALL("bytes=%zu flags=%u", bytesize, Flags);
   standin_forbid_in_capture(__func__);

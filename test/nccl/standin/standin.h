@@ -7,11 +7,15 @@
 // - A send is never buffered, and a nonblocking communicator always answers ncclInProgress.
 // - A breach of CUDA's or NCCL's rules ends the process with status 70.
 //
-// It cannot execute PTX. Like the real libraries it has process-wide state; one thread may use it.
+// It cannot execute PTX itself. Like the real libraries it has process-wide state; one thread may
+// use it.
 //
 //   STANDIN_LOG=F        appends each call to F.<rank>
 //   STANDIN_FAIL=name:N  makes the Nth call of that function fail
 //   STANDIN_DEVICES=N    the number of GPUs (default 64)
+//   STANDIN_KERNELS=L    runs a program's kernels from the shared library L, which has for each
+//                        `void NAME(const uint64_t *parameters, unsigned blocks, unsigned threads)`
+//                        and `const unsigned NAME_parameter_count`
 //   STANDIN_SKIP_PTX=1   checks and logs the launches of a program's kernels instead of failing
 //   them
 #ifndef DIST_TEST_NCCL_STANDIN_H
@@ -47,6 +51,9 @@ __attribute__((returns_nonnull)) void *standin_allocate(size_t bytes);
 // Where the host keeps these bytes of device memory.
 char *standin_memory(uintptr_t address, size_t bytes);
 
+// The same for a kernel's parameter, which is left alone if it is no device address.
+uint64_t standin_parameter(uint64_t parameter);
+
 // Work on a stream. `run` is called again and again until it returns true. Each queued copy of the
 // payload is its own, so that a graph can be replayed.
 typedef struct StandinWork {
@@ -56,7 +63,7 @@ typedef struct StandinWork {
   bool is_nccl; // NCCL runs its operations in the order of their calls, whatever their streams
 } StandinWork;
 
-void standin_enqueue(CUstream stream, StandinWork work);
+void standin_enqueue(CUstream handle, StandinWork work);
 // Runs all that can run now.
 void standin_pump(void);
 // As the real libraries do before freeing memory.
