@@ -161,7 +161,8 @@ static bool merge_term(Set *set, Terms *terms, DistSizeOp op, Term term) {
   return DIST_PUSH(&set->pool, terms, term);
 }
 
-// The S and F of the bound in runtime/format/staging.h, as if every message needed a slot.
+// Staging takes at most 2.25 * bytes / rounds + floor: this is the bound in
+// runtime/format/staging.h, as if every message of an exchange needed a slot.
 typedef struct Bound {
   Terms bytes;
   int64_t floor;
@@ -175,17 +176,19 @@ static bool add_slots(Set *set, Bound *bound, DistSize count, DistPart part, int
   term.multiple =
       (int64_t)(((__int128)term.multiple * (part.end - part.begin) + part.count - 1) / part.count);
   term.multiple = dist_size_multiply(sizes, term.multiple, slots * element_bytes);
-  bound->floor += slots * (int64_t)sizeof(int64_t);
   return merge_term(set, &bound->bytes, DIST_SIZE_ADD, term);
 }
 
-static bool bound_staging(Set *set, const DistInstruction *transfer, Bound *bound) {
+static bool bound_staging(Set *set, const DistStaging *staging, Bound *bound) {
+  const DistInstruction *transfer = staging->transfer;
   DistSizes *sizes = &set->program->sizes;
   for (size_t index = 0; index < transfer->route_count; index++) {
     const DistBoxRoute *route = &transfer->routes[index];
+    int64_t slots = (int64_t)route->from_count + route->to_count;
+    // A part may round up by one more element.
+    bound->floor += slots * (int64_t)sizeof(int64_t) * (route->part.count > 1 ? 3 : 2);
     if (!add_slots(set, bound, dist_size_product(sizes, route->extents, route->dim_count),
-                   route->part, (int64_t)route->from_count + route->to_count,
-                   dist_element_info(route->type)->bytes))
+                   route->part, slots, dist_element_info(route->type)->bytes))
       return false;
   }
   for (size_t index = 0; index < transfer->member_count; index++) {
@@ -195,21 +198,22 @@ static bool bound_staging(Set *set, const DistInstruction *transfer, Bound *boun
     if (!add_slots(set, bound, dist_member_count(sizes, member), (DistPart){0, 1, 1},
                    tiled ? 3 * members : 3, dist_view_element_bytes(dist_member_whole(member))))
       return false;
-    bound->floor += tiled ? 0 : 3 * (members - 1) * (int64_t)sizeof(int64_t);
   }
+  if (transfer->group)
+    bound->floor = 2 * dist_staging_collective_floor(staging, &set->pool);
   return true;
 }
 
-// Staging takes at most 2.25 * S / rounds + 2F, and a third F covers the rounding of parts.
 static bool choose_variable(Set *set, DistSize *out_rounds) {
   DistSizes *sizes = &set->program->sizes;
   Terms most = {0};
   int64_t round_bytes = INT64_MAX;
-  for (const DistInstruction *transfer = set->first; transfer; transfer = transfer->next_in_set) {
+  for (const DistStaging *member = set->members; member < set->members + set->count; member++) {
+    const DistInstruction *transfer = member->transfer;
     Bound bound = {0};
-    if (!bound_staging(set, transfer, &bound))
+    if (!bound_staging(set, member, &bound))
       return false;
-    int64_t room = hard_room(set, transfer) - 3 * bound.floor;
+    int64_t room = hard_room(set, transfer) - bound.floor;
     if (room < 9)
       return report_too_small(set->program, transfer, set->program->max_scratch - room + 9,
                               "to move tensors of any size");

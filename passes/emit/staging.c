@@ -120,6 +120,15 @@ int64_t dist_staging_bytes(const DistStaging *staging, int64_t rounds) {
   return bytes > INT64_MAX ? INT64_MAX : (int64_t)bytes;
 }
 
+int64_t dist_staging_collective_floor(const DistStaging *staging, DistPool *pool) {
+  size_t count = staging->transfer->member_count;
+  DistStaging least = {.transfer = staging->transfer,
+                       .parts = dist_pool_copy(pool, staging->parts, count, sizeof *least.parts)};
+  for (size_t index = 0; least.parts && index < count; index++)
+    least.parts[index].count = 1;
+  return least.parts ? dist_staging_bytes(&least, 2) : 0;
+}
+
 int64_t dist_staging_messages(const DistStaging *staging) {
   const DistInstruction *transfer = staging->transfer;
   if (transfer->kind == DIST_BROADCAST || transfer->kind == DIST_REDUCE)

@@ -18,6 +18,8 @@ void dist_staging_destroy(DistStaging *staging);
 
 // The staging bytes for this many rounds; INT64_MAX if they are more than that.
 int64_t dist_staging_bytes(const DistStaging *staging, int64_t rounds);
+// The staging bytes of a collective whose tiles have one element each.
+int64_t dist_staging_collective_floor(const DistStaging *staging, DistPool *pool);
 // The messages that the rank sends in one round, counting a collective as a ring or chain.
 int64_t dist_staging_messages(const DistStaging *staging);
 

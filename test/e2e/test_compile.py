@@ -172,3 +172,10 @@ def test_a_state_dict_keeps_a_small_scratch_limit(dist, ranks, limit):
     source = reshard_program([131, 67], "f32", *[move] * 300)
     for row in report(dist, source, f"--max-scratch={limit}")["ranks"]:
         assert row["scratch_bytes"] <= limit
+
+
+@pytest.mark.parametrize("move", WIDE_MOVES)
+def test_64_ranks_keep_a_small_scratch_limit_with_dynamic_dims(dist, move):
+    program = dist.compile(reshard_program([128, 64, "?"], "f32", move), "--max-scratch=4096")
+    dist.run(program, "--random-inputs", "--dynamic-size=3", "--stats=stats.json")
+    assert all(row["scratch_bytes"] <= 4096 for row in dist.load("stats.json")["ranks"])
