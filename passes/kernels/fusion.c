@@ -117,9 +117,10 @@ bool dist_fusion_define(DistLowering *lowering, size_t index, const DistTensor *
   result->shared = readers.several;
   // A size or a constant that is returned is still one to the ops that use it.
   DistTensor published = *result;
-  if (readers.outside)
-    return dist_tensor_publish(lowering, result->value->loads || result->rank ? result : &published,
-                               value);
+  if (readers.outside &&
+      !dist_tensor_publish(lowering, result->value->loads || result->rank ? result : &published,
+                           value))
+    return false;
   return !belongs_in_memory(lowering, result, readers) || dist_tensor_materialize(lowering, result);
 }
 

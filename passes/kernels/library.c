@@ -109,11 +109,25 @@ static int32_t pass_pointer(Arguments *arguments, const DistExpr *load) {
   return (int32_t)slot;
 }
 
+// Whether the node shifts an index by a constant, as a shard's offset does.
+static bool is_shift(const DistExpr *expr) {
+  const DistExpr *amount = expr->operands[1];
+  return expr->kind == DIST_EXPR_BINARY && expr->type == DIST_SCALAR_I64 &&
+         (expr->code == LLVMAdd || expr->code == LLVMSub) && amount->kind == DIST_EXPR_CONSTANT &&
+         amount->value > 0;
+}
+
 // Offsets are passed even when constant, because they are what differs between ranks and slices.
 static DistExpr *abstract_node(void *context, const DistExpr *expr, DistExpr *const *operands) {
   Arguments *arguments = context;
   DistExpr pattern = *expr;
   pattern.stride_count = 0;
+  if (is_shift(expr) && arguments->integer_count < DISTRT_ROUTINE_MAX_ARGUMENTS / 8) {
+    DistExpr *amount =
+        dist_expr_size(arguments->kernel_exprs, pass_integer(arguments, expr->operands[1]->value));
+    return dist_expr_like(arguments->kernel_exprs, &pattern, (DistExpr *[3]){operands[0], amount},
+                          NULL);
+  }
   if (expr->kind == DIST_EXPR_GUARD)
     pattern.value = pass_integer(arguments, expr->value);
   if (expr->kind != DIST_EXPR_LOAD && expr->kind != DIST_EXPR_INDEX)

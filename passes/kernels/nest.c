@@ -199,9 +199,13 @@ static DistSize schedule_for_gpu(DistExprs *exprs, DistKernel *kernel) {
   return items;
 }
 
-DistSize dist_kernel_schedule(DistExprs *exprs, bool cuda, DistKernel *kernel) {
+void dist_kernel_simplify(DistExprs *exprs, DistKernel *kernel) {
   merge_loops(exprs, &kernel->nest);
   if (kernel->nest.initials[0])
     find_identities(exprs, kernel);
+}
+
+DistSize dist_kernel_schedule(DistExprs *exprs, bool cuda, DistKernel *kernel) {
+  dist_kernel_simplify(exprs, kernel);
   return cuda ? schedule_for_gpu(exprs, kernel) : schedule_for_cpu(exprs, kernel);
 }

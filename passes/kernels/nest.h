@@ -51,7 +51,11 @@ static inline uint32_t dist_kernel_block_threads(const DistKernel *kernel) {
   return kernel->lanes > 1 ? kernel->lanes : DIST_GPU_BLOCK_THREADS;
 }
 
-// Simplifies `kernel->nest` and fills in the schedule. Returns the number of work items.
+// Merges the loops of `kernel->nest`, and finds the identities. An output that has one becomes
+// op(its running value, something else), in f32 if its place holds 16-bit floats.
+void dist_kernel_simplify(DistExprs *exprs, DistKernel *kernel);
+
+// Simplifies a kernel and fills in its schedule. Returns the number of work items.
 DistSize dist_kernel_schedule(DistExprs *exprs, bool cuda, DistKernel *kernel);
 
 #endif

@@ -39,8 +39,10 @@ bool dist_lowering_scalar(DistLowering *lowering, MlirType type, DistScalar *out
                        dist_type_text(&lowering->pool, type));
 }
 
-MlirType dist_lowering_float_type(const DistLowering *lowering, DistScalar scalar) {
+MlirType dist_lowering_type(const DistLowering *lowering, DistScalar scalar) {
   MlirContext context = mlirOperationGetContext(lowering->op);
+  if (!dist_scalar_is_float(scalar))
+    return mlirIntegerTypeGet(context, (unsigned)dist_scalar_bits(scalar));
   return scalar == DIST_SCALAR_F64   ? mlirF64TypeGet(context)
          : scalar == DIST_SCALAR_F32 ? mlirF32TypeGet(context)
          : scalar == DIST_SCALAR_F16 ? mlirF16TypeGet(context)

@@ -37,7 +37,7 @@ typedef struct DistLowering {
 // The scalar type of a type or of its elements.
 bool dist_lowering_scalar(DistLowering *lowering, MlirType type, DistScalar *out_scalar);
 
-MlirType dist_lowering_float_type(const DistLowering *lowering, DistScalar scalar);
+MlirType dist_lowering_type(const DistLowering *lowering, DistScalar scalar);
 
 DistTensor *dist_lowering_tensor(DistLowering *lowering, MlirValue value);
 DistTensor *dist_lowering_operand(DistLowering *lowering, size_t index);

@@ -54,7 +54,8 @@ static void correct_choice_of_kernels(void *library) {
 }
 
 static bool load(DistrtBlas *blas, DistrtComputeError *error) {
-  void *library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
+  void *in_use = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
+  void *library = in_use ? in_use : dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
   if (!library)
     return DISTRT_COMPUTE_FAIL(
         error, "the program has matmuls, which need OpenBLAS: %s; on Debian, install libopenblas0",
@@ -67,6 +68,10 @@ static bool load(DistrtBlas *blas, DistrtComputeError *error) {
     return DISTRT_COMPUTE_FAIL(error, LIBRARY " was built without its C interface");
   // Its own threads serve one caller at a time, so ranks would wait for each other.
   set_threads(1);
+  // It has just started one for each core, in every process of the job, and they spin at first.
+  int (*end_threads)(void) = (int (*)(void))dlsym(library, "blas_thread_shutdown_");
+  if (!in_use && end_threads)
+    end_threads();
   correct_choice_of_kernels(library);
   return true;
 }

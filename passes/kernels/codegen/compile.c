@@ -138,14 +138,14 @@ static bool optimize(Compiler *compiler) {
   if (LLVMVerifyModule(compiler->emitter.module, LLVMReturnStatusAction, &message))
     return report(compiler, message);
   LLVMDisposeMessage(message);
-  bool cuda = compiler->target->cuda;
+  // O2 always vectorises, which a GPU's threads already do.
+  const char *passes = compiler->target->cuda ? "default<O1>" : "default<O2>";
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-  LLVMPassBuilderOptionsSetLoopVectorization(options, !cuda);
-  LLVMPassBuilderOptionsSetLoopInterleaving(options, !cuda);
+  LLVMPassBuilderOptionsSetLoopVectorization(options, !compiler->target->cuda);
+  LLVMPassBuilderOptionsSetLoopInterleaving(options, !compiler->target->cuda);
   // Unrolling a short inner loop first would leave the outer one to be vectorised, with gathers.
   LLVMPassBuilderOptionsSetLoopUnrolling(options, false);
-  LLVMErrorRef error =
-      LLVMRunPasses(compiler->emitter.module, "default<O2>", compiler->machine, options);
+  LLVMErrorRef error = LLVMRunPasses(compiler->emitter.module, passes, compiler->machine, options);
   LLVMDisposePassBuilderOptions(options);
   if (!error)
     return true;

@@ -55,7 +55,16 @@ static DistSize less(DistSizes *sizes, DistSize left, DistSize right) {
   return dist_size_apply(sizes, DIST_SIZE_LESS, left, right);
 }
 
+static bool is_truth(const DistSizes *sizes, DistSize size) {
+  DistSizeOp op = dist_size_is_constant(size) ? DIST_SIZE_DIM : dist_size_entry(sizes, size)->op;
+  return op == DIST_SIZE_EQUAL || op == DIST_SIZE_LESS;
+}
+
+// 1 if the size is 0, and otherwise 0.
 static DistSize negate(DistSizes *sizes, DistSize truth) {
+  const DistSizeEntry *entry = is_truth(sizes, truth) ? dist_size_entry(sizes, truth) : NULL;
+  if (entry && entry->op == DIST_SIZE_EQUAL && entry->left == 0 && is_truth(sizes, entry->right))
+    return entry->right;
   return dist_size_apply(sizes, DIST_SIZE_EQUAL, truth, 0);
 }
 
@@ -88,7 +97,9 @@ static bool compare_sizes(DistSizes *sizes, int predicate, DistSize left, DistSi
                           DistSize *out_truth) {
   if (predicate == LLVMIntEQ || predicate == LLVMIntNE) {
     bool differ = less(sizes, left, right) == 1 || less(sizes, right, left) == 1;
-    DistSize equal = differ ? 0 : dist_size_apply(sizes, DIST_SIZE_EQUAL, left, right);
+    DistSize equal = differ       ? 0
+                     : right == 0 ? negate(sizes, left)
+                                  : dist_size_apply(sizes, DIST_SIZE_EQUAL, left, right);
     *out_truth = predicate == LLVMIntEQ ? equal : negate(sizes, equal);
     return true;
   }

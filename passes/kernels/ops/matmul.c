@@ -139,7 +139,7 @@ static Matrix packed_matrix(DistLowering *lowering, const DistTensor *tensor, ui
 static DistTensor over_loops(DistLowering *lowering, const DistStructured *op,
                              const DistStructuredOperand *operand, DistScalar type) {
   DistExprs *exprs = &lowering->exprs;
-  DistTensor tensor = {.element = dist_lowering_float_type(lowering, type), .rank = op->loop_count};
+  DistTensor tensor = {.element = dist_lowering_type(lowering, type), .rank = op->loop_count};
   for (size_t loop = 0; loop < op->loop_count; loop++)
     tensor.extents[loop] = operand->loops >> loop & 1 ? op->extents[loop] : 1;
   for (size_t dim = 0; operand->plain && dim < operand->tensor->rank; dim++)

@@ -60,7 +60,8 @@ DistExpr *dist_scope_look_up(DistLowering *lowering, const DistScope *scope, Mli
       (uint64_t)coordinates[0]->value < (uint64_t)table->extents[0])
     return table->elements[coordinates[0]->value];
   DistExpr *element = dist_fusion_read(lowering, table, coordinates, scope->loop_count > 0);
-  return dist_keep_bounds(lowering, table, coordinates, element);
+  element = dist_keep_bounds(lowering, table, coordinates, element);
+  return element && dist_scalar_check_depth(op, element) ? element : NULL;
 }
 
 DistExpr *dist_tensor_dim(DistLowering *lowering, MlirOperation op, const DistTensor *tensor,
@@ -115,8 +116,7 @@ static bool evaluate_assert(DistLowering *lowering, DistScope *scope, MlirOperat
   uint32_t failure = dist_library_failure(lowering->library, mlirOperationGetLocation(op), message);
   DistExpr *check = dist_expr_guard(exprs, condition, failure, condition);
   scope->check = scope->check ? dist_expr_binary(exprs, LLVMAnd, scope->check, check) : check;
-  return failure && (scope->check->depth <= DIST_EXPR_MAX_DEPTH ||
-                     dist_op_error(op, "more than %d asserts in one region", DIST_EXPR_MAX_DEPTH));
+  return failure && dist_scalar_check_depth(op, scope->check);
 }
 
 static DistExpr *evaluate_tensor_access(DistLowering *lowering, const DistScope *scope,

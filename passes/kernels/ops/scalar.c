@@ -269,7 +269,7 @@ static DistExpr *apply_affine(const Use *use, MlirAffineExpr expr, intptr_t dim_
              : quotient;
 }
 
-static bool is_shallow(MlirOperation op, const DistExpr *expr) {
+bool dist_scalar_check_depth(MlirOperation op, const DistExpr *expr) {
   return expr->depth <= DIST_EXPR_MAX_DEPTH ||
          dist_op_error(op, "this ends a chain of more than %d scalar steps in one op; split the op",
                        DIST_EXPR_MAX_DEPTH);
@@ -284,7 +284,7 @@ DistExpr *dist_affine_map_apply(DistLowering *lowering, MlirAffineMap map, size_
   memcpy(use.x, inputs, (size_t)mlirAffineMapGetNumInputs(map) * sizeof *inputs);
   DistExpr *value = apply_affine(&use, mlirAffineMapGetResult(map, (intptr_t)result),
                                  mlirAffineMapGetNumDims(map));
-  return is_shallow(lowering->op, value) ? value : NULL;
+  return dist_scalar_check_depth(lowering->op, value) ? value : NULL;
 }
 
 static DistExpr *build_affine(Use *use) {
@@ -407,8 +407,8 @@ bool dist_scalar_op_apply(DistLowering *lowering, MlirOperation op, DistExpr *co
   // Rounding after every op makes a result the same however the ops are fused.
   for (size_t i = 0; i < 2 && out_results[i] && dist_scalar_is_half(use.type); i++)
     out_results[i] = dist_expr_convert_float(exprs, out_results[i], use.type);
-  return out_results[0] && is_shallow(op, out_results[0]) && !lowering->pool.exhausted &&
-         !lowering->library->pool->exhausted;
+  return out_results[0] && dist_scalar_check_depth(op, out_results[0]) &&
+         !lowering->pool.exhausted && !lowering->library->pool->exhausted;
 }
 
 DistExpr *dist_scalar_constant(DistLowering *lowering, MlirAttribute attr, DistScalar type) {

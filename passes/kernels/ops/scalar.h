@@ -15,6 +15,9 @@ bool dist_scalar_op_is_known(MlirOperation op);
 bool dist_scalar_op_apply(DistLowering *lowering, MlirOperation op, DistExpr *const *operands,
                           DistExpr **out_results);
 
+// False after an error at `op`, if the expression is too deep to traverse.
+bool dist_scalar_check_depth(MlirOperation op, const DistExpr *expr);
+
 // One result of an affine map; `inputs` are its dims and then its symbols.
 DistExpr *dist_affine_map_apply(DistLowering *lowering, MlirAffineMap map, size_t result,
                                 DistExpr *const *inputs);

@@ -1,6 +1,7 @@
 #include "passes/kernels/ops/ops.h"
 
 #include "passes/kernels/expr/math.h"
+#include "passes/kernels/reduction.h"
 
 #include <math.h>
 #include <string.h>
@@ -26,7 +27,7 @@ static DistExpr *reduce(DistLowering *lowering, const DistTensor *tensor, size_t
   dist_tensor_coordinates(lowering, tensor, coordinates);
   coordinates[axis] = dist_expr_loop(exprs, tensor->rank);
   nest.values[0] = dist_expr_substitute(exprs, step, coordinates);
-  return dist_lowering_launch(lowering, &nest) ? place : NULL;
+  return dist_launch_reduction(lowering, &nest) ? place : NULL;
 }
 
 bool dist_lower_softmax(DistLowering *lowering) {
@@ -45,7 +46,7 @@ bool dist_lower_softmax(DistLowering *lowering) {
     return false;
 
   x = dist_expr_convert_float(exprs, x, x->type == DIST_SCALAR_F64 ? x->type : DIST_SCALAR_F32);
-  DistTensor result = {.element = dist_lowering_float_type(lowering, x->type), .rank = input->rank};
+  DistTensor result = {.element = dist_lowering_type(lowering, x->type), .rank = input->rank};
   memcpy(result.extents, input->extents, sizeof result.extents);
   DistExpr *carried = dist_expr_carried(exprs, x->type, 0);
   DistExpr *largest =

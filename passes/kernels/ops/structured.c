@@ -1,5 +1,7 @@
 #include "passes/kernels/ops/structured.h"
 
+#include "passes/kernels/reduction.h"
+
 #include <mlir-c/AffineExpr.h>
 #include <mlir-c/Dialect/Linalg.h>
 #include <string.h>
@@ -226,7 +228,7 @@ static bool launch_regular(DistLowering *lowering, const DistStructured *op, boo
   if (count < op->output_count)
     dist_expr_rewrite(exprs, nest->roots, DIST_NEST_ROOTS, renumber_carried,
                       &(Renumbering){exprs, needed});
-  if ((count || nest->check) && !dist_lowering_launch(lowering, nest))
+  if ((count || nest->check) && !dist_launch_reduction(lowering, nest))
     return false;
   for (size_t i = 0; i < op->output_count; i++) {
     DistTensor result = blank_result(op, i);

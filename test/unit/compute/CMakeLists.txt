@@ -1,0 +1,1 @@
+dist_unit_test(compute_test SOURCES compute_test.c LIBS distrt_cpu)
