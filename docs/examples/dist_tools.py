@@ -5,7 +5,8 @@ import math
 import os
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 
 def parse_mesh(text: str) -> dict[str, int]:
@@ -14,6 +15,15 @@ def parse_mesh(text: str) -> dict[str, int]:
         return {axis: int(size) for axis, size in (part.split("=") for part in text.split(","))}
     except ValueError:
         raise argparse.ArgumentTypeError(f"{text!r} is not a mesh such as dp=2,tp=2") from None
+
+
+def add_mesh_options(parser: argparse.ArgumentParser, example: str, meshes: Sequence[str]) -> None:
+    default = [parse_mesh(mesh) for mesh in meshes]
+    parser.add_argument(
+        "--mesh", type=parse_mesh, nargs="+", default=default, help="axes from dp, pp and tp"
+    )
+    parser.add_argument("--backend", choices=["local", "mpi", "nccl"], nargs="+", default=["local"])
+    parser.add_argument("--folder", type=Path, default=Path("build/examples", example))
 
 
 def mesh_name(mesh: Mapping[str, int]) -> str:
@@ -40,3 +50,16 @@ def run(*words: object) -> str:
     if done.returncode:
         sys.exit(f"{command[0]} failed with status {done.returncode}")
     return done.stdout
+
+
+def compile_for(source: Path, mesh: Mapping[str, int], backend: str, flags: Sequence[str]) -> Path:
+    """Compiles `source` into a program beside it. An axis called pp becomes a pipeline."""
+    program = source.with_suffix(".distprog")
+    target = ["--target", "cuda"] if backend == "nccl" else []
+    pipeline = ["--pipeline-axis", "pp"] if "pp" in mesh else []
+    print(run("dist-compile", source, "-o", program, *target, *pipeline, *flags), end="")
+    return program
+
+
+def dist_run(program: Path, mesh: Mapping[str, int], backend: str) -> list[object]:
+    return [*launcher(backend, mesh), "dist-run", program, "--backend", backend]

@@ -6,6 +6,7 @@
 #include "passes/timeline/recompute.h"
 
 static bool store_sharded(const DistFsdp *fsdp) {
+  dist_fsdp_erase_unused(fsdp);
   const DistTimeline *timeline = dist_timeline_read(fsdp->pool, fsdp->function);
   bool *on_shards = timeline ? DIST_NEW(fsdp->pool, bool, timeline->count) : NULL;
   return on_shards && dist_fsdp_shard_updates(fsdp, timeline, on_shards) &&
@@ -68,7 +69,7 @@ static bool rewrite_function(DistFsdp *fsdp, MlirOperation module) {
     return !checkpoints ||
            (dist_pass_propagate(fsdp->pool, module, fsdp->options) && repeat_for_backward(fsdp));
   return dist_inline_calls(fsdp->pool, module) && store_sharded(fsdp) &&
-         dist_pass_propagate(fsdp->pool, module, fsdp->options) &&
+         dist_pass_propagate(fsdp->pool, module, fsdp->options) && dist_fsdp_sink_gathers(fsdp) &&
          (!repeats || repeat_for_backward(fsdp)) && dist_fsdp_fuse(fsdp) &&
          dist_fsdp_prefetch(fsdp);
 }

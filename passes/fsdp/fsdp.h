@@ -1,4 +1,4 @@
-// The steps of --dist-fsdp, in the order in which fsdp.c runs them. Each returns false after a
+// The steps of --dist-fsdp, which fsdp.c runs. Each returns false after a
 // located error, or when memory runs out.
 #ifndef DIST_PASSES_FSDP_FSDP_H
 #define DIST_PASSES_FSDP_FSDP_H
@@ -37,6 +37,11 @@ bool dist_fsdp_shard_updates(const DistFsdp *fsdp, const DistTimeline *timeline,
 
 // Gives the signature its stored layouts, and gathers the parameters for all other tasks.
 bool dist_fsdp_store(const DistFsdp *fsdp, const DistTimeline *timeline, const bool *on_shards);
+
+void dist_fsdp_erase_unused(const DistFsdp *fsdp);
+
+// Moves each gather, and the work on its weights alone, down to where data first needs them.
+bool dist_fsdp_sink_gathers(const DistFsdp *fsdp);
 
 // Joins each layer's gathers, and its scatters, into buckets.
 bool dist_fsdp_fuse(DistFsdp *fsdp);

@@ -155,10 +155,12 @@ bool dist_timeline_sink_backward(const DistTimeline *timeline) {
     return false;
   MlirOperation after_forward =
       forward_end < timeline->count ? timeline->tasks[forward_end].op : timeline->end.op;
-  // Scalar work stays if it can, so that an assertion still comes before what it guards.
+  // Scalar work stays if it can, so that an assertion still comes before what it guards. So do dist
+  // ops, which may have been prefetched.
   for (size_t index = 0; index < forward_end; index++) {
     const DistTask *task = &timeline->tasks[index];
-    sinks[index] = !task->is_forward && dist_task_makes_tensor(task);
+    sinks[index] = !task->is_forward && dist_task_makes_tensor(task) &&
+                   dist_op_kind(task->op) == DIST_OP_FOREIGN;
     for (size_t i = 0; i < task->inputs.count; i++)
       sinks[index] |= task->inputs.items[i].maker && sinks[task->inputs.items[i].maker->index];
     if (sinks[index])

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from dist_tools import launcher, mesh_name, parse_mesh, run
+from dist_tools import add_mesh_options, compile_for, dist_run, mesh_name, run
 from gpt2.model import MODEL_NAME, Gpt2, argument_attributes
 from safetensors.torch import save_file
 from torch_export import annotated, export_module
@@ -24,10 +24,7 @@ PROMPTS = [
 
 def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument(
-        "--mesh", type=parse_mesh, nargs="+", default=[{"tp": 2}], help="axes from dp, pp and tp"
-    )
-    parser.add_argument("--backend", choices=["local", "mpi", "nccl"], nargs="+", default=["local"])
+    add_mesh_options(parser, "gpt2", ["tp=2"])
     parser.add_argument(
         "--length",
         type=int,
@@ -35,7 +32,6 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
         default=[128],
         help="tokens in each prompt; several lengths share one program with a `?` dim",
     )
-    parser.add_argument("--folder", type=Path, default=Path("build/examples/gpt2"))
     return parser.parse_known_args()
 
 
@@ -73,11 +69,7 @@ def main() -> int:
         source = folder / f"{mesh_name(mesh)}.mlir"
         source.write_text(annotated(module, argument_attributes(model, mesh)))
         for backend in options.backend:
-            program = source.with_suffix(".distprog")
-            flags = ["--target", "cuda" if backend == "nccl" else "cpu", *compile_options]
-            flags += ["--pipeline-axis", "pp"] if "pp" in mesh else []
-            print(run("dist-compile", source, "-o", program, *flags), end="")
-            command = [*launcher(backend, mesh), "dist-run", program, "--backend", backend]
+            command = dist_run(compile_for(source, mesh, backend, compile_options), mesh, backend)
             for tokens in batches:
                 errors.append(
                     logit_error(published, [*command, "--params", weights], tokens, folder)

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
+import numpy as np
 import torch
+from safetensors.torch import save_file
 from torch import nn
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch_export import Attributes, export_function, layout
@@ -76,6 +79,17 @@ def seeded(config: Config) -> tuple[Transformer, torch.Tensor, torch.Tensor]:
     tokens = torch.randint(config.vocabulary, (config.batch, config.length))
     targets = tokens.roll(-1, 1).masked_fill(torch.rand(tokens.shape) < 0.1, -100)
     return model, tokens, targets
+
+
+def save_data(
+    folder: Path, model: Transformer, tokens: torch.Tensor, targets: torch.Tensor
+) -> list[object]:
+    """Writes the step's arguments, and returns the options that give them to dist-run."""
+    np.save(folder / "tokens.npy", tokens.numpy())
+    np.save(folder / "targets.npy", targets.numpy())
+    save_file(model.state_dict(), folder / "weights.safetensors")
+    inputs = ["--input", folder / "tokens.npy", "--input", folder / "targets.npy"]
+    return [*inputs, "--params", folder / "weights.safetensors"]
 
 
 def reference_losses(

@@ -1,0 +1,147 @@
+"""--dist-fsdp from end to end: values, collectives, memory and training loops."""
+
+import re
+
+import exported
+import numpy as np
+import pytest
+import training
+from safetensors.numpy import load_file
+
+LAYERS = 4  # of the exported transformer
+MODES = ["never", "except_last", "always"]
+
+
+def train(dist, mesh, *flags, steps=20, weights=None, backend="local"):
+    """Trains the exported transformer; returns its losses, and leaves trained.safetensors."""
+    dist.require(backend, exported.ranks(mesh))
+    answers = exported.answers("train")
+    program = dist.compile(exported.source("train", mesh, fsdp=True), *flags, backend=backend)
+    data = [f"--input={dist.write(f'{name}.npy', answers[name])}" for name in ("tokens", "targets")]
+    data += ["--params", weights or exported.weights("train"), "--save-params=trained.safetensors"]
+    data += ["--steps", steps, "--print", "--stats=stats.json"]
+    printed = dist.run(program, *data, backend=backend, ranks=exported.ranks(mesh)).stdout
+    return [float(loss) for loss in re.findall(r"result0 = (\S+)", printed)]
+
+
+def assert_trained(dist, losses):
+    answers = exported.answers("train")
+    np.testing.assert_allclose(losses, answers["losses"], rtol=1e-5)
+    trained = load_file(dist.folder / "trained.safetensors")
+    assert len(trained) == len(load_file(exported.weights("train")))
+    for name, value in trained.items():
+        np.testing.assert_allclose(value, answers[f"trained.{name}"], atol=1e-5, err_msg=name)
+
+
+@pytest.mark.parametrize(
+    ("mesh", "backend"),
+    [
+        ({"dp": 1}, "local"),
+        ({"dp": 2}, "local"),
+        ({"dp": 3}, "mpi"),
+        ({"dp": 4}, "local"),
+        ({"dp": 2, "tp": 2}, "mpi"),
+        ({"dp": 2}, "gpu"),
+    ],
+    ids=str,
+)
+def test_twenty_steps_match_pytorch(dist, mesh, backend):
+    assert_trained(dist, train(dist, mesh, backend=backend))
+
+
+@pytest.mark.parametrize("checkpoint", MODES)
+def test_a_layer_takes_two_gathers_and_one_scatter(dist, checkpoint):
+    assert_trained(dist, train(dist, {"dp": 3, "tp": 2}, "--checkpoint", checkpoint))
+    for rank in dist.load("stats.json")["ranks"]:
+        assert rank["ops"]["dist.allgather"] == 2 * LAYERS - 1
+        assert rank["ops"]["dist.reduce_scatter"] == LAYERS
+        assert "dist.exchange" not in rank["ops"]
+
+
+def test_training_resumes_on_another_mesh(dist):
+    first = train(dist, {"dp": 3}, steps=8)
+    saved = (dist.folder / "trained.safetensors").rename(dist.folder / "saved.safetensors")
+    assert_trained(dist, first + train(dist, {"dp": 2, "tp": 2}, steps=12, weights=saved))
+
+
+def check_step(dist, *flags, layers=3, width=7, optimiser="sgd", backend="local", ranks=3, **more):
+    """Returns rank 0's report. Seven rows divide by no group, and leave a rank of five empty."""
+    more.setdefault("mesh", f"dp = {ranks}")
+    source = training.step_source(layers, 10, width, optimiser=optimiser, **more)
+    arguments = training.random_arguments(layers, 10, width, optimiser)
+    expected = training.expected_step(arguments, layers, optimiser)
+    got = dist.evaluate(
+        source, arguments, *flags, results=len(expected), backend=backend, ranks=ranks
+    )
+    for result, wanted in zip(got, expected, strict=True):
+        exported.assert_close(result, wanted, 1e-5)
+    return dist.load("report.json")["ranks"][0]
+
+
+@pytest.mark.parametrize("optimiser", ["none", "sgd", "momentum"])
+@pytest.mark.parametrize("ranks", [3, 5])
+def test_padding_never_reaches_a_result(dist, optimiser, ranks):
+    ops = check_step(dist, optimiser=optimiser, ranks=ranks)["ops"]
+    # Momenta are never gathered, and the first layer's weights are not needed again.
+    assert ops == {"dist.allgather": 4, "dist.reduce_scatter": 3, "dist.allreduce_sum": 1}
+
+
+@pytest.mark.parametrize("backend", ["mpi", "gpu"])
+def test_other_back_ends(dist, backend):
+    check_step(dist, "--max-scratch=512", optimiser="momentum", backend=backend)
+
+
+@pytest.mark.parametrize("prefetch", [0, 1, 2, 100])
+@pytest.mark.parametrize("checkpoint", MODES)
+def test_schedules_keep_values(dist, prefetch, checkpoint):
+    check_step(dist, f"--prefetch={prefetch}", f"--checkpoint={checkpoint}", layers=4)
+
+
+def test_checkpointing_needs_no_sharding(dist):
+    assert "dist.allgather" not in check_step(dist, "--checkpoint=always", marks="")["ops"]
+
+
+def test_hybrid_sharding_reduces_the_shards_across_replicas(dist):
+    report = check_step(dist, mesh="replica = 2, dp = 2", ranks=4, width=8)
+    assert report["ops"] == {"dist.allgather": 4, "dist.reduce_scatter": 3, "dist.allreduce_sum": 4}
+    layer, weight, loss = 4 * (8 * 8 + 8), 4 * 8 * 8, 6
+    gathers, scatters, across_replicas = (3 * layer + weight) / 2, 3 * layer / 2, 3 * layer / 2
+    assert report["sent_bytes"] == gathers + scatters + across_replicas + loss
+
+
+def test_buckets_split_at_their_limit(dist):
+    ops = check_step(dist, "--bucket-bytes=200")["ops"]
+    assert (ops["dist.allgather"], ops["dist.reduce_scatter"]) == (7, 6)
+
+
+@pytest.mark.parametrize("prefetch", [0, 1, 3])
+@pytest.mark.parametrize("layers", [8, 40])
+def test_memory_does_not_grow_with_depth(dist, layers, prefetch):
+    batch, width, ranks = 4, 256, 2
+    source = training.step_source(layers, batch, width, optimiser="momentum")
+    dist.compile(source, "--report=report.json", f"--prefetch={prefetch}")
+    layer_parameters = 4 * (width * width + width)
+    activations = 4 * batch // ranks * width * (layers + 4)
+    for rank in dist.load("report.json")["ranks"]:
+        assert rank["arena_bytes"] <= (prefetch + 2) * 2 * layer_parameters + activations
+
+
+def test_recomputation_saves_memory(dist):
+    def arena(checkpoint):
+        source = exported.source("train", {"dp": 2}, fsdp=True)
+        dist.compile(source, "--report=report.json", "--checkpoint", checkpoint)
+        return dist.load("report.json")["ranks"][0]["arena_bytes"]
+
+    assert max(arena("always"), arena("except_last")) < 0.7 * arena("never")
+
+
+def test_an_earlier_propagation_makes_no_difference(dist):
+    source = dist.write("step.mlir", exported.source("train", {"dp": 2}, fsdp=True))
+    dist.tool("dist-opt", source, "--dist-propagate", "-o", "propagated.mlir")
+    reports = []
+    for path in (source, dist.folder / "propagated.mlir"):
+        dist.compile(path, "--report=report.json")
+        reports.append(
+            {key: dist.load("report.json")["ranks"][0][key] for key in ("ops", "sent_bytes")}
+        )
+    assert reports[0] == reports[1]
