@@ -69,7 +69,8 @@ def main() -> int:
         model = run(llama_moves(8, 8), "dist-compile")
         held.append(meets("dist-compile, Llama-3-8B's 291 weights, 64 ranks", model, 5))
 
-        start = run([("tensor<f32>", *[layout("x = 1", "replicate")] * 2)], "dist-compile")
+        alone = layout("x = 1", "replicate")
+        start = run([("tensor<f32>", alone, alone)], "dist-compile")
         show("dist-compile, a trivial program", start)
         small, large = (run(llama_moves(2, 4, layers), "dist-compile") for layers in (111, 1111))
     time = (large.seconds - start.seconds) / (small.seconds - start.seconds)
