@@ -137,7 +137,8 @@ def test_a_file_survives_a_full_disk(dist, backend, output):
     command = [*launcher, *dist.run_command(program, "--random-inputs", output, backend=backend)]
     script = f"""{mount}; echo precious > disk/result0.rank1.npy
                  "$@" >&2; echo $?; ls -A disk; cat disk/*"""
-    done = dist.start("unshare", "--mount", "sh", "-c", script, "sh", *command).finish()
+    job = dist.start("unshare", "--mount", "sh", "-c", script, "sh", *command, backend=backend)
+    done = job.finish()
     assert done.stdout == "1\nresult0.rank1.npy\nprecious\n"
     assert "No space left on device" in done.stderr
 

@@ -37,7 +37,7 @@ def test_a_huge_shard_moves(dist, backend, move, matrix_file):
     dist.require(backend, 2)
     program = dist.compile(reshard_program((ROWS, COLUMNS), "ui8", MOVES[move]), backend=backend)
     flags = ["--input", matrix_file, "--output=y.npy", "--stats=stats.json", "--steps=1"]
-    dist.run(program, *flags, backend=backend, ranks=2)
+    dist.start_run(program, *flags, "--timeout=1200", backend=backend, ranks=2).finish(seconds=1200)
     y = np.load(dist.folder / "y.npy", mmap_mode="r")
     (dist.folder / "y.npy").unlink()
     assert y.size > 1 << 31

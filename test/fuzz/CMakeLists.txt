@@ -31,8 +31,4 @@ if(DIST_BUILD_COMPILER)
   dist_fuzzer(program 50000 distrt distrt_format)
   dist_fuzzer(attribute 50000 dist_compiler)
   add_dependencies(fuzz_program dist-compile)
-  if(fuzzing)
-    # The glue needs the C++ half of UBSan's runtime, which clang puts only in C++ executables.
-    set_target_properties(fuzz_attribute dist-compile PROPERTIES LINKER_LANGUAGE CXX)
-  endif()
 endif()
