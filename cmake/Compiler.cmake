@@ -21,8 +21,11 @@ target_link_libraries(dist_core PUBLIC m)
 
 # The dialect and the passes.
 add_library(dist_compiler SHARED)
-set_target_properties(dist_compiler PROPERTIES OUTPUT_NAME distcompiler VERSION ${PROJECT_VERSION}
-                      SOVERSION ${PROJECT_VERSION_MAJOR})
+add_library(Dist::compiler ALIAS dist_compiler)
+set_target_properties(dist_compiler PROPERTIES OUTPUT_NAME distcompiler EXPORT_NAME compiler
+                      VERSION ${PROJECT_VERSION} SOVERSION 1)
+target_include_directories(dist_compiler INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_include_directories(dist_compiler SYSTEM PUBLIC "$<BUILD_INTERFACE:${MLIR_INCLUDE_DIRS}>")
 target_link_libraries(dist_compiler PRIVATE dist_core)
 target_link_options(dist_compiler PRIVATE LINKER:-Bsymbolic-functions)

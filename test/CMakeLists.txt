@@ -18,6 +18,7 @@ function(dist_unit_test name)
 endfunction()
 
 add_subdirectory(unit/runtime)
+add_subdirectory(unit/compute)
 add_subdirectory(unit/dist-run)
 add_subdirectory(nccl)
 add_subdirectory(fuzz)

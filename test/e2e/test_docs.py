@@ -34,7 +34,7 @@ def test_commands_run(dist, page):
     if dist.sanitized:
         pytest.skip("the manual's commands link programs without the sanitizers")
     tree = dist.folder / "tree"
-    shutil.copytree(ROOT, tree, ignore=shutil.ignore_patterns(".*", "build*", "__pycache__"))
+    shutil.copytree(ROOT, tree, ignore=shutil.ignore_patterns(".*", "build", "build-*"))
     (tree / "build").mkdir()
     for part in ("bin", "lib", "test"):
         (tree / "build" / part).symlink_to(dist.build / part)
