@@ -53,7 +53,7 @@ MlirValue dist_wide_again(const DistUnmerger *unmerger, DistCursor at, MlirValue
 // Gives the tensor's users a collapse_shape of its wide form, and notes that form for them.
 bool dist_replace_by_wide(DistUnmerger *unmerger, DistCursor at, MlirValue tensor, DistWide wide);
 
-// Rewrites a structured or elementwise op with a wide input, if all its other inputs can follow.
+// Rewrites a structured or elementwise op with a wide input, as far as its other inputs can follow.
 bool dist_widen_op(DistUnmerger *unmerger, const DistDescription *description);
 
 #endif

@@ -16,9 +16,10 @@ typedef struct Widening {
   DistPartings loops; // by factor
   DistCursor at;
   int depth;
+  const DistPort *refusal; // the input that could not follow the loops
 } Widening;
 
-static MlirOperation build_wide_op(const Widening *widening);
+static MlirOperation build_wide_op(Widening *widening);
 
 static bool is_elementwise(MlirOperation op) {
   return (dist_op_in_dialect(op, "arith") && !dist_op_is(op, "arith.constant")) ||
@@ -252,7 +253,7 @@ static void retype_elementwise(MlirOperation op, const MlirValue *operands) {
 }
 
 // Null if the op cannot follow its loops' partings, or memory runs out.
-static MlirOperation build_wide_op(const Widening *widening) {
+static MlirOperation build_wide_op(Widening *widening) {
   const DistDescription *description = widening->description;
   DistPool *pool = widening->unmerger->pool;
   MlirValue *operands = dist_op_operands(pool, description->op);
@@ -264,8 +265,10 @@ static MlirOperation build_wide_op(const Widening *widening) {
     if (!mlirOperationEqual(port->owner, description->op))
       continue;
     operands[port->position] = wide_input(widening, port);
-    if (DIST_IS_NULL(operands[port->position]))
+    if (DIST_IS_NULL(operands[port->position])) {
+      widening->refusal = port;
       return (MlirOperation){0};
+    }
   }
   MlirOperation clone = dist_build_clone(widening->at, description->op);
   if (is_elementwise(clone)) {
@@ -279,6 +282,21 @@ static MlirOperation build_wide_op(const Widening *widening) {
   return wide;
 }
 
+// Leaves merged the loops of each input that cannot follow, such as a weight's. Null if no parted
+// loop is left, or memory runs out.
+static MlirOperation build_widest_op(Widening *widening) {
+  while (dist_parted_rank(&widening->loops, DIST_MAX_DIMS) > DIST_MAX_DIMS) {
+    widening->refusal = NULL;
+    MlirOperation op = build_wide_op(widening);
+    if (!widening->refusal)
+      return op;
+    for (int dim = 0; dim < widening->refusal->rank; dim++)
+      if (widening->refusal->factors[dim] != DIST_NO_FACTOR)
+        widening->loops.of[widening->refusal->factors[dim]] = NULL;
+  }
+  return (MlirOperation){0};
+}
+
 bool dist_widen_op(DistUnmerger *unmerger, const DistDescription *description) {
   if (!can_widen(description))
     return true;
@@ -288,9 +306,7 @@ bool dist_widen_op(DistUnmerger *unmerger, const DistDescription *description) {
     if (wide)
       part_loops(&widening, &description->ports.items[i], &wide->partings);
   }
-  if (dist_parted_rank(&widening.loops, DIST_MAX_DIMS) == DIST_MAX_DIMS)
-    return true;
-  MlirOperation op = build_wide_op(&widening);
+  MlirOperation op = build_widest_op(&widening);
   if (DIST_IS_NULL(op))
     return !unmerger->pool->exhausted;
   for (size_t i = description->input_count; i < description->ports.count; i++) {

@@ -132,3 +132,23 @@ func.func @grouped_query_attention(%p: tensor<4x6x5x5xf32> {dist.layout = #both}
   %3 = tensor.expand_shape %2 [[0, 1], [2], [3]] output_shape [4, 6, 5, 5] : tensor<24x5x5xf32> into tensor<4x6x5x5xf32>
   return %3 : tensor<4x6x5x5xf32>
 }
+
+// -----
+
+#mesh = #dist.mesh<[dp = 2, tp = 2]>
+#x = #dist.layout<#mesh, [shard(1), shard(2)]>
+#w = #dist.layout<#mesh, [replicate, shard(0)]>
+
+// Both merges are of 4 by 4. The weight cannot follow the second, which need not be undone.
+// CHECK-LABEL: func @only_one_of_two_merges_can_be_undone
+// CHECK-NOT:     dist.reshard
+// CHECK:         linalg.generic {{.*}} : tensor<4x4x16xf32>, tensor<16x8xf32>) {{.*}} [shard(1), partial(sum)]
+// CHECK-NOT:     dist.reshard
+func.func @only_one_of_two_merges_can_be_undone(%x: tensor<4x4x4x4xf32> {dist.layout = #x},
+                                                %w: tensor<16x8xf32> {dist.layout = #w}) -> tensor<4x4x8xf32> {
+  %zero = arith.constant dense<0.0> : tensor<16x8xf32>
+  %0 = tensor.collapse_shape %x [[0, 1], [2, 3]] : tensor<4x4x4x4xf32> into tensor<16x16xf32>
+  %1 = linalg.matmul ins(%0, %w : tensor<16x16xf32>, tensor<16x8xf32>) outs(%zero : tensor<16x8xf32>) -> tensor<16x8xf32>
+  %2 = tensor.expand_shape %1 [[0, 1], [2]] output_shape [4, 4, 8] : tensor<16x8xf32> into tensor<4x4x8xf32>
+  return %2 : tensor<4x4x8xf32>
+}
