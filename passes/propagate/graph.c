@@ -272,13 +272,15 @@ double dist_node_input_cost(const DistNode *node, const DistSplit *split) {
   double total = 0;
   for (int i = 0; i < description->input_count; i++) {
     const DistTensor *tensor = node->tensors[i];
-    if (!tensor->offer || description->ports.items[i].role == DIST_PORT_SHAPE)
+    if (tensor->generated_depth > 0 || description->ports.items[i].role == DIST_PORT_SHAPE)
       continue;
     DistLayout needed = dist_split_layout(description, split, i);
-    total += cost_to_have(tensor, &needed);
-    if ((dist_layout_axes(&needed, DIST_PARTIAL) &
-         ~dist_layout_axes(tensor->offer, DIST_PARTIAL)) &&
-        tensor->bytes >= dist_node_result(node)->bytes)
+    DistAxes converted = dist_layout_axes(&needed, DIST_PARTIAL);
+    if (tensor->offer) {
+      total += cost_to_have(tensor, &needed);
+      converted &= ~dist_layout_axes(tensor->offer, DIST_PARTIAL);
+    }
+    if (converted && tensor->bytes >= dist_node_result(node)->bytes)
       total += local_weight * dist_shard_bytes(tensor->bytes, &needed);
   }
   return total;
