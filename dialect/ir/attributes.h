@@ -10,6 +10,7 @@
 // On the module.
 #define DIST_ATTR_RANK "dist.rank"
 #define DIST_ATTR_WORLD "dist.world"
+#define DIST_ATTR_PIPELINE "dist.pipeline"
 // On arguments and results.
 #define DIST_ATTR_LAYOUT "dist.layout"
 #define DIST_ATTR_INDEX "dist.index"

@@ -10,6 +10,7 @@ typedef enum Place {
   ON_TRANSFER = 4,
   ON_ARGUMENT = 8,
   ON_RESULT = 16,
+  ON_FUNCTION = 32,
   ON_PORT = ON_ARGUMENT | ON_RESULT,
 } Place;
 
@@ -93,6 +94,11 @@ static const char *verify_tensors(const Site *site) {
       mlirDenseArrayGetNumElements(site->value) == count)
     return NULL;
   return expected(site, "an array<i64: ...> with a number for each operand and result");
+}
+
+// Whatever reads the schedule checks its entries.
+static const char *verify_pipeline(const Site *site) {
+  return mlirAttributeIsADictionary(site->value) ? NULL : expected(site, "a dictionary");
 }
 
 // ---- On arguments and results ----
@@ -226,6 +232,7 @@ static const struct {
     {DIST_ATTR_LAYOUTS, ON_FOREIGN_OP, verify_layouts},
     {DIST_ATTR_RANK, ON_MODULE, verify_rank},
     {DIST_ATTR_WORLD, ON_MODULE, verify_world},
+    {DIST_ATTR_PIPELINE, ON_FUNCTION, verify_pipeline},
     {DIST_ATTR_INTERMEDIATE, ON_TRANSFER, verify_unit},
     {DIST_ATTR_TENSORS, ON_TRANSFER, verify_tensors},
 };
@@ -236,6 +243,8 @@ static const char *place_text(Place place) {
   switch (place) {
   case ON_MODULE:
     return "the module";
+  case ON_FUNCTION:
+    return "a func.func";
   case ON_FOREIGN_OP:
     return "an op of another dialect, as a list with a layout for each result";
   case ON_TRANSFER:
@@ -266,6 +275,8 @@ static const char *verify_attribute(Site *site, Place place, MlirNamedAttribute 
 static Place op_place(MlirOperation op) {
   if (dist_op_is(op, "builtin.module"))
     return ON_MODULE;
+  if (dist_op_is(op, "func.func"))
+    return ON_FUNCTION;
   if (dist_op_kind(op) == DIST_OP_FOREIGN)
     return ON_FOREIGN_OP;
   return dist_op_is_transfer(op) ? ON_TRANSFER : (Place)0;
