@@ -45,6 +45,15 @@ def Fsdp : DistPass<"fsdp", [BucketBytes, Prefetch, Checkpoint]> {
   }];
 }
 
+def Pipeline : DistPass<"pipeline", [PipelineAxis, Balance, Chunks, Schedule, Checkpoint, Entry,
+                                     BucketBytes]> {
+  let summary = "Put layers on stages, and run the batch through them in micro-batches";
+  let description = [{
+    Runs `--dist-fsdp` and `--dist-propagate` on the entry first, and records the schedule on it.
+    With no axis and one chunk it does nothing. [pipelining.md](../pipelining.md) has the rules.
+  }];
+}
+
 def FoldReshards : DistPass<"fold-reshards"> {
   let summary = "Fold chains and round trips of reshards, share equal ones and drop unused ones";
   let description = [{
@@ -70,7 +79,7 @@ def Reshard : DistPass<"reshard", [CurRank, MaxScratch]> {
   }];
 }
 
-def ToDense : DistPass<"to-dense"> {
+def ToDense : DistPass<"to-dense", [CurRank]> {
   let summary = "Give one rank's program local shapes, and drop other ranks' work";
   let description = [{
     Runs after `--dist-reshard`, for the same rank. No op keeps a layout. Signatures lose the tensors

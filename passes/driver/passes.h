@@ -12,11 +12,15 @@ typedef bool DistPass(DistPool *pool, MlirOperation module, const DistOptions *o
 
 DistPass dist_pass_propagate;
 DistPass dist_pass_fsdp;
+DistPass dist_pass_pipeline;
 DistPass dist_pass_fold_reshards;
 DistPass dist_pass_bucket_reshards;
 DistPass dist_pass_reshard;
 DistPass dist_pass_to_dense;
 DistPass dist_pass_lower;
+
+// Whether --dist-pipeline has anything to do.
+bool dist_options_ask_for_pipeline(const DistOptions *options);
 
 bool dist_run_pass(DistPass *pass, MlirOperation module, const DistOptions *options);
 

@@ -10,8 +10,9 @@ static bool record_world(DistPool *pool, MlirOperation module, const DistOptions
 bool dist_lower_global(MlirOperation module, const DistOptions *options) {
   if (dist_module_stage(module) != DIST_STAGE_GLOBAL)
     return true;
-  return dist_run_pass(record_world, module, options) &&
-         dist_run_pass(dist_pass_fsdp, module, options) &&
+  // --dist-pipeline runs --dist-fsdp itself, once it has noted which layouts the user stated.
+  DistPass *schedule = dist_options_ask_for_pipeline(options) ? dist_pass_pipeline : dist_pass_fsdp;
+  return dist_run_pass(record_world, module, options) && dist_run_pass(schedule, module, options) &&
          dist_run_pass(dist_pass_propagate, module, options) &&
          dist_run_pass(dist_pass_fold_reshards, module, options) &&
          dist_run_pass(dist_pass_bucket_reshards, module, options);

@@ -1,0 +1,47 @@
+// Which samples make up each micro-batch, and the ops that take them from a tensor or put them
+// back.
+//
+// The batch is `groups` equal runs of samples, one for each rank that has a piece of it, and a
+// micro-batch takes the same rows of every run. So no sample changes rank. A dim that follows the
+// batch holds an equal block for each sample, as a merged [batch * length] does.
+#ifndef DIST_PASSES_PIPELINE_CHUNKS_H
+#define DIST_PASSES_PIPELINE_CHUNKS_H
+
+#include "passes/propagate/describe/description.h"
+
+typedef struct DistBatch {
+  int64_t samples;
+  int64_t groups;
+  int64_t rows;   // of a group, in each micro-batch but the last
+  int64_t chunks; // which may be fewer than were asked for, as with torch.chunk
+} DistBatch;
+
+// `ways` is the number of ranks among which the samples are shared.
+DistBatch dist_batch_cut(int64_t samples, int64_t ways, int64_t chunks);
+
+// The number of pieces that a layout cuts a dim into.
+int64_t dist_layout_ways(MlirAttribute layout, int dim);
+
+// Whether micro-batches can each take a piece of this factor of the op.
+bool dist_batch_divides(const DistBatch *batch, const DistDescription *description, int factor);
+
+typedef struct DistChunk {
+  DistPool *pool;
+  const DistBatch *batch;
+  int64_t number;
+} DistChunk;
+
+// These give a null value, or false, when memory runs out.
+
+// The micro-batch's part of a tensor whose `dim` follows the batch, in the same layout.
+MlirValue dist_chunk_slice(const DistChunk *chunk, DistCursor at, MlirValue whole, int dim);
+
+// The reverse. Call it for each micro-batch in turn, with what it last returned as `so_far`. For
+// the last one it returns the tensor of type `whole`.
+MlirValue dist_chunk_join(const DistChunk *chunk, DistCursor at, MlirValue piece, int dim,
+                          MlirType whole, MlirValue so_far);
+
+// Makes the described op, which already has its pieces as operands, compute just this micro-batch.
+bool dist_chunk_narrow(const DistChunk *chunk, const DistDescription *description, int factor);
+
+#endif

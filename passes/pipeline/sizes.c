@@ -1,0 +1,150 @@
+// Exporters read sizes from whichever tensor is at hand. Here every `?` of every result gets a
+// scalar that does not depend on the tensor, in one sweep, and those that no tensor.dim wanted are
+// erased.
+#include "passes/pipeline/pipeline.h"
+#include "passes/propagate/build.h"
+#include "passes/propagate/check.h"
+
+typedef struct Resolver {
+  DistPool *pool;
+  DistMap sizes; // tensor and dim -> index
+  MlirOperation op;
+} Resolver;
+
+typedef struct Key {
+  const void *tensor;
+  int64_t dim;
+} Key;
+
+static MlirValue known_size(const Resolver *resolver, MlirValue tensor, int64_t dim) {
+  int64_t size = mlirShapedTypeGetDimSize(mlirValueGetType(tensor), dim);
+  if (size != DIST_DYNAMIC)
+    return dist_build_index(dist_cursor_before(resolver->op), size);
+  return (MlirValue){dist_map_get(&resolver->sizes, &(Key){tensor.ptr, dim}, sizeof(Key))};
+}
+
+static MlirValue operand_size(const Resolver *resolver, intptr_t operand, int dim) {
+  MlirValue tensor = mlirOperationGetOperand(resolver->op, operand);
+  MlirValue size = known_size(resolver, tensor, dim);
+  return DIST_IS_NULL(size) ? dist_build_dim(dist_cursor_before(resolver->op), tensor, dim) : size;
+}
+
+static int count_dynamic(MlirOperation op, const char *list, size_t end) {
+  size_t count = 0;
+  const int64_t *values = dist_ints_attr_values(dist_op_attr(op, list), &count);
+  int dynamic = 0;
+  for (size_t i = 0; i < count && i < end; i++)
+    dynamic += values[i] == DIST_DYNAMIC;
+  return dynamic;
+}
+
+// An entry of a list whose unknown entries are the operands from `first` on.
+static MlirValue list_entry(MlirOperation op, const char *list, int first, int index) {
+  size_t count = 0;
+  int64_t value = dist_ints_attr_values(dist_op_attr(op, list), &count)[index];
+  return value == DIST_DYNAMIC ? mlirOperationGetOperand(op, first + count_dynamic(op, list, index))
+                               : dist_build_index(dist_cursor_before(op), value);
+}
+
+static MlirValue collapsed_size(const Resolver *resolver, int dim) {
+  MlirAttribute group = mlirArrayAttrGetElement(dist_op_attr(resolver->op, "reassociation"), dim);
+  int first = (int)dist_attr_int_or(mlirArrayAttrGetElement(group, 0), 0);
+  MlirValue size = operand_size(resolver, 0, first);
+  for (int i = 1; i < mlirArrayAttrGetNumElements(group); i++)
+    size = dist_build_binary(dist_cursor_before(resolver->op), "arith.muli", size,
+                             operand_size(resolver, 0, first + i));
+  return size;
+}
+
+static MlirValue concatenated_size(const Resolver *resolver, int dim) {
+  MlirValue size = operand_size(resolver, 0, dim);
+  bool is_joined = dist_attr_int_or(dist_op_attr(resolver->op, "dim"), 0) == dim;
+  for (intptr_t i = 1; is_joined && i < mlirOperationGetNumOperands(resolver->op); i++)
+    size = dist_build_binary(dist_cursor_before(resolver->op), "arith.addi", size,
+                             operand_size(resolver, i, dim));
+  return size;
+}
+
+static MlirValue padded_size(const Resolver *resolver, int dim) {
+  MlirOperation op = resolver->op;
+  DistCursor at = dist_cursor_before(op);
+  MlirValue low = list_entry(op, "static_low", 1, dim);
+  MlirValue high =
+      list_entry(op, "static_high", 1 + count_dynamic(op, "static_low", SIZE_MAX), dim);
+  return dist_build_binary(at, "arith.addi", operand_size(resolver, 0, dim),
+                           dist_build_binary(at, "arith.addi", low, high));
+}
+
+// `nth` counts the result's `?` dims before this one. Null for an op with no rule.
+static MlirValue result_size(const Resolver *resolver, intptr_t result, int dim, int nth) {
+  MlirOperation op = resolver->op;
+  intptr_t operands = mlirOperationGetNumOperands(op);
+  if (dist_op_is(op, "tensor.empty") || dist_op_is(op, "tensor.generate"))
+    return mlirOperationGetOperand(op, nth);
+  if (dist_op_is(op, "tensor.splat"))
+    return mlirOperationGetOperand(op, 1 + nth);
+  if (dist_op_is(op, "tensor.extract_slice"))
+    return mlirOperationGetOperand(op, 1 + count_dynamic(op, "static_offsets", SIZE_MAX) + nth);
+  if (dist_op_is(op, "tensor.expand_shape"))
+    return list_entry(op, "static_output_shape", 1, dim);
+  if (dist_op_is(op, "tensor.reshape"))
+    return dist_build_shape_entry(dist_cursor_before(op), mlirOperationGetOperand(op, 1), dim);
+  if (dist_op_is(op, "tensor.collapse_shape"))
+    return collapsed_size(resolver, dim);
+  if (dist_op_is(op, "tensor.concat"))
+    return concatenated_size(resolver, dim);
+  if (dist_op_is(op, "tensor.pad"))
+    return padded_size(resolver, dim);
+  if (dist_op_is(op, "tensor.insert_slice") || dist_op_is(op, "tensor.insert") ||
+      dist_op_is(op, "tensor.scatter") || dist_op_is(op, "arith.select"))
+    return operand_size(resolver, 1, dim);
+  if (dist_op_in_dialect(op, "linalg") && !dist_op_is(op, "linalg.pack") &&
+      !dist_op_is(op, "linalg.unpack"))
+    return operand_size(resolver, operands - mlirOperationGetNumResults(op) + result, dim);
+  if (dist_op_in_dialect(op, "arith") || dist_op_in_dialect(op, "math") ||
+      dist_op_in_dialect(op, "dist") || dist_op_is(op, "tensor.cast") ||
+      dist_op_is(op, "tensor.bitcast"))
+    return operand_size(resolver, 0, dim);
+  return (MlirValue){0};
+}
+
+static bool record_sizes(Resolver *resolver, intptr_t result) {
+  MlirValue tensor = mlirOperationGetResult(resolver->op, result);
+  int64_t shape[DIST_MAX_DIMS];
+  int rank = dist_value_is_tensor(tensor) ? dist_shape_of(tensor, shape) : 0;
+  for (int dim = 0, nth = 0; dim < rank; dim++) {
+    if (shape[dim] != DIST_DYNAMIC)
+      continue;
+    MlirValue size = result_size(resolver, result, dim, nth++);
+    if (!dist_map_put(resolver->pool, &resolver->sizes, &(Key){tensor.ptr, dim}, sizeof(Key),
+                      (void *)size.ptr))
+      return false;
+  }
+  return true;
+}
+
+static void replace_dim(const Resolver *resolver) {
+  MlirValue tensor = mlirOperationGetOperand(resolver->op, 0);
+  int64_t dim = dist_value_int_or(mlirOperationGetOperand(resolver->op, 1), 0);
+  if (dim >= mlirShapedTypeGetRank(mlirValueGetType(tensor)))
+    return;
+  MlirValue size = known_size(resolver, tensor, dim);
+  if (!DIST_IS_NULL(size))
+    dist_op_replace(resolver->op, &size);
+}
+
+bool dist_resolve_dims(DistPool *pool, MlirOperation function) {
+  Resolver resolver = {.pool = pool};
+  DIST_FOR_EACH_OP(op, dist_op_body(function)) {
+    resolver.op = op;
+    if (dist_op_is_plain_dim(op)) {
+      replace_dim(&resolver);
+      continue;
+    }
+    for (intptr_t i = 0; i < mlirOperationGetNumResults(op); i++)
+      if (!record_sizes(&resolver, i))
+        return false;
+  }
+  dist_erase_dead_ops(dist_op_body(function));
+  return true;
+}
