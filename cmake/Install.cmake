@@ -2,6 +2,7 @@
 
 include(CMakePackageConfigHelpers)
 
+set(CMAKE_INSTALL_DOCDIR ${CMAKE_INSTALL_DATAROOTDIR}/doc/dist-mlir)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Dist)
 set(libraries distrt)
 set(tools dist-run)
@@ -19,7 +20,7 @@ endif()
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(${tools} PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
 # MLIR and MPI may be outside the loader's path.
-set_target_properties(${libraries} ${modules} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(${libraries} ${modules} ${tools} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ${libraries} ${tools} EXPORT Dist)
 if(modules)
   install(TARGETS ${modules} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/distrt)
