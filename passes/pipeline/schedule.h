@@ -5,10 +5,8 @@
 #ifndef DIST_PASSES_PIPELINE_SCHEDULE_H
 #define DIST_PASSES_PIPELINE_SCHEDULE_H
 
-#include "dialect/ir/ir.h"
+#include "dialect/ir/attributes.h"
 #include "passes/driver/options.h"
-
-#define DIST_ATTR_PIPELINE "pipeline.schedule"
 
 typedef struct DistLeg {
   int stage;
