@@ -214,12 +214,13 @@ static bool reads_in_step(const Arguments *arguments, const DistNest *nest, size
 
 // `nest` is the kernel's, as it was before its arguments were abstracted.
 static bool add_instruction(DistBuilder *builder, uint32_t routine, const DistKernel *kernel,
-                            const DistNest *nest, Arguments *arguments) {
+                            const DistNest *nest, const Arguments *arguments) {
   DistSizes *sizes = arguments->sizes;
   DistSize steps = dist_size_product(sizes, nest->extents, nest->parallel_count), one = 1;
   bool streams = nest->output_count == 1 && !nest->check && !nest->in_order &&
                  nest->parallel_count == nest->loop_count &&
                  is_contiguous(sizes, nest, nest->places[0]);
+  DistView views[DISTRT_ROUTINE_MAX_ARGUMENTS];
   DistOperand operands[DISTRT_ROUTINE_MAX_ARGUMENTS];
   for (size_t slot = 0; slot < arguments->pointer_count; slot++) {
     DistAccess access = DIST_ACCESS_READ;
@@ -228,7 +229,8 @@ static bool add_instruction(DistBuilder *builder, uint32_t routine, const DistKe
         access = nest->in_order ? DIST_ACCESS_READ_WRITE : DIST_ACCESS_WRITE;
     if (streams && access == DIST_ACCESS_READ && reads_in_step(arguments, nest, slot))
       access = DIST_ACCESS_READ_IN_STEP;
-    DistView *view = &arguments->views[slot];
+    DistView *view = &views[slot];
+    *view = arguments->views[slot];
     if (streams && access != DIST_ACCESS_READ) {
       view->rank = 1;
       view->extents = &steps;

@@ -77,20 +77,25 @@ def ulps_between(actual, exact):
     return np.where(same, 0, np.where(np.isfinite(error), error, np.inf))
 
 
-def ptx_of(program):
+def require_ptxas():
+    if not shutil.which("ptxas"):
+        pytest.skip("ptxas is not installed")
+
+
+def assemble(dist, program):
+    """The program's PTX, once ptxas has accepted it."""
     found = re.search(rb"\.version \d[\t\n -~]*\n}\n", program.read_bytes())
-    return found[0].decode() if found else ""
+    ptx = found[0].decode() if found else ""
+    assert ".extern" not in ptx
+    if ptx:
+        source = dist.write("kernels.ptx", ptx)
+        subprocess.run(["ptxas", "-O0", "-arch=sm_80", source, "-o", os.devnull], check=True)
+    return ptx
 
 
 def translate_for_standin(dist, program):
-    """Checks the program's PTX, and returns the environment in which the stand-in runs it."""
-    ptx = ptx_of(program)
-    if not ptx:
-        return {}
-    assert ".extern" not in ptx
-    ptxas = shutil.which("ptxas") or pytest.skip("ptxas is not installed")
-    source = dist.write("kernels.ptx", ptx)
-    subprocess.run([ptxas, "-O0", "-arch=sm_80", source, "-o", os.devnull], check=True)
+    """The environment in which the stand-in runs the program's kernels."""
+    ptx = assemble(dist, program)
     library = dist.folder / "kernels.so"
     flags = ["-shared", "-fPIC", "-w", "-fwrapv", "-ffp-contract=off", "-frounding-math"]
     source = dist.write("kernels.c", ptx_to_c.translate(ptx))
@@ -103,13 +108,16 @@ class Compiled:
         self.dist = dist
         self.backend = {"cpu": "local", "ptx": "standin", "gpu": "gpu"}[target]
         dist.require(self.backend)
+        if target == "ptx":
+            require_ptxas()
         self.path = dist.compile(text, *flags, backend=self.backend)
         self.env = translate_for_standin(dist, self.path) if target == "ptx" else {}
 
     def start(self, inputs, results, status, env):
         flags = [f"--input={self.dist.write(f'input{i}.npy', x)}" for i, x in enumerate(inputs)]
         flags += [f"--output=output{i}.npy" for i in range(results)]
-        env = self.env | env
+        # mpirun would wait two seconds for a failed rank that has already ended.
+        env = self.env | env | {"OMPI_MCA_odls_base_sigkill_timeout": "0"}
         return self.dist.run(self.path, *flags, backend=self.backend, env=env, status=status)
 
     def run(self, inputs, results=1, **env):

@@ -44,22 +44,26 @@ static inline u64 reverse(u64 x, int bits) {
 
 enum { MOST_THREADS = 1024, STACK_BYTES = 1 << 16 };
 static const u64 *parameters;
-static u64 tid, ntid, ctaid, nctaid;
+static u64 carry, tid, ntid, ctaid, nctaid;
 static void (*kernel)(void);
-static ucontext_t scheduler, threads[MOST_THREADS];
+/* Contexts only start the threads, because switching them takes a system call. */
+static void *scheduler[5], *threads[MOST_THREADS][5];
+static void resume(void **point) { __builtin_longjmp(point, 1); }
 static char stacks[MOST_THREADS][STACK_BYTES];
 static unsigned ended;
-static void barrier(void) { swapcontext(&threads[tid], &scheduler); }
-static void run_thread(void) { kernel(); ended++; }
+static void barrier(void) { if (!__builtin_setjmp(threads[tid])) resume(scheduler); }
+static void run_thread(void) { kernel(); ended++; resume(scheduler); }
 static void run_block_together(void) {
-  for (tid = 0; tid < ntid; tid++) {
-    getcontext(&threads[tid]);
-    threads[tid].uc_stack = (stack_t){.ss_sp = stacks[tid], .ss_size = STACK_BYTES};
-    threads[tid].uc_link = &scheduler;
-    makecontext(&threads[tid], run_thread, 0);
+  static ucontext_t start;
+  for (ended = 0, tid = 0; tid < ntid; tid++) {
+    getcontext(&start);
+    start.uc_stack = (stack_t){.ss_sp = stacks[tid], .ss_size = STACK_BYTES};
+    makecontext(&start, run_thread, 0);
+    if (!__builtin_setjmp(scheduler)) setcontext(&start);
   }
-  for (ended = 0; !ended;)
-    for (tid = 0; tid < ntid; tid++) swapcontext(&scheduler, &threads[tid]);
+  while (!ended)
+    for (tid = 0; tid < ntid; tid++)
+      if (!__builtin_setjmp(scheduler)) resume(threads[tid]);
   if (ended != ntid) abort(); /* some threads left while others wait at a barrier */
 }
 /* A short grid makes kernels stride, and going backwards shows any reliance on order. */
@@ -87,6 +91,7 @@ COMMON = {
 }
 INTEGER = COMMON | {
     "mad": "a * b + c",
+    "madc": "a * b + c + carry",
     "rem": "a % b",
     "and": "a & b",
     "or": "a | b",
@@ -215,8 +220,10 @@ def arithmetic(opcode, modifiers, kind, operands):
         result = f"{kind[0]}{2 * width(kind)}"
         values[2:] = [read(operand, result) for operand in operands[3:]]
     if "hi" in modifiers:
-        expression = "(a * b >> bits)" + (" + c" if opcode == "mad" else "")
-    if "cc" in modifiers or "NaN" in modifiers or "sat" in modifiers:
+        expression = expression.replace("a * b", "(a * b >> bits)")
+    if "cc" in modifiers:
+        expression = "(carry = ((u32)(a * b) + c) >> 32, a * b + c)" if opcode == "mad" else None
+    if not expression or "NaN" in modifiers or "sat" in modifiers:
         raise NotImplementedError
     setup = f"enum {{ bits = {width(kind)} }};"
     setup += "".join(f"__auto_type {n} = {v};" for n, v in zip("abc", values, strict=False))

@@ -4,7 +4,16 @@ import math
 
 import numpy as np
 import pytest
-from kernel_program import FLOATS, INTEGERS, Program, on_every_target, random, tensor
+from kernel_program import (
+    FLOATS,
+    INTEGERS,
+    Program,
+    assemble,
+    on_every_target,
+    random,
+    require_ptxas,
+    tensor,
+)
 from oracle import DTYPES
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -100,7 +109,7 @@ def test_inlined_functions_need_no_fma(dist):
 def test_library_functions(dist, target, element):
     program = Program()
     array, other = samples(element, 300), samples(element, 300, seed=1)[::-1]
-    # Reducing a huge angle is a function of its own in libdevice, which ptx_to_c cannot call.
+    # For these of f64, and so for fpowi, libdevice calls subroutines, which ptx_to_c cannot.
     skipped = {"sin", "cos", "tan"} if (target, element) == ("ptx", "f64") else set()
     x, y = program.input(array), program.input(other)
     array, other = array.astype(float), other.astype(float)
@@ -111,6 +120,7 @@ def test_library_functions(dist, target, element):
     program.expect(elementwise(program, "math.atan2", x, y), np.arctan2(array, other), ulps)
     if not skipped:
         program.expect(elementwise(program, "math.powf", x, y), array**other, ulps)
+    if target != "ptx":
         powers = np.arange(array.size, dtype=np.int32) % 15 - 7
         n = program.input(powers)
         result = program.op(f"math.fpowi {x}, {n} : $, {n.type}", x.type)
@@ -119,6 +129,17 @@ def test_library_functions(dist, target, element):
         constant = program.constant(f"dense<{power}.0>", x.type)
         program.expect(elementwise(program, "math.powf", x, constant), array**power, ulps)
     program.check(dist, target)
+
+
+def test_ptxas_accepts_the_functions_that_call_subroutines(dist):
+    program = Program()
+    x, n = program.input(random((9,), "f64")), program.input(random((9,), "i32"))
+    for name in ("sin", "cos", "tan"):
+        x = elementwise(program, f"math.{name}", x)
+    x = elementwise(program, "math.powf", x, x)
+    program.expect(program.op(f"math.fpowi {x}, {n} : $, {n.type}", x.type), None)
+    require_ptxas()
+    assert ".func" in assemble(dist, dist.compile(program.text(), backend="gpu"))
 
 
 def exact_float_ops(element):

@@ -45,7 +45,7 @@ static bool place_sections(Linker *linker) {
       linker->native->image.len = linker->section_offsets[i] + section->sh_size;
     }
   }
-  return linker->section_offsets != NULL;
+  return linker->section_offsets && linker->symbols;
 }
 
 static bool place_symbols(Linker *linker) {

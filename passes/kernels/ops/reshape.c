@@ -125,7 +125,7 @@ bool dist_lower_collapse(DistLowering *lowering) {
   if (!source || !dist_tensor_of_type(lowering, dist_lower_result_type(lowering), &result))
     return false;
   MlirAttribute groups = dist_op_attr(lowering->op, "reassociation");
-  DistExpr *sizes[DIST_MAX_LOOPS];
+  DistExpr *sizes[DIST_MAX_LOOPS] = {0};
   const DistSize *extents = source->extents;
   for (size_t dim = 0; dim < result.rank; dim++) {
     size_t count =
@@ -139,7 +139,7 @@ bool dist_lower_collapse(DistLowering *lowering) {
 
 bool dist_lower_expand(DistLowering *lowering) {
   DistTensor *source = dist_lowering_operand(lowering, 0), result;
-  DistExpr *sizes[DIST_MAX_LOOPS];
+  DistExpr *sizes[DIST_MAX_LOOPS] = {0};
   return source && dist_tensor_of_type(lowering, dist_lower_result_type(lowering), &result) &&
          dist_lower_mixed_list(lowering, "static_output_shape", &(size_t){1}, sizes) &&
          reshape_to(lowering, source, &result, sizes);
@@ -150,7 +150,7 @@ bool dist_lower_reshape(DistLowering *lowering) {
   const DistTensor *shape = source ? dist_lowering_operand(lowering, 1) : NULL;
   if (!shape || !dist_tensor_of_type(lowering, dist_lower_result_type(lowering), &result))
     return false;
-  DistExpr *sizes[DIST_MAX_LOOPS];
+  DistExpr *sizes[DIST_MAX_LOOPS] = {0};
   for (size_t dim = 0; dim < result.rank; dim++) {
     DistExpr *index = dist_expr_size(&lowering->exprs, (DistSize)dim);
     sizes[dim] = shape->elements ? shape->elements[dim]

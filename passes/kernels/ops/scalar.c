@@ -115,13 +115,18 @@ static DistExpr *build_integer_power(Use *use) {
                 power);
 }
 
-// LLVM leaves a shift by the width or more undefined. Here it shifts every bit out.
+// LLVM leaves a shift by the width or more undefined. Here it shifts every bit out, in two steps.
+// A select on the amount would be simpler, but for a GPU LLVM 22 then reads only its low 32 bits.
 static DistExpr *build_shift(Use *use) {
-  int width = dist_scalar_bits(use->type);
-  DistExpr *beyond = use->meaning->code == LLVMAShr
-                         ? apply(use, LLVMAShr, use->x[0], integer(use, width - 1))
-                         : integer(use, 0);
-  return choose(use, test(use, LLVMIntULT, use->x[1], width), build_binary(use), beyond);
+  LLVMOpcode opcode = (LLVMOpcode)use->meaning->code;
+  int last = dist_scalar_bits(use->type) - 1;
+  if (last == 0)
+    return opcode == LLVMAShr ? use->x[0] : choose(use, use->x[1], integer(use, 0), use->x[0]);
+  DistExpr *most =
+      dist_expr_intrinsic(use->exprs, "llvm.umin", use->x[1], integer(use, last), NULL);
+  DistExpr *rest =
+      dist_expr_cast(use->exprs, LLVMZExt, test(use, LLVMIntUGT, use->x[1], last), use->type);
+  return apply(use, opcode, apply(use, opcode, use->x[0], most), rest);
 }
 
 // The processor traps on a zero divisor, and on the lowest integer over -1.
