@@ -230,6 +230,13 @@ MlirAttribute dist_dictionary_with(DistPool *pool, MlirContext context, MlirAttr
   return mlirDictionaryAttrGet(context, count, entries);
 }
 
+bool dist_function_has_attr(MlirOperation function, DistSide side, const char *name) {
+  for (size_t i = 0; i < dist_function_count(function, side); i++)
+    if (!DIST_IS_NULL(dist_function_attr(function, side, i, name)))
+      return true;
+  return false;
+}
+
 bool dist_function_set_attrs(DistPool *pool, MlirOperation function, DistSide side,
                              const char *name, const MlirAttribute *values) {
   MlirContext context = mlirOperationGetContext(function);

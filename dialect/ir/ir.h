@@ -144,6 +144,7 @@ const char *dist_function_attr_list_name(DistSide side);
 // An attribute of one argument or result; null if it has none of that name.
 MlirAttribute dist_function_attr(MlirOperation function, DistSide side, size_t index,
                                  const char *name);
+bool dist_function_has_attr(MlirOperation function, DistSide side, const char *name);
 // Sets `name` on every argument or result to values[index], or removes it where that is null. It
 // takes them all at once because each change rebuilds the whole list. False when memory runs out.
 bool dist_function_set_attrs(DistPool *pool, MlirOperation function, DistSide side,

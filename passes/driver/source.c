@@ -97,7 +97,7 @@ static bool decode_utf16(DistPool *pool, DistSource *source, bool big_endian,
 
 bool dist_source_clean(DistPool *pool, DistSource *source, DistSourceError *out_error) {
   if (starts_with(source, "ML\xEFR", 4))
-    return true; // bytecode
+    return dist_source_check_bytecode(pool, source, out_error);
   if (starts_with(source, "\xFF\xFE\0\0", 4) || starts_with(source, "\0\0\xFE\xFF", 4))
     return fail(out_error, "the file is UTF-32; save it as UTF-8");
   // With no mark, UTF-16 shows in the zero half of a program's first character.

@@ -10,17 +10,24 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MAX_NESTING = 500 };
+// Aliases that each name the last one twice would otherwise print, or fill memory, without end.
+enum { MOST_ALIAS_BYTES = 1 << 28 };
+
+typedef struct Alias {
+  int depth;
+  const char *start;
+  size_t bytes; // that it stands for; while it is being defined, only those of the aliases in it
+} Alias;
 
 typedef struct Scan {
   DistPool *pool;
   const char *at, *end;
-  int depth;                      // of brackets
-  int operators[MAX_NESTING + 2]; // at each depth, since the last comma
+  int depth;                           // of brackets
+  int operators[DIST_MAX_NESTING + 2]; // at each depth, since the last comma
   int operator_total;
   int affine_depth; // where the affine map or set that we are in began, or -1
-  DistMap aliases;  // name -> its depth, as an int
-  int *defining;    // the depth of the alias being defined, or NULL
+  DistMap aliases;  // name -> Alias
+  Alias *defining;  // or NULL
 } Scan;
 
 static const struct {
@@ -62,6 +69,12 @@ static const char *describe_stray(DistPool *pool, const char *at) {
                    byte);
 }
 
+static void end_definition(Scan *scan) {
+  if (scan->defining)
+    scan->defining->bytes += scan->at - scan->defining->start;
+  scan->defining = NULL;
+}
+
 // Stops at the closing quote, or at a curly one if the line has no other.
 static const char *scan_string(Scan *scan) {
   const char *start = scan->at;
@@ -69,6 +82,8 @@ static const char *scan_string(Scan *scan) {
   while (at < scan->end && *at != '"' && *at != '\n')
     at += *at == '\\' && at + 1 < scan->end ? 2 : 1;
   scan->at = at < scan->end ? at + 1 : at;
+  if (scan->depth == 0 && *scan->at == '(')
+    end_definition(scan); // an op in the generic form
   const char *curly = *at == '"' ? NULL : memmem(start, at - start, "\xE2\x80\x9D", 3);
   if (!curly)
     return NULL;
@@ -88,13 +103,21 @@ static const char *word_end(const char *at) {
 
 static const char *reach(Scan *scan, int extra) {
   int depth = scan->depth + scan->operator_total + extra;
-  if (scan->defining && depth > *scan->defining)
-    *scan->defining = depth;
-  if (depth <= MAX_NESTING)
+  if (scan->defining && depth > scan->defining->depth)
+    scan->defining->depth = depth;
+  if (depth <= DIST_MAX_NESTING)
     return NULL;
   return dist_text(scan->pool,
                    "brackets, aliases and affine operators nest deeper than the limit of %d here",
-                   MAX_NESTING);
+                   DIST_MAX_NESTING);
+}
+
+static const char *use_alias(Scan *scan, const Alias *alias) {
+  if (scan->defining && scan->defining != alias)
+    scan->defining->bytes += alias->bytes;
+  if (scan->defining && scan->defining->bytes > MOST_ALIAS_BYTES)
+    return "the aliases in this definition expand to more than the limit of 256 MiB";
+  return reach(scan, alias->depth);
 }
 
 static const char *scan_alias(Scan *scan) {
@@ -104,13 +127,14 @@ static const char *scan_alias(Scan *scan) {
     end++;
   const char *next = end + strspn(end, " \t\r\n");
   if (scan->depth == 0 && *next == '=') {
-    scan->defining = DIST_NEW(scan->pool, int, 1);
+    end_definition(scan);
+    scan->defining = dist_pool_copy(scan->pool, &(Alias){.start = name}, 1, sizeof(Alias));
     if (!scan->defining ||
         !dist_map_put(scan->pool, &scan->aliases, name, end - name, scan->defining))
       return "out of memory";
   } else {
-    const int *depth = dist_map_get(&scan->aliases, name, end - name);
-    const char *problem = depth ? reach(scan, *depth) : NULL;
+    const Alias *alias = dist_map_get(&scan->aliases, name, end - name);
+    const char *problem = alias ? use_alias(scan, alias) : NULL;
     if (problem)
       return problem;
   }
@@ -138,7 +162,7 @@ static const char *scan_word(Scan *scan) {
   if (scan->affine_depth < 0 && (looking_at(word, "affine_") || looking_at(word, "affine.")))
     scan->affine_depth = scan->depth;
   if (scan->depth == 0 && (looking_at(word, "module") || memchr(word, '.', scan->at - word)))
-    scan->defining = NULL;
+    end_definition(scan);
   if (looking_at(word, "floordiv") || looking_at(word, "ceildiv") || looking_at(word, "mod"))
     return count_operator(scan);
   return NULL;

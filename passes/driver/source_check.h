@@ -4,7 +4,13 @@
 
 #include "passes/driver/source.h"
 
+enum { DIST_MAX_NESTING = 500 };
+
 // Takes UTF-8 text. Refuses stray characters, an empty input and deep nesting.
 bool dist_source_check(DistPool *pool, const DistSource *source, DistSourceError *out_error);
+
+// The same for bytecode, which is also refused if it would crash MLIR's reader.
+bool dist_source_check_bytecode(DistPool *pool, const DistSource *source,
+                                DistSourceError *out_error);
 
 #endif

@@ -124,7 +124,7 @@ static bool translate_global(DistCompilation *compilation, MlirOperation module)
       !dist_explanation_find_reshards(&compilation->explanation, function, &compilation->options))
     return false;
   const bool *busy = find_busy_ranks(compilation, module);
-  bool ok = busy != NULL;
+  bool ok = busy && dist_check_limits(program, module, &compilation->options, busy);
   for (size_t rank = 0; ok && rank < program->world; rank++) {
     show_progress(compilation, "lowering rank", rank, program->world);
     ok = !busy[rank] || lower_and_translate(compilation, module, rank);
@@ -204,7 +204,7 @@ static bool plan(DistCompilation *compilation) {
   DistProgram *program = &compilation->program;
   show_progress(compilation, "checking across ranks", 0, 0);
   bool ok = dist_signature_check_updates(program) && dist_match_ranks(program) &&
-            dist_resolve_sizes(program);
+            dist_find_staggered_sets(program) && dist_resolve_sizes(program);
   for (size_t rank = 0; ok && rank < program->world; rank++)
     ok = dist_place_results(program, &program->ranks[rank]);
   show_progress(compilation, "choosing rounds", 0, 0);

@@ -102,6 +102,8 @@ typedef struct DistInstruction {
   // the one that stands for it, where the list of them all begins.
   struct DistInstruction *leader, *next_in_set, *last_in_set;
   size_t set_size;
+  size_t arrived; // on the leader, as is the next, from lockstep.c
+  bool staggered; // one member must end before another starts
   DistSize rounds, intermediate_bytes;
   bool uncoalesced;
   int64_t staging_bytes; // counting a `?` as 1
@@ -210,6 +212,11 @@ bool dist_signature_check_updates(DistProgram *program);
 // The index in the global signature of a dense function's argument or result.
 size_t dist_port_index(MlirOperation function, DistSide side, size_t position);
 
+// limits.c: whether the `busy` ranks of a global module can be compiled in reasonable memory.
+struct DistOptions;
+bool dist_check_limits(const DistProgram *program, MlirOperation global,
+                       const struct DistOptions *options, const bool *busy);
+
 // translate.c: one rank's instructions.
 struct DistKernels;
 bool dist_translate_rank(DistProgram *program, struct DistKernels *kernels, size_t rank,
@@ -217,6 +224,9 @@ bool dist_translate_rank(DistProgram *program, struct DistKernels *kernels, size
 
 // match.c: the check across ranks. It also unifies the sizes that ranks receive.
 bool dist_match_ranks(DistProgram *program);
+
+// lockstep.c: marks the sets that cannot go in rounds, and refuses those that cannot run at all.
+bool dist_find_staggered_sets(DistProgram *program);
 
 // resolve.c: leaves no size that is only known as received.
 bool dist_resolve_sizes(DistProgram *program);

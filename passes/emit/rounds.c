@@ -253,24 +253,16 @@ static bool is_variable(const Set *set) {
   return false;
 }
 
-// Two ops of one rank cannot run in step, so a hand-written set that has them is not cut.
-static bool repeats_a_rank(const Set *set, const DistInstruction **last_set_of_rank) {
-  for (const DistInstruction *transfer = set->first; transfer; transfer = transfer->next_in_set) {
-    if (last_set_of_rank[transfer->rank] == set->first)
-      return true;
-    last_set_of_rank[transfer->rank] = set->first;
-  }
-  return false;
-}
-
-static bool choose(Set *set, const DistInstruction **last_set_of_rank) {
-  bool uncut = repeats_a_rank(set, last_set_of_rank);
+static bool choose(Set *set) {
+  bool uncut = set->first->staggered;
   set->members = DIST_NEW(&set->pool, DistStaging, set->first->set_size);
   if (!set->members || !describe_members(set, uncut))
     return false;
   DistSize rounds = 1;
   if (uncut
-          ? !check_fit(set, 1, "as it cannot go in rounds while a peer matches it with several ops")
+          ? !check_fit(
+                set, 1,
+                "as it cannot go in rounds while one of its matches must end before another starts")
       : is_variable(set) ? !choose_variable(set, &rounds)
                          : !choose_constant(set, &rounds))
     return false;
@@ -315,9 +307,7 @@ static bool count_intermediates(DistProgram *program, const DistRankProgram *ran
 }
 
 bool dist_choose_rounds(DistProgram *program) {
-  const DistInstruction **last_set_of_rank =
-      DIST_NEW(program->pool, const DistInstruction *, program->world);
-  bool ok = last_set_of_rank != NULL;
+  bool ok = true;
   for (size_t rank = 0; ok && rank < program->world; rank++)
     ok = count_intermediates(program, &program->ranks[rank]);
   for (size_t rank = 0; ok && rank < program->world; rank++) {
@@ -327,7 +317,7 @@ bool dist_choose_rounds(DistProgram *program) {
       if (!dist_instruction_is_transfer(transfer) || transfer->leader != transfer)
         continue;
       Set set = {.program = program, .first = transfer};
-      ok = choose(&set, last_set_of_rank);
+      ok = choose(&set);
       release_members(&set);
       program->pool->exhausted |= set.pool.exhausted;
       dist_pool_release(&set.pool);

@@ -151,3 +151,12 @@ bool dist_check_layouts(DistPool *pool, MlirOperation module) {
   mlirSymbolTableDestroy(symbols);
   return valid;
 }
+
+bool dist_check_same_rank(MlirOperation module, int64_t rank) {
+  int64_t lowered_for = dist_module_rank(module);
+  return lowered_for < 0 || lowered_for == rank ||
+         dist_op_error(module,
+                       "the module is already lowered for rank %" PRId64 ", not rank %" PRId64
+                       "; start from the original program",
+                       lowered_for, rank);
+}

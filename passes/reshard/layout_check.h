@@ -11,4 +11,7 @@ bool dist_check_layouts(DistPool *pool, MlirOperation module);
 // Whether every function's tensor arguments and results have layouts, and its return agrees.
 bool dist_signatures_are_settled(MlirOperation module);
 
+// Refuses a module that is lowered for another rank.
+bool dist_check_same_rank(MlirOperation module, int64_t rank);
+
 #endif

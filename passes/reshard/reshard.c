@@ -4,8 +4,6 @@
 #include "passes/reshard/layout_check.h"
 #include "passes/reshard/move.h"
 
-#include <inttypes.h>
-
 typedef struct Pass {
   DistOptions options; // with the rank and the plan cache filled in
   int64_t moves_so_far;
@@ -109,8 +107,18 @@ static bool is_not_reshard(MlirOperation op, void *unused) {
   return !dist_op_is_reshard(op);
 }
 
+static bool has_no_fsdp_marks(MlirOperation op, void *unused) {
+  (void)unused;
+  return !dist_op_is_function(op) || !(dist_function_has_attr(op, DIST_ARGUMENT, DIST_ATTR_FSDP) ||
+                                       dist_function_has_attr(op, DIST_RESULT, DIST_ATTR_FSDP));
+}
+
 static bool begin_rank(DistPool *pool, MlirOperation module, const DistOptions *options) {
   if (!dist_walk(module, is_global_op, NULL) || !dist_module_record_world(pool, module))
+    return false;
+  // Marks that are still there change the pieces that ranks are handed, so they cannot be ignored.
+  if (!dist_walk(module, has_no_fsdp_marks, NULL) &&
+      !dist_run_pass(dist_pass_fsdp, module, options))
     return false;
   if (dist_walk(module, is_not_compute, NULL) && !dist_signatures_are_settled(module) &&
       !dist_run_pass(dist_pass_propagate, module, options))
@@ -127,11 +135,8 @@ bool dist_pass_reshard(DistPool *pool, MlirOperation module, const DistOptions *
   if (!dist_options_resolve_rank(&pass.options, mlirOperationGetLocation(module)))
     return false;
   int64_t lowered_for = dist_module_rank(module);
-  if (lowered_for >= 0 && lowered_for != pass.options.cur_rank)
-    return dist_op_error(module,
-                         "the module is already lowered for rank %" PRId64 ", not rank %" PRId64
-                         "; start from the original program",
-                         lowered_for, pass.options.cur_rank);
+  if (!dist_check_same_rank(module, pass.options.cur_rank))
+    return false;
   if (lowered_for >= 0 && dist_walk(module, is_not_reshard, NULL))
     return true;
   if (lowered_for < 0 && !begin_rank(pool, module, &pass.options))

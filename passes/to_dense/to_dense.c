@@ -81,10 +81,11 @@ static bool localize_function(DistPool *pool, MlirOperation function, int64_t ra
 }
 
 bool dist_pass_to_dense(DistPool *pool, MlirOperation module, const DistOptions *options) {
-  (void)options;
   DistStage stage = dist_module_stage(module);
   if (stage == DIST_STAGE_GLOBAL)
     return dist_op_error(module, "the module has no dist.rank; run --dist-reshard first");
+  if (options->cur_rank != DIST_RANK_UNSET && !dist_check_same_rank(module, options->cur_rank))
+    return false;
   if (stage == DIST_STAGE_DENSE)
     return true;
   if (!dist_check_layouts(pool, module))

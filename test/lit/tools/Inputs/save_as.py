@@ -6,6 +6,7 @@ from pathlib import Path
 clean = (Path(__file__).parent / "clean.mlir").read_text(encoding="utf-8")
 DEEP = 20_000
 aliases = "".join(f"#a{i + 1} = [#a{i}]\n" for i in range(DEEP))
+doubling = "".join(f"#a{i + 1} = [#a{i}, #a{i}]\n" for i in range(60))
 files = {
     "bom": clean.encode("utf-8-sig"),
     "crlf": clean.replace("\n", "\r\n").encode(),
@@ -27,6 +28,10 @@ files = {
     "minuses": ("#a = affine_map<(d0) -> (" + "-" * DEEP + "d0)>").encode(),
     "sums": ("#a = affine_map<(d0) -> (d0" + " floordiv 2 + 1" * DEEP + ")>").encode(),
     "aliases": ("#a0 = 1\n" + aliases).encode(),
+    "doubling": ("#a0 = 1\n" + doubling).encode(),
+    "generic_modules": ('"builtin.module"() ({' * 1000 + "^b:" + "}) : () -> ()" * 1000).encode(),
+    "array_attribute": ("module attributes {a.b = " + "[" * 1000 + "]" * 1000 + "} {}").encode(),
+    "long_array": ("module attributes {a.b = " + "[" * DEEP + "]" * DEEP + "} {}").encode(),
     "deep_enough": ("module {" * 400 + "}" * 400).encode(),
     "long_list": ("#a = dense<[" + "-1, " * DEEP + f"-1]> : tensor<{DEEP + 1}xi8>").encode(),
 }
