@@ -1,6 +1,7 @@
 #include "passes/emit/explain/explanation.h"
 
 #include "dialect/layout/text.h"
+#include "passes/pipeline/schedule.h"
 #include "passes/reshard/plans.h"
 
 #include <string.h>
@@ -105,6 +106,7 @@ static bool add_reshard(DistExplanation *explanation, MlirOperation function, Ml
 bool dist_explanation_find_reshards(DistExplanation *explanation, MlirOperation function,
                                     const DistOptions *options) {
   explanation->from_lowered_files = false;
+  explanation->pipeline = dist_op_attr(function, DIST_ATTR_PIPELINE);
   DIST_FOR_EACH_OP(op, dist_op_body(function)) {
     if (dist_op_is_reshard(op) && !add_reshard(explanation, function, op, options))
       return false;

@@ -57,6 +57,7 @@ typedef struct DistExplanation {
   DistProgram *program;
   const char *source, *entry;
   bool from_lowered_files; // so that there are no reshards to tell of
+  MlirAttribute pipeline;  // the schedule that --dist-pipeline recorded, or null
   DIST_VECTOR(DistReshard *) reshards;
   DistMap by_moves, by_location;
   DistTraffic traffic; // of the whole program

@@ -1,6 +1,6 @@
 // --explain-html: one page with no scripts, that loads nothing.
 #include "dialect/layout/text.h"
-#include "passes/emit/explain/drawing.h"
+#include "passes/emit/explain/schedule.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -228,6 +228,7 @@ void dist_explanation_draw(const DistExplanation *explanation, FILE *stream) {
   DistPool pool = {0};
   const DistPage page = {explanation, &pool, stream};
   print_head(&page);
+  dist_schedule_draw(&page);
   print_overview(&page);
   end_section(&page);
   for (size_t number = 1; number <= explanation->reshards.count; number++) {

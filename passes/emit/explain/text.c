@@ -1,6 +1,6 @@
 // --explain, and the phrases that the HTML page shares with it.
 #include "dialect/layout/text.h"
-#include "passes/emit/explain/explanation.h"
+#include "passes/emit/explain/schedule.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -144,5 +144,6 @@ static void print_totals(const DistExplanation *explanation, FILE *stream) {
 void dist_explanation_print(const DistExplanation *explanation, FILE *stream) {
   for (size_t index = 0; index < explanation->reshards.count; index++)
     print_reshard(explanation->reshards.items[index], stream);
+  dist_schedule_print(explanation, stream);
   print_totals(explanation, stream);
 }
