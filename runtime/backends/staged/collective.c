@@ -5,8 +5,9 @@
 #include <limits.h>
 #include <stdlib.h>
 
-// Up to here latency outweighs the work of both members of a pair reducing everything.
-enum { PAIR_SWAP_BYTES = 128 * 1024 };
+// While the tensors fit in the cache, a second hop costs more than both members of a pair reducing
+// everything.
+enum { PAIR_SWAP_BYTES = 2 << 20 };
 
 typedef struct Lowering {
   const DistrtTransfer *transfer;
