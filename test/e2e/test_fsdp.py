@@ -1,8 +1,14 @@
 """--dist-fsdp from end to end: values, collectives, memory and training loops."""
 
+import contextlib
+import os
+import random
 import re
+import signal
+import time
 
 import exported
+import kernel_program
 import numpy as np
 import pytest
 import training
@@ -89,6 +95,53 @@ def test_padding_never_reaches_a_result(dist, optimiser, ranks):
 @pytest.mark.parametrize("backend", ["mpi", "gpu"])
 def test_other_back_ends(dist, backend):
     check_step(dist, "--max-scratch=512", optimiser="momentum", backend=backend)
+
+
+DEEP = (6, 10, 64)  # layers, batch and width
+
+
+def start_steps(dist, steps, backend):
+    dist.require(backend, 3)
+    source = training.step_source(*DEEP, mesh="dp = 3")
+    program = dist.compile(source, "--prefetch=2", "--max-scratch=4096", backend=backend)
+    env = kernel_program.translate_for_standin(dist, program) if backend == "standin" else {}
+    arguments = training.random_arguments(*DEEP)
+    flags = [f"--input={dist.write(f'input{i}.npy', x)}" for i, x in enumerate(arguments)]
+    flags += [f"--output=output{i}.npy" for i in range(len(arguments))]
+    return dist.start_run(program, *flags, "--steps", steps, backend=backend, ranks=3, env=env)
+
+
+def results_of(dist, job):
+    job.finish()
+    return [dist.load(f"output{index}.npy") for index in range(1 + 2 * DEEP[0])]
+
+
+def test_buffers_outlive_transfers_that_a_stream_delays(dist):
+    """The stand-in runs the newest ready work first, so each transfer is as late as it may be."""
+    kernel_program.require_ptxas()
+    arguments = training.random_arguments(*DEEP)
+    arguments[1:] = training.expected_step(arguments, DEEP[0])[1:]
+    expected = training.expected_step(arguments, DEEP[0])
+    for got, wanted in zip(
+        results_of(dist, start_steps(dist, 2, "standin")), expected, strict=True
+    ):
+        exported.assert_close(got, wanted, 1e-5)
+
+
+def test_buffers_outlive_transfers_that_a_slow_rank_delays(dist):
+    """Ranks are paused at random, and every bit must still be that of an undisturbed run."""
+    expected = results_of(dist, start_steps(dist, 40, "mpi"))
+    job = start_steps(dist, 40, "mpi")
+    choose = random.Random(0).choice
+    while job.process.poll() is None:
+        ranks = [pid for pid in job.members() if pid != job.process.pid]
+        with contextlib.suppress(IndexError, ProcessLookupError):
+            os.kill(paused := choose(ranks), signal.SIGSTOP)
+            time.sleep(0.003)
+            os.kill(paused, signal.SIGCONT)
+    for got, wanted in zip(results_of(dist, job), expected, strict=True):
+        assert np.isfinite(got).all()
+        np.testing.assert_array_equal(got, wanted)
 
 
 @pytest.mark.parametrize("prefetch", [0, 1, 2, 100])
