@@ -111,6 +111,11 @@ static bool lower_and_translate(DistCompilation *compilation, MlirOperation glob
   return ok;
 }
 
+static bool check_across_ranks(DistCompilation *compilation) {
+  show_progress(compilation, "checking across ranks", 0, 0);
+  return dist_match_ranks(&compilation->program) && dist_find_staggered_sets(&compilation->program);
+}
+
 static bool translate_global(DistCompilation *compilation, MlirOperation module) {
   DistProgram *program = &compilation->program;
   show_progress(compilation, "propagating layouts", 0, 0);
@@ -129,7 +134,7 @@ static bool translate_global(DistCompilation *compilation, MlirOperation module)
     show_progress(compilation, "lowering rank", rank, program->world);
     ok = !busy[rank] || lower_and_translate(compilation, module, rank);
   }
-  return ok;
+  return ok && check_across_ranks(compilation);
 }
 
 // Finds each rank's path. As there are as many ranks as paths, none is left without one.
@@ -178,6 +183,10 @@ static bool translate_lowered(DistCompilation *compilation) {
     show_progress(compilation, "translating rank", rank, world);
     ok = dist_translate_rank(program, compilation->kernels, rank, functions[rank]);
   }
+  // Ranks that disagree on a type usually do so in their signatures too, but the op says more.
+  ok = ok && check_across_ranks(compilation);
+  for (size_t rank = 0; ok && rank < world; rank++)
+    ok = dist_signature_check_pieces(program, rank, functions[rank]);
   return ok;
 }
 
@@ -202,9 +211,7 @@ static bool translate(DistCompilation *compilation) {
 
 static bool plan(DistCompilation *compilation) {
   DistProgram *program = &compilation->program;
-  show_progress(compilation, "checking across ranks", 0, 0);
-  bool ok = dist_signature_check_updates(program) && dist_match_ranks(program) &&
-            dist_find_staggered_sets(program) && dist_resolve_sizes(program);
+  bool ok = dist_signature_check_updates(program) && dist_resolve_sizes(program);
   for (size_t rank = 0; ok && rank < program->world; rank++)
     ok = dist_place_results(program, &program->ranks[rank]);
   show_progress(compilation, "choosing rounds", 0, 0);

@@ -207,6 +207,8 @@ bool dist_program_check_sizes(DistProgram *program, MlirLocation location);
 // signature.c: the arguments and results of a global function, or of one more rank's dense one.
 bool dist_signature_from_global(DistProgram *program, MlirOperation function);
 bool dist_signature_add_dense(DistProgram *program, MlirOperation function);
+// Whether that function's pieces are of a kind with the other ranks'.
+bool dist_signature_check_pieces(DistProgram *program, size_t rank, MlirOperation function);
 // Once all ranks are translated: whether each `dist.updates` result is cut as its argument is.
 bool dist_signature_check_updates(DistProgram *program);
 // The index in the global signature of a dense function's argument or result.

@@ -86,8 +86,7 @@ static bool are_pieces_of_one(const DistTensor *one, const DistTensor *other) {
   return alike;
 }
 
-static bool add_piece(DistProgram *program, MlirOperation function, DistSide side, size_t index,
-                      const DistTensor *piece) {
+static bool add_piece(DistProgram *program, DistSide side, size_t index, const DistTensor *piece) {
   DistTensor *tensor = tensor_at(program, side, index);
   if (!tensor)
     return false;
@@ -96,12 +95,7 @@ static bool add_piece(DistProgram *program, MlirOperation function, DistSide sid
     set_extents(program, side, index, tensor);
   }
   if (!are_pieces_of_one(tensor, piece))
-    return dist_op_error(function,
-                         "%s %zu is %s here and %s in %s; its pieces need the same element type, "
-                         "number of dims, `?` dims and dist.updates, or else another dist.index",
-                         side_name(side), index, dist_shape_text(program->pool, &piece->shape),
-                         dist_shape_text(program->pool, &tensor->shape),
-                         dist_location_text(program->pool, tensor->location));
+    return true; // for dist_signature_check_pieces
   for (int dim = 0; dim < piece->shape.dim_count; dim++)
     if (piece->shape.dims[dim] > tensor->shape.dims[dim])
       tensor->extents[dim] = tensor->shape.dims[dim] = piece->shape.dims[dim];
@@ -117,11 +111,31 @@ bool dist_signature_add_dense(DistProgram *program, MlirOperation function) {
         return dist_op_error(function, "two %ss have dist.index %zu", side_name(side), index);
       DistTensor piece;
       if (!read_tensor(program, function, side, position, &piece) ||
-          !add_piece(program, function, side, index, &piece) ||
+          !add_piece(program, side, index, &piece) ||
           !dist_map_put(program->pool, &seen, &index, sizeof index, program))
         return false;
     }
   }
+  return true;
+}
+
+bool dist_signature_check_pieces(DistProgram *program, size_t rank, MlirOperation function) {
+  for (DistSide side = DIST_ARGUMENT; side <= DIST_RESULT; side++)
+    for (size_t position = 0; position < dist_function_count(function, side); position++) {
+      size_t index = dist_port_index(function, side, position);
+      const DistTensor *tensor = &program->tensors[side].items[index];
+      DistTensor piece;
+      if (!read_tensor(program, function, side, position, &piece))
+        return false;
+      if (!are_pieces_of_one(tensor, &piece))
+        return dist_op_error(
+            function,
+            "%s %zu is %s on rank %zu and %s in %s; its pieces need the same element type, "
+            "number of dims, `?` dims and dist.updates, or else another dist.index",
+            side_name(side), index, dist_shape_text(program->pool, &piece.shape), rank,
+            dist_shape_text(program->pool, &tensor->shape),
+            dist_location_text(program->pool, tensor->location));
+    }
   return true;
 }
 

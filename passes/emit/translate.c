@@ -21,13 +21,15 @@ static bool bind_arguments(DistBuilder *builder, MlirOperation function) {
     DistPort port = {.index = dist_port_index(function, DIST_ARGUMENT, position)};
     const DistTensor *argument = &program->tensors[DIST_ARGUMENT].items[port.index];
     DistSize extents[DIST_MAX_DIMS];
-    for (int dim = 0; dim < argument->shape.dim_count; dim++) {
+    size_t dim_count = (size_t)mlirShapedTypeGetRank(type);
+    for (int dim = 0; dim < (int)dim_count; dim++) {
       int64_t size = mlirShapedTypeGetDimSize(type, dim);
-      extents[dim] = size == DIST_DYNAMIC ? argument->extents[dim] : size;
+      extents[dim] = size == DIST_DYNAMIC
+                         ? dist_size_of_argument(&program->sizes, (int64_t)port.index, dim)
+                         : size;
     }
     port.view = dist_builder_buffer(builder, DIST_BUFFER_ARGUMENT, port.index,
-                                    mlirShapedTypeGetElementType(type),
-                                    (size_t)argument->shape.dim_count, extents);
+                                    mlirShapedTypeGetElementType(type), dim_count, extents);
     if (!dist_builder_bind(builder, value, port.view) ||
         !DIST_PUSH(program->pool, &builder->rank->ports[DIST_ARGUMENT], port))
       return false;

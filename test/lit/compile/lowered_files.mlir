@@ -11,7 +11,7 @@
 // GLOBAL: global.mlir: error: this module has no dist.rank
 
 // RUN: not dist-compile first.mlir other_type.mlir 2>&1 | FileCheck %s --check-prefix=TYPE
-// TYPE: error: argument 0 is tensor<4xi32> here and tensor<4xf32> in first.mlir:2
+// TYPE: error: argument 0 is tensor<4xi32> on rank 1 and tensor<4xf32> in first.mlir:2
 
 // RUN: not dist-compile first.mlir far.mlir 2>&1 | FileCheck %s --check-prefix=FAR
 // FAR: far.mlir:3:5: error: {{.*}}rank 5

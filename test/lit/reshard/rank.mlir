@@ -20,6 +20,9 @@
 // RUN: dist-opt %s --dist-lower=cur-rank=0 | not dist-opt --dist-lower=cur-rank=1 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=OTHER
 // OTHER: error: the module is already lowered for rank 0, not rank 1
+// RUN: dist-opt %s --dist-reshard=cur-rank=1 --dist-to-dense=cur-rank=1 | FileCheck %s -DRANK=1
+// RUN: not dist-opt %s --dist-reshard=cur-rank=0 --dist-to-dense=cur-rank=1 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=OTHER
 // RUN: not dist-opt %s --dist-lower="cur-rank=0 schedule=eager" 2>&1 | FileCheck %s --check-prefix=MODE
 // MODE: error: schedule is 'eager', but must be gpipe or 1f1b
 
