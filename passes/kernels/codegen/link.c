@@ -33,8 +33,10 @@ static bool place_sections(Linker *linker) {
   linker->section_offsets = DIST_NEW(linker->pool, uint64_t, linker->section_count);
   for (size_t i = 0; linker->section_offsets && i < linker->section_count; i++) {
     const Elf64_Shdr *section = &linker->sections[i];
-    if (section->sh_flags & SHF_WRITE && section->sh_size)
-      return dist_error(linker->location, "internal error: the kernels have writable data");
+    if (section->sh_flags & SHF_WRITE && section->sh_size) {
+      dist_error(linker->location, "internal error: the kernels have writable data");
+      return false;
+    }
     if (section->sh_type == SHT_SYMTAB) {
       linker->symbols = (const Elf64_Sym *)(linker->object + section->sh_offset);
       linker->symbol_count = section->sh_size / sizeof(Elf64_Sym);
