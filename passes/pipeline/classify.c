@@ -43,6 +43,10 @@ bool dist_unit_is_in_leg(const DistUnit *unit) {
   return unit->role == DIST_ROLE_SAMPLED || unit->role == DIST_ROLE_SUMMED;
 }
 
+bool dist_unit_is_backward(const DistUnit *unit) {
+  return dist_unit_is_in_leg(unit) && !unit->task->is_forward;
+}
+
 static double typical(int64_t size) {
   return size == DIST_DYNAMIC ? TYPICAL_LENGTH : (double)size;
 }
@@ -296,6 +300,34 @@ static void find_lost_batch(Classifier *classifier) {
   }
 }
 
+// With no batch to follow there are no totals. But an op that combines gradients and leads to no
+// other that needs an activation, as a global norm does, can still wait for all stages.
+static bool find_late_work(DistPipeline *pipeline) {
+  bool *needs_activation = DIST_NEW(pipeline->pool, bool, pipeline->unit_count);
+  if (!needs_activation)
+    return false;
+  for (size_t index = pipeline->unit_count; index-- > pipeline->argument_count;) {
+    const DistTask *task = pipeline->units[index].task;
+    for (size_t i = 0; i < task->inputs.count; i++) {
+      const DistUnit *source = dist_unit_of(pipeline, &task->inputs.items[i]);
+      needs_activation[index] |= source->reads_batch && !dist_unit_is_backward(source);
+    }
+    for (size_t i = 0; needs_activation[index] && i < task->inputs.count; i++)
+      needs_activation[dist_unit_of(pipeline, &task->inputs.items[i]) - pipeline->units] = true;
+  }
+  for (size_t index = pipeline->argument_count; index < pipeline->unit_count; index++) {
+    DistUnit *unit = &pipeline->units[index];
+    int gradients = 0;
+    for (size_t i = 0; !needs_activation[index] && i < unit->task->inputs.count; i++) {
+      const DistUnit *source = dist_unit_of(pipeline, &unit->task->inputs.items[i]);
+      gradients += dist_unit_is_backward(source);
+      if (gradients > 1 || source->role == DIST_ROLE_LATE)
+        unit->role = DIST_ROLE_LATE;
+    }
+  }
+  return true;
+}
+
 static bool read_units(Classifier *classifier) {
   DistPipeline *pipeline = classifier->pipeline;
   if (!dist_resolve_dims(pipeline->pool, pipeline->function))
@@ -320,6 +352,8 @@ static bool read_units(Classifier *classifier) {
   for (size_t i = 0; !classifier->mixer && i < timeline->count; i++)
     if (!read_op(classifier, &timeline->tasks[i]))
       return false;
+  if (!classifier->follows_batch)
+    return find_late_work(pipeline);
   if (!classifier->mixer && !classifier->has_rewritten)
     find_lost_batch(classifier);
   return true;

@@ -74,7 +74,7 @@ static bool delay_backward(DistPipeline *pipeline) {
     latest[index] = (int)pipeline->itinerary.legs.count - 1;
   for (size_t index = pipeline->unit_count; index-- > 0;) {
     DistUnit *unit = &pipeline->units[index];
-    if (!dist_unit_is_in_leg(unit) || unit->task->is_forward)
+    if (!dist_unit_is_backward(unit))
       continue;
     for (unit->leg = latest[index]; legs[unit->leg].stage != unit->stage;)
       unit->leg--;
@@ -91,7 +91,7 @@ bool dist_pipeline_adopt_meshes(DistPipeline *pipeline) {
   DistItinerary *itinerary = &pipeline->itinerary;
   bool has_backward = false;
   for (DistUnit *unit = pipeline->units; unit < pipeline->units + pipeline->unit_count; unit++) {
-    has_backward |= dist_unit_is_in_leg(unit) && !unit->task->is_forward;
+    has_backward |= dist_unit_is_backward(unit);
     unit->leg = unit->role == DIST_ROLE_LATE ? DIST_PHASE_AFTER : 0;
   }
   if (!place_pass(&router, true))

@@ -120,6 +120,7 @@ const DistPort *dist_unit_port(const DistUnit *unit, const DistInput *input);
 // The dim of one of the unit's values that follows `factor`, or -1.
 int dist_unit_dim(const DistUnit *unit, MlirValue value, int factor);
 bool dist_unit_is_in_leg(const DistUnit *unit);
+bool dist_unit_is_backward(const DistUnit *unit);
 // Counting a `?` as a typical sequence length.
 double dist_value_bytes(MlirValue value);
 

@@ -27,10 +27,6 @@ static size_t source_index(const DistPipeline *pipeline, const DistUnit *unit, s
   return (size_t)(dist_unit_of(pipeline, &unit->task->inputs.items[input]) - pipeline->units);
 }
 
-static bool is_backward(const DistUnit *unit) {
-  return dist_unit_is_in_leg(unit) && !unit->task->is_forward;
-}
-
 // The forward unit or layer's parameter whose `users` say where a value is at hand; or NULL.
 static DistUnit *holder_of(DistUnit *unit) {
   if (unit->role == DIST_ROLE_EARLY)
@@ -104,7 +100,7 @@ static void assign_late(const Assigner *assigner, size_t index) {
   for (size_t i = 0; assigner->destinations[index] < 0 && i < unit->task->inputs.count; i++) {
     const DistUnit *source = &pipeline->units[source_index(pipeline, unit, i)];
     double bytes = dist_value_bytes(unit->task->inputs.items[i].value);
-    if ((source->role == DIST_ROLE_SUMMED || source->role == DIST_ROLE_LATE) && bytes > most) {
+    if ((dist_unit_is_in_leg(source) || source->role == DIST_ROLE_LATE) && bytes > most) {
       unit->stage = source->stage;
       most = bytes;
     }
@@ -138,7 +134,7 @@ static bool stay_below_inputs(const Assigner *assigner, size_t index) {
   bool has_any = false;
   for (size_t i = 0; i < unit->task->inputs.count; i++) {
     size_t source = source_index(pipeline, unit, i);
-    if (!is_backward(&pipeline->units[source]))
+    if (!dist_unit_is_backward(&pipeline->units[source]))
       continue;
     range->highest = lesser(range->highest, assigner->ranges[source].highest);
     has_any = true;
@@ -150,7 +146,7 @@ static void find_ranges(const Assigner *assigner) {
   const DistPipeline *pipeline = assigner->pipeline;
   DistStageRange *ranges = assigner->ranges;
   for (size_t index = 0; index < pipeline->unit_count; index++) {
-    if (!is_backward(&pipeline->units[index]))
+    if (!dist_unit_is_backward(&pipeline->units[index]))
       continue;
     int destination = assigner->destinations[index];
     ranges[index] = (DistStageRange){0, assigner->stage_count - 1};
@@ -161,14 +157,14 @@ static void find_ranges(const Assigner *assigner) {
   }
   for (size_t index = pipeline->unit_count; index-- > 0;) {
     const DistUnit *unit = &pipeline->units[index];
-    for (size_t i = 0; is_backward(unit) && i < unit->task->inputs.count; i++) {
+    for (size_t i = 0; dist_unit_is_backward(unit) && i < unit->task->inputs.count; i++) {
       DistStageRange *source = &ranges[source_index(pipeline, unit, i)];
       source->lowest = greater(source->lowest, ranges[index].lowest);
     }
   }
   // An op on saved values alone is at home wherever they are, so it goes to its users.
   for (size_t index = 0; index < pipeline->unit_count; index++)
-    if (is_backward(&pipeline->units[index]) && !stay_below_inputs(assigner, index))
+    if (dist_unit_is_backward(&pipeline->units[index]) && !stay_below_inputs(assigner, index))
       ranges[index].highest = ranges[index].lowest;
 }
 
@@ -181,7 +177,7 @@ static void measure_cuts(const Assigner *assigner, int boundary, size_t *last_be
   for (size_t index = pipeline->unit_count; index-- > 0;) {
     const DistUnit *unit = &pipeline->units[index];
     DistStageRange range = assigner->ranges[index];
-    if (!is_backward(unit))
+    if (!dist_unit_is_backward(unit))
       continue;
     // The cuts up to this one leave the unit below.
     size_t below = range.highest <= boundary ? pipeline->unit_count : index;
@@ -279,7 +275,7 @@ bool dist_pipeline_assign_stages(DistPipeline *pipeline, int stage_count) {
   bool has_backward = false;
   for (size_t index = 0; index < pipeline->unit_count; index++) {
     DistUnit *unit = &pipeline->units[index];
-    if (is_backward(unit)) {
+    if (dist_unit_is_backward(unit)) {
       unit->stage = assigner.ranges[index].lowest;
       unit->leg = 2 * stage_count - 1 - unit->stage;
       has_backward = true;
