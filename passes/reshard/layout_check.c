@@ -160,3 +160,11 @@ bool dist_check_same_rank(MlirOperation module, int64_t rank) {
                        "; start from the original program",
                        lowered_for, rank);
 }
+
+bool dist_op_hands_over_argument(MlirOperation op) {
+  if (dist_op_kind(op) != DIST_OP_SHARD_TENSOR)
+    return false;
+  MlirValue input = mlirOperationGetOperand(op, 0);
+  return mlirValueIsABlockArgument(input) &&
+         mlirAttributeEqual(dist_value_layout(input), dist_op_attr(op, "layout"));
+}

@@ -74,9 +74,14 @@ static bool replace_reshard(Pass *pass, const DistLowering *lowering, MlirOperat
   return true;
 }
 
+static bool needs_no_lowering(MlirOperation op, void *unused) {
+  (void)unused;
+  return !dist_op_is_reshard(op) || dist_op_hands_over_argument(op);
+}
+
 static bool visit_op(MlirOperation op, void *state) {
   Pass *pass = state;
-  if (!dist_op_is_reshard(op))
+  if (needs_no_lowering(op, NULL))
     return true;
   // Steps are only needed until their ops exist.
   DistPool pool = {0};
@@ -100,11 +105,6 @@ static bool is_global_op(MlirOperation op, void *unused) {
          dist_op_error(op,
                        "%s belongs in one rank's module, which has a dist.rank and a dist.world",
                        dist_op_name(op));
-}
-
-static bool is_not_reshard(MlirOperation op, void *unused) {
-  (void)unused;
-  return !dist_op_is_reshard(op);
 }
 
 static bool has_no_fsdp_marks(MlirOperation op, void *unused) {
@@ -137,7 +137,7 @@ bool dist_pass_reshard(DistPool *pool, MlirOperation module, const DistOptions *
   int64_t lowered_for = dist_module_rank(module);
   if (!dist_check_same_rank(module, pass.options.cur_rank))
     return false;
-  if (lowered_for >= 0 && dist_walk(module, is_not_reshard, NULL))
+  if (lowered_for >= 0 && dist_walk(module, needs_no_lowering, NULL))
     return true;
   if (lowered_for < 0 && !begin_rank(pool, module, &pass.options))
     return false;

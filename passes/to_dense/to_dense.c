@@ -43,13 +43,13 @@ static bool copies_unchanged(MlirOperation op, int64_t rank) {
 }
 
 static bool localize_dist_op(MlirOperation op, int64_t rank) {
-  if (dist_op_is_reshard(op))
-    return dist_op_error(op, "%s has not been lowered; run --dist-reshard first", dist_op_name(op));
-  if (copies_unchanged(op, rank)) {
+  if (dist_op_hands_over_argument(op) || copies_unchanged(op, rank)) {
     MlirValue input = mlirOperationGetOperand(op, 0);
     dist_op_replace(op, &input);
     return true;
   }
+  if (dist_op_is_reshard(op))
+    return dist_op_error(op, "%s has not been lowered; run --dist-reshard first", dist_op_name(op));
   for (intptr_t i = 0; i < mlirOperationGetNumResults(op); i++) {
     MlirValue result = mlirOperationGetResult(op, i);
     mlirValueSetType(result, dist_value_local_type(result, rank));

@@ -11,7 +11,8 @@
 // CHECK: module attributes {dist.rank = 6 : i64, dist.world = 8 : i64}
 
 // CHECK-LABEL: @p_to_r(
-// CHECK-NEXT: dist.allreduce_sum %arg0 group [4, 5, 6, 7] : tensor<8x12xf32> to #dist.layout<#mesh, [replicate, replicate]>
+// CHECK-NEXT: %0 = dist.shard_tensor %arg0
+// CHECK-NEXT: dist.allreduce_sum %0 group [4, 5, 6, 7] : tensor<8x12xf32> to #dist.layout<#mesh, [replicate, replicate]>
 // CHECK-NEXT: return
 func.func @p_to_r(%x: !t) -> !t {
   %0 = dist.shard_tensor %x : !t to #rp
@@ -20,7 +21,8 @@ func.func @p_to_r(%x: !t) -> !t {
 }
 
 // CHECK-LABEL: @p_to_r_outer_axis(
-// CHECK-NEXT: dist.allreduce_max %arg0 group [2, 6] : tensor<8x12xf32> to
+// CHECK-NEXT: %0 = dist.shard_tensor %arg0
+// CHECK-NEXT: dist.allreduce_max %0 group [2, 6] : tensor<8x12xf32> to
 // DENSE-LABEL: @p_to_r_outer_axis(
 // DENSE-NEXT: dist.allreduce_max %arg0 group [2, 6] : tensor<2x12xf32>{{$}}
 func.func @p_to_r_outer_axis(%x: !t) -> !t {
@@ -30,7 +32,8 @@ func.func @p_to_r_outer_axis(%x: !t) -> !t {
 }
 
 // CHECK-LABEL: @p_to_s(
-// CHECK-NEXT: dist.reduce_scatter sum %arg0 tiles [4, 1] group [4, 5, 6, 7] : tensor<8x12xf32> -> tensor<8x12xf32> to
+// CHECK-NEXT: %0 = dist.shard_tensor %arg0
+// CHECK-NEXT: dist.reduce_scatter sum %0 tiles [4, 1] group [4, 5, 6, 7] : tensor<8x12xf32> -> tensor<8x12xf32> to
 // DENSE-LABEL: @p_to_s(
 // DENSE-NEXT: dist.reduce_scatter {{.*}} : tensor<8x12xf32> -> tensor<2x12xf32>{{$}}
 func.func @p_to_s(%x: !t) -> !t {
@@ -56,7 +59,8 @@ func.func @s_to_s(%x: !t) -> !t {
 }
 
 // CHECK-LABEL: @identity(
-// CHECK-NEXT: return %arg0
+// CHECK-NEXT: %0 = dist.shard_tensor %arg0
+// CHECK-NEXT: return %0
 func.func @identity(%x: !t) -> !t {
   %0 = dist.shard_tensor %x : !t to #rs
   %1 = dist.reshard %0 : !t to #rs
@@ -84,7 +88,8 @@ func.func @r_to_p(%x: !t) -> !t {
 
 // The bits stay, so the copy that carries the new layout is gone from the dense program.
 // CHECK-LABEL: @r_to_p_keeps_bits(
-// CHECK-NEXT: dist.local_copy %arg0
+// CHECK-NEXT: %0 = dist.shard_tensor %arg0
+// CHECK-NEXT: dist.local_copy %0
 // DENSE-LABEL: @r_to_p_keeps_bits(
 // DENSE-NEXT: return %arg0
 func.func @r_to_p_keeps_bits(%x: !t) -> !t {
