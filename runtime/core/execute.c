@@ -91,8 +91,9 @@ static DistrtStatus execute(DistrtSession *session, DistrtRankState *rank) {
 
 void distrt_execute_rank(void *context, int member) {
   DistrtSession *session = context;
-  DistrtStatus status = execute(session, &session->ranks[member]);
-  distrt_report_finish(&session->ranks[member]);
+  DistrtRankState *rank = &session->ranks[session->member_ranks[member]];
+  DistrtStatus status = execute(session, rank);
+  distrt_report_finish(rank);
   if (distrt_session_fail(session, status))
     session->failure = status;
   else

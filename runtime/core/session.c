@@ -190,14 +190,24 @@ static DistrtStatus load_kernels(DistrtSession *session) {
   return NULL;
 }
 
+// A rank with no instructions gets no thread, so gaps in a mesh's ranks cost little.
+static DistrtStatus create_team(DistrtSession *session) {
+  int size = 0;
+  DISTRT_TAKE(&session->memory, session->member_ranks, (size_t)session->placement.rank_count);
+  for (int i = 0; i < session->placement.rank_count; i++)
+    if (i == 0 || session->shared[i].code.instruction_count > 0)
+      session->member_ranks[size++] = i;
+  return distrt_team_create(size, distrt_execute_rank, session, &session->team);
+}
+
 static DistrtStatus create_ranks(DistrtSession *session) {
   int count = session->placement.rank_count;
-  DISTRT_TRY(distrt_team_create(count, distrt_execute_rank, session, &session->team));
   DISTRT_TAKE(&session->memory, session->constants, session->program->source->n_constants);
   DISTRT_TAKE(&session->memory, session->shared, (size_t)count);
   DISTRT_TAKE(&session->memory, session->ranks, (size_t)count);
   for (int i = 0; i < count; i++)
     DISTRT_TRY(create_rank(session, i));
+  DISTRT_TRY(create_team(session));
   DISTRT_TRY(distrt_shapes_create(session));
   return load_kernels(session);
 }

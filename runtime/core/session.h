@@ -59,6 +59,7 @@ struct DistrtSession {
   char **constants; // where each one that is used lies, on the device if there is one
   DistrtCpuLibrary *library;
   DistrtTeam *team;
+  int *member_ranks; // for each of its members, an index into `ranks`
   DistrtShapes shapes;
   bool prepared; // this call's shapes are agreed
   atomic_bool failed;

@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Many more would use up the host's process ids before they failed to start.
+enum { MOST_MEMBERS = 1 << 14 };
+
 typedef struct Member {
   DistrtTeam *team;
   pthread_t thread;
@@ -62,6 +65,12 @@ static int start_threads(DistrtTeam *team, int size) {
 
 DistrtStatus distrt_team_create(int size, DistrtTeamWork *work, void *context,
                                 DistrtTeam **out_team) {
+  *out_team = NULL;
+  if (size > MOST_MEMBERS)
+    return distrt_error(DISTRT_INVALID_ARGUMENT,
+                        "%d ranks have work to do, over the limit of %d in one process; use the "
+                        "mpi back end",
+                        size, MOST_MEMBERS);
   DistrtTeam *team = *out_team = calloc(1, sizeof *team + (size_t)size * sizeof(Member));
   if (!team)
     return distrt_out_of_memory();
@@ -71,10 +80,11 @@ DistrtStatus distrt_team_create(int size, DistrtTeamWork *work, void *context,
   team->size = 1;
   int error = start_threads(team, size);
   if (error)
-    return distrt_error(DISTRT_OUT_OF_MEMORY,
-                        "cannot start a thread for rank %d of %d (%s); raise the limit on threads "
-                        "or use the mpi back end",
-                        team->size, size, strerror(error));
+    return distrt_error(
+        DISTRT_OUT_OF_MEMORY,
+        "cannot start a thread for each rank, only %d of %d (%s); raise the limit on threads "
+        "or use the mpi back end",
+        team->size, size, strerror(error));
   return NULL;
 }
 

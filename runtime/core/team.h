@@ -1,4 +1,4 @@
-// A thread for each rank of this process. The caller's own thread is member 0.
+// A thread for each rank of this process that has work. The caller's own thread is member 0.
 #ifndef DIST_RUNTIME_CORE_TEAM_H
 #define DIST_RUNTIME_CORE_TEAM_H
 

@@ -140,6 +140,39 @@ def test_files_from_dist_opt_compile_as_the_global_program_does(dist):
 
 
 @pytest.mark.parametrize("backend", ["local", "mpi"])
+def test_one_end_of_an_exchange_may_finish_before_another_starts(dist, backend):
+    whole, half = "tensor<1024x2048xi32>", "tensor<1024x1024xi32>"
+    functions = [
+        f"""(%x: {whole}) {{
+          dist.exchange %x [
+            #dist.route<size [1024, 1024], read 0 at [0, 0], to [1]>,
+            #dist.route<size [1024, 1024], read 0 at [0, 1024], to [2]>
+          ] : ({whole}) -> ()
+          return }}""",
+        f"""() {{
+          %left = dist.recv from 0 : {half}
+          dist.send %left to 2 : {half}
+          return }}""",
+        f"""() -> ({half}, {half}) {{
+          %left = dist.recv from 1 : {half}
+          %right = dist.recv from 0 : {half}
+          return %left, %right : {half}, {half} }}""",
+    ]
+    files = [
+        dist.write(
+            f"{rank}.mlir",
+            f"module attributes {{dist.rank = {rank}, dist.world = 3}} {{ func.func @main{text} }}",
+        )
+        for rank, text in enumerate(functions)
+    ]
+    dist.tool("dist-compile", *files, "-o", "program")
+    x = np.arange(1024 * 2048, dtype=np.int32).reshape(1024, 2048)
+    flags = ["--input", dist.write("x.npy", x), "--output=left.npy", "--output=right.npy"]
+    dist.run("program", *flags, "--timeout=30", backend=backend, ranks=3)
+    np.testing.assert_array_equal(np.hstack([dist.load("left.npy"), dist.load("right.npy")]), x)
+
+
+@pytest.mark.parametrize("backend", ["local", "mpi"])
 def test_an_allreduce_overwrites_only_operands_that_die(dist, backend):
     body = [
         f"%a = arith.addf %x, %x : {T}",

@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Even a rank that idles takes about 16 KiB.
+enum { MOST_RANKS = 1 << 16 };
+
 typedef struct Local {
   int world;
   const DistrtWatch *watch;
@@ -16,6 +19,11 @@ typedef struct Local {
 static DistrtStatus create(const DistrtBackendSetup *setup, DistrtPlacement *out_placement,
                            void **out_state) {
   int world = (int)setup->program->world;
+  if (world > MOST_RANKS)
+    return distrt_error(DISTRT_INVALID_ARGUMENT,
+                        "the program has %d ranks, over the local back end's limit of %d; number "
+                        "the meshes' ranks from 0, or use the mpi back end",
+                        world, MOST_RANKS);
   Local *local = *out_state = calloc(1, sizeof *local + (size_t)world * sizeof(uint64_t));
   if (!local)
     return distrt_out_of_memory();
