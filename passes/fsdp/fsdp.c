@@ -47,20 +47,13 @@ static bool repeat_for_backward(const DistFsdp *fsdp) {
   return dist_timeline_repeat(timeline, repeats);
 }
 
-static bool any_port_has(MlirOperation function, DistSide side, const char *name) {
-  for (size_t i = 0; i < dist_function_count(function, side); i++)
-    if (!DIST_IS_NULL(dist_function_attr(function, side, i, name)))
-      return true;
-  return false;
-}
-
 // Under a pipeline a stage stays gathered for the step, and that pass recomputes whole stages.
 static bool rewrite_function(DistFsdp *fsdp, MlirOperation module) {
   MlirOperation function = fsdp->function;
-  bool repeats =
-      !fsdp->options->pipeline_axis && any_port_has(function, DIST_RESULT, DIST_ATTR_LOSS);
+  bool repeats = !fsdp->options->pipeline_axis &&
+                 dist_function_has_attr(function, DIST_RESULT, DIST_ATTR_LOSS);
   bool checkpoints = repeats && fsdp->options->checkpoint != DIST_CHECKPOINT_NEVER;
-  if (checkpoints && !any_port_has(function, DIST_ARGUMENT, DIST_ATTR_LAYER))
+  if (checkpoints && !dist_function_has_attr(function, DIST_ARGUMENT, DIST_ATTR_LAYER))
     return dist_op_error(function, "checkpointing recomputes layers, but no argument has a "
                                    "dist.layer; mark the parameters with one");
   if (!dist_fsdp_read_ports(fsdp))

@@ -77,8 +77,8 @@ def argument_attributes(model: Gpt2, mesh: Mapping[str, int]) -> list[Attributes
             return int(name.split(".")[1])
         return model.model.config.n_layer - 1 if name.startswith("ln_f") else 0
 
-    tokens = {"dist.layout": layout(mesh, dp=0), "dist.microbatch": "0"}
-    return [tokens] + [
+    tokens: Attributes = {"dist.layout": layout(mesh, dp=0), "dist.microbatch": "0"}
+    weights = [
         {
             "dist.name": f'"{name}"',
             "dist.layout": layout(mesh, tp=tp_dim(name)),
@@ -86,3 +86,4 @@ def argument_attributes(model: Gpt2, mesh: Mapping[str, int]) -> list[Attributes
         }
         for name in model.weights()
     ]
+    return [tokens, *weights]

@@ -31,7 +31,7 @@ def export_gpt2() -> None:
         eos_token_id=0,
     )
     original = GPT2LMHeadModel(config).eval()
-    answers = {}
+    answers: dict[str, torch.Tensor] = {}
     with torch.no_grad():
         # A new model's biases are zero, which would hide one that is added twice.
         for parameter in original.parameters():
