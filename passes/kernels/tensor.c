@@ -250,6 +250,36 @@ bool dist_tensor_make_writable(DistLowering *lowering, DistTensor *tensor) {
   return from && to && dist_builder_copy(lowering->builder, from, to);
 }
 
+static bool lies_like(const DistTensor *tensor, const DistExpr *place) {
+  if (!dist_tensor_is_in_memory(tensor) || !mlirTypeEqual(tensor->value->element, place->element))
+    return false;
+  for (size_t dim = 0; dim < tensor->rank; dim++)
+    if (tensor->extents[dim] != 1 &&
+        dist_expr_stride(tensor->value, dim) != dist_expr_stride(place, dim))
+      return false;
+  return true;
+}
+
+static const DistView *flat_view(DistLowering *lowering, const DistExpr *load, DistSize count) {
+  DistView base = {.buffer = load->buffer, .element = load->element, .offset = load->value};
+  DistView *view = dist_builder_alias(lowering->builder, &base, 1);
+  if (view) {
+    view->extents[0] = count;
+    view->strides[0] = 1;
+  }
+  return view;
+}
+
+bool dist_tensor_carry_over(DistLowering *lowering, const DistTensor *tensor, DistExpr *place,
+                            const size_t *order) {
+  if (lowering->pool.exhausted || !lies_like(tensor, place))
+    return dist_tensor_store(lowering, tensor, place, order);
+  DistSize count = dist_size_product(lowering->sizes, tensor->extents, tensor->rank);
+  const DistView *from = flat_view(lowering, tensor->value, count);
+  const DistView *to = flat_view(lowering, place, count);
+  return from && to && dist_builder_copy(lowering->builder, from, to);
+}
+
 bool dist_tensor_publish(DistLowering *lowering, DistTensor *tensor, MlirValue value) {
   if (!suits_transfers(lowering, tensor) && !dist_tensor_spill(lowering, tensor, NULL))
     return false;

@@ -73,6 +73,11 @@ DistExpr *dist_tensor_allocate(DistLowering *lowering, const DistTensor *tensor,
 bool dist_tensor_store(DistLowering *lowering, const DistTensor *tensor, DistExpr *place,
                        const size_t *order);
 
+// The same into a new buffer. If the tensor lies in memory just so and nothing needs it later, no
+// copy is made in the end.
+bool dist_tensor_carry_over(DistLowering *lowering, const DistTensor *tensor, DistExpr *place,
+                            const size_t *order);
+
 // Computes or copies the tensor into a new buffer, which becomes its value.
 bool dist_tensor_spill(DistLowering *lowering, DistTensor *tensor, const size_t *order);
 

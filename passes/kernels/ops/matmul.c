@@ -181,19 +181,28 @@ static bool prepare_input(DistLowering *lowering, const DistStructured *op, size
   return true;
 }
 
-// Whether the result is only ever used with its last two dims exchanged.
-static bool is_used_transposed(MlirValue result) {
-  for (bool transposed = false;; transposed = !transposed) {
+static bool exchanges_last_dims(MlirOperation op) {
+  if (!dist_op_is(op, "linalg.transpose"))
+    return false;
+  size_t rank;
+  const int64_t *order = dist_ints_attr_values(dist_op_attr(op, "permutation"), &rank);
+  return rank >= 2 && order[rank - 1] == (int64_t)rank - 2 && order[rank - 2] == (int64_t)rank - 1;
+}
+
+// Whether the result is only ever used with its last two dims exchanged. Products that add to it,
+// as each micro-batch's gradient does, all write one buffer, so the last one's users decide.
+static bool is_used_transposed(MlirOperation product) {
+  MlirValue result = mlirOperationGetResult(product, 0);
+  for (bool transposed = false;;) {
     MlirOpOperand use = mlirValueGetFirstUse(result);
-    if (mlirOpOperandIsNull(use) || !mlirOpOperandIsNull(mlirOpOperandGetNextUse(use)) ||
-        mlirOpOperandGetOperandNumber(use) != 0)
+    if (mlirOpOperandIsNull(use) || !mlirOpOperandIsNull(mlirOpOperandGetNextUse(use)))
       return transposed;
     MlirOperation user = mlirOpOperandGetOwner(use);
-    if (!dist_op_is(user, "linalg.transpose"))
-      return transposed;
-    size_t rank;
-    const int64_t *order = dist_ints_attr_values(dist_op_attr(user, "permutation"), &rank);
-    if (rank < 2 || order[rank - 1] != (int64_t)rank - 2 || order[rank - 2] != (int64_t)rank - 1)
+    unsigned position = mlirOpOperandGetOperandNumber(use);
+    if (position == 0 && exchanges_last_dims(user))
+      transposed = !transposed;
+    else if (position != 2 || mlirOperationGetNumOperands(user) != 3 ||
+             mlirOperationGetNumResults(user) != 1 || !dist_op_is(user, dist_op_name(product)))
       return transposed;
     result = mlirOperationGetResult(user, 0);
   }
@@ -203,7 +212,7 @@ static bool is_used_transposed(MlirValue result) {
 static bool prepare_output(DistLowering *lowering, Groups groups, bool accumulate,
                            DistTensor *result, Matrix *out_matrix) {
   size_t order[DIST_MAX_LOOPS], rank = result->rank;
-  bool exchange = is_used_transposed(mlirOperationGetResult(lowering->op, 0));
+  bool exchange = is_used_transposed(lowering->op);
   for (size_t dim = 0; dim < rank; dim++)
     order[dim] = exchange && dim + 2 >= rank ? 2 * rank - 3 - dim : dim;
   DistTensor placed = *result;
@@ -214,7 +223,8 @@ static bool prepare_output(DistLowering *lowering, Groups groups, bool accumulat
     placed.value = dist_tensor_allocate(lowering, result, result->value->type, order);
     *out_matrix = packed_matrix(lowering, &placed, groups.batch, groups.rows, groups.columns);
   }
-  if (!placed.value || (accumulate && !dist_tensor_store(lowering, result, placed.value, order)))
+  if (!placed.value ||
+      (accumulate && !dist_tensor_carry_over(lowering, result, placed.value, order)))
     return false;
   result->value = placed.value;
   return true;
