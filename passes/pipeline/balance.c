@@ -89,17 +89,16 @@ static bool follow_balance(DistPipeline *pipeline, int stage_count) {
   return true;
 }
 
-// Fills the stages from the first on, up to `limit` each but leaving a layer for every later one.
-// Returns whether the last keeps to the limit too.
+// Fills the stages up to `limit` each, but leaves a layer for every other one. It starts from the
+// last, since under 1f1b the first hold the most activations. Returns whether all keep to the limit.
 static bool fill_stages(DistPipeline *pipeline, const double *work, int stage_count, double limit) {
   size_t count = pipeline->layers.count;
-  int stage = 0;
+  int stage = stage_count - 1;
   double load = 0;
   bool fits = true;
-  for (size_t i = 0; i < count; i++) {
-    size_t later_stages = (size_t)(stage_count - 1 - stage);
-    if (i > 0 && later_stages > 0 && (load + work[i] > limit || count - i == later_stages)) {
-      stage++;
+  for (size_t i = count; i-- > 0;) {
+    if (i + 1 < count && stage > 0 && (load + work[i] > limit || i + 1 == (size_t)stage)) {
+      stage--;
       load = 0;
     }
     load += work[i];

@@ -233,6 +233,42 @@ typedef struct Renumbering {
   int loop;
 } Renumbering;
 
+// The size of the piece of a port that follows the factor.
+static MlirValue piece_size(DistCursor at, const DistPort *port, int factor) {
+  return dist_build_dim(at, mlirOperationGetOperand(port->owner, port->position),
+                        dist_port_dim(port, factor));
+}
+
+// An op's own operands come before the tables that its body reads.
+static MlirValue loop_size(const DistDescription *description, int loop) {
+  const DistPort *port = description->ports.items;
+  while (dist_port_dim(port, loop) < 0)
+    port++;
+  return piece_size(dist_cursor_before(description->op), port, loop);
+}
+
+// A table's micro-batch has the rows that the loop's reads only if the two are equally long.
+static void check_table_lengths(const DistDescription *description, int loop) {
+  enum { EQUAL = 0 };
+  DistCursor at = dist_cursor_before(description->op);
+  MlirContext context = mlirOperationGetContext(description->op);
+  MlirType boolean = mlirIntegerTypeGet(context, 1);
+  for (int i = 0; i < description->input_count; i++) {
+    const DistPort *port = &description->ports.items[i];
+    int dim = dist_port_dim(port, loop);
+    if (dim < 0 || port->shape[dim] != DIST_DYNAMIC || !dist_op_is(port->owner, "tensor.extract"))
+      continue;
+    const MlirValue sizes[] = {loop_size(description, loop), piece_size(at, port, loop)};
+    DistOpSpec compare = {
+        "arith.cmpi", sizes, 2,
+        &boolean,     1,     .attrs = {{"predicate", dist_int_attr(context, EQUAL)}}};
+    MlirValue agree = mlirOperationGetResult(dist_build(at, &compare), 0);
+    MlirAttribute message = dist_string_attr(
+        context, "this look-up mixes samples, as its table and its result differ in length");
+    dist_build(at, &(DistOpSpec){"cf.assert", &agree, 1, .attrs = {{"msg", message}}});
+  }
+}
+
 // The iterations of the loop that `rows` samples take.
 static MlirValue iterations(const Renumbering *renumbering, int64_t rows) {
   const DistBatch *batch = renumbering->chunk->batch;
@@ -240,11 +276,7 @@ static MlirValue iterations(const Renumbering *renumbering, int64_t rows) {
   int64_t size = renumbering->description->factors.items[renumbering->loop].size;
   if (size != DIST_DYNAMIC)
     return dist_build_index(at, size / batch->samples * rows);
-  const DistPort *port = renumbering->description->ports.items;
-  while (dist_port_dim(port, renumbering->loop) < 0)
-    port++;
-  MlirValue piece = dist_build_dim(at, mlirOperationGetOperand(port->owner, port->position),
-                                   dist_port_dim(port, renumbering->loop));
+  MlirValue piece = loop_size(renumbering->description, renumbering->loop);
   return dist_build_fraction(at, piece, rows, batch->groups * row_count(renumbering->chunk));
 }
 
@@ -276,6 +308,7 @@ bool dist_chunk_narrow(const DistChunk *chunk, const DistDescription *descriptio
   if (!pieces)
     return false;
   pieces[factor] = (DistPiece){0, chunk->batch->groups * row_count(chunk), chunk->batch->samples};
+  check_table_lengths(description, factor);
   dist_walk(op, renumber_index, &(Renumbering){chunk, description, factor});
   bool has_shape = dist_op_is(op, "tensor.reshape");
   MlirAttribute shape_layout =

@@ -2,158 +2,12 @@
 // parallel factor gives pieces, and one that has it on a reduction gives a total.
 #include "passes/pipeline/pipeline.h"
 
-#include "passes/propagate/build.h"
 #include "passes/propagate/check.h"
-#include "passes/propagate/describe/rules.h"
-
-#include <inttypes.h>
-
-// For estimates only. Elementwise work is bound by memory, and so dearer than a multiply-add.
-enum { TYPICAL_LENGTH = 128, ELEMENTWISE_COST = 8 };
-
-DistUnit *dist_unit_of(const DistPipeline *pipeline, const DistInput *input) {
-  return &pipeline->units[input->maker ? pipeline->argument_count + input->maker->index
-                                       : dist_input_argument(input)];
-}
-
-const DistPort *dist_unit_port(const DistUnit *unit, const DistInput *input) {
-  for (int i = 0; i < unit->description->input_count; i++) {
-    const DistPort *port = &unit->description->ports.items[i];
-    if (port->position == input->position && mlirOperationEqual(port->owner, input->user))
-      return port;
-  }
-  return NULL;
-}
-
-static const DistPort *result_port(const DistUnit *unit, MlirValue value) {
-  for (size_t i = unit->description->input_count; i < unit->description->ports.count; i++)
-    if (mlirValueEqual(unit->description->ports.items[i].value, value))
-      return &unit->description->ports.items[i];
-  return NULL;
-}
-
-int dist_unit_dim(const DistUnit *unit, MlirValue value, int factor) {
-  if (!unit->task || factor == DIST_NO_FACTOR)
-    return factor;
-  const DistPort *port = result_port(unit, value);
-  return port ? dist_port_dim(port, factor) : -1;
-}
-
-bool dist_unit_is_in_leg(const DistUnit *unit) {
-  return unit->role == DIST_ROLE_SAMPLED || unit->role == DIST_ROLE_SUMMED;
-}
-
-bool dist_unit_is_backward(const DistUnit *unit) {
-  return dist_unit_is_in_leg(unit) && !unit->task->is_forward;
-}
-
-static double typical(int64_t size) {
-  return size == DIST_DYNAMIC ? TYPICAL_LENGTH : (double)size;
-}
-
-static double volume(MlirValue tensor) {
-  int64_t shape[DIST_MAX_DIMS];
-  double count = 1;
-  for (int dim = dist_shape_of(tensor, shape); dim-- > 0;)
-    count *= typical(shape[dim]);
-  return count;
-}
-
-double dist_value_bytes(MlirValue value) {
-  DistShape shape;
-  if (!dist_shape_from_type(mlirValueGetType(value), &shape))
-    return 0;
-  return volume(value) * (double)dist_element_info(shape.element)->bytes;
-}
-
-static double estimate_work(const DistDescription *description) {
-  if (description->is_view || (size_t)description->input_count == description->ports.count)
-    return 0;
-  if (!dist_op_in_dialect(description->op, "linalg"))
-    return ELEMENTWISE_COST * volume(dist_result_port(description, 0)->value);
-  double iterations = 1;
-  for (size_t i = 0; i < description->factors.count; i++)
-    if (description->factors.items[i].role != DIST_FACTOR_LOOKUP)
-      iterations *= typical(description->factors.items[i].size);
-  const DistPort *ports = description->ports.items;
-  bool contracts = description->input_count == 3 && ports[2].role == DIST_PORT_START;
-  return contracts ? iterations : ELEMENTWISE_COST * iterations;
-}
-
-// ---- Arguments ----
-
-static MlirAttribute argument_attr(const DistPipeline *pipeline, size_t index, const char *name) {
-  return dist_function_attr(pipeline->function, DIST_ARGUMENT, index, name);
-}
-
-// Where no argument has a layer, all but the batch are taken for parameters.
-static void read_argument(DistPipeline *pipeline, size_t index) {
-  const DistTimeline *timeline = pipeline->timeline;
-  DistUnit *unit = &pipeline->units[index];
-  MlirValue value = mlirBlockGetArgument(dist_op_body(pipeline->function), (intptr_t)index);
-  int64_t dim =
-      dist_attr_int_or(argument_attr(pipeline, index, DIST_ATTR_MICROBATCH), DIST_NO_FACTOR);
-  *unit = (DistUnit){.argument = value,
-                     .role = dist_value_is_tensor(value) ? DIST_ROLE_EARLY : DIST_ROLE_SHARED,
-                     .reads_batch = dim >= 0,
-                     .factor = (int)dim,
-                     .layer = timeline->argument_layers[index]};
-  bool is_parameter =
-      timeline->last_layer == DIST_NO_LAYER ? dim < 0 : timeline->is_parameter[index];
-  if (is_parameter && unit->role == DIST_ROLE_EARLY)
-    unit->parameter = unit;
-}
-
-static int64_t batch_size(const DistUnit *argument) {
-  return mlirShapedTypeGetDimSize(mlirValueGetType(argument->argument), argument->factor);
-}
-
-static bool check_batch_size(const DistPipeline *pipeline, size_t index, const DistUnit *smallest) {
-  const DistUnit *unit = &pipeline->units[index];
-  MlirLocation location = mlirValueGetLocation(unit->argument);
-  int64_t size = batch_size(unit), samples = batch_size(smallest);
-  if (size == DIST_DYNAMIC)
-    return dist_error(location,
-                      "argument %zu has `?` for its batch, dim %d, but micro-batches are cut at "
-                      "compile time; give that dim a size, or use --chunks 1",
-                      index, unit->factor);
-  if (samples > 0 && size % samples != 0)
-    return dist_error(location,
-                      "argument %zu has a batch of %" PRId64 " on dim %d, but argument %td has one "
-                      "of %" PRId64 "; check their dist.microbatch",
-                      index, size, unit->factor, smallest - pipeline->units, samples);
-  return true;
-}
-
-// An argument may hold several rows for each sample, as flattened targets do.
-static bool read_batch(DistPipeline *pipeline) {
-  const DistUnit *smallest = NULL;
-  for (DistUnit *unit = pipeline->units; unit < pipeline->units + pipeline->argument_count; unit++)
-    if (unit->reads_batch && (!smallest || batch_size(unit) < batch_size(smallest)))
-      smallest = unit;
-  int64_t chunks = pipeline->options->chunks;
-  if (chunks == 1) {
-    pipeline->batch = dist_batch_cut(1, 1, 1);
-    return true;
-  }
-  if (!smallest)
-    return dist_op_error(pipeline->function,
-                         "there are to be %" PRId64 " chunks, but no argument has a batch to cut; "
-                         "mark each input's batch dim, as in {dist.microbatch = 0}",
-                         chunks);
-  for (size_t i = 0; i < pipeline->argument_count; i++)
-    if (pipeline->units[i].reads_batch && !check_batch_size(pipeline, i, smallest))
-      return false;
-  int64_t ways = dist_layout_ways(dist_value_layout(smallest->argument), smallest->factor);
-  pipeline->batch = dist_batch_cut(batch_size(smallest), ways, chunks);
-  return true;
-}
-
-// ---- Ops ----
 
 typedef struct Classifier {
   DistPipeline *pipeline;
   bool follows_batch;    // if not, the ops that need data and parameters all run in a leg
+  DistMap seeds;         // op -> the factor that follows the batch, though no input shows it
   bool has_rewritten;    // so that the units are out of date
   const DistUnit *mixer; // an op that stops the batch from being cut
   const DistUnit *user;  // optional: the op that needs its total among the samples
@@ -187,6 +41,23 @@ typedef struct Inputs {
   const DistInput *total;
 } Inputs;
 
+// A look-up in `?` rows by a loop's own index, as cross-entropy's is, follows that loop if both
+// have one length. That is not known yet, so dist_chunk_narrow has it checked in each call.
+static void follow_own_rows(const DistUnit *unit, const DistInput *input, int dim) {
+  DistDescription *description = unit->description;
+  DistPort *port =
+      &description->ports.items[dist_unit_port(unit, input) - description->ports.items];
+  if (!description->has_rule || !dist_op_in_dialect(description->op, "linalg") ||
+      !dist_op_is(port->owner, "tensor.extract") || port->shape[dim] != DIST_DYNAMIC)
+    return;
+  MlirOperation index = dist_value_owner(mlirOperationGetOperand(port->owner, 1 + dim));
+  if (!dist_op_is(index, "linalg.index"))
+    return;
+  int loop = (int)dist_attr_int_or(dist_op_attr(index, "dim"), 0);
+  if (description->factors.items[loop].size == DIST_DYNAMIC)
+    port->factors[dim] = loop;
+}
+
 static int batch_factor(const DistPipeline *pipeline, const DistUnit *unit, const DistInput *input,
                         int dim) {
   int factor = dist_unit_port(unit, input)->factors[dim];
@@ -208,6 +79,8 @@ static Inputs read_inputs(const DistPipeline *pipeline, const DistUnit *unit) {
     int dim = dist_unit_dim(source, input->value, source->factor);
     if (dim < 0)
       continue;
+    if (source->role == DIST_ROLE_SAMPLED)
+      follow_own_rows(unit, input, dim);
     int factor = batch_factor(pipeline, unit, input, dim);
     if (source->role == DIST_ROLE_SAMPLED)
       inputs.factor = !inputs.is_sampled || inputs.factor == factor ? factor : DIST_NO_FACTOR;
@@ -247,6 +120,11 @@ static bool meet_total(Classifier *classifier, DistUnit *unit, Inputs inputs) {
 
 static bool follow_batch(Classifier *classifier, DistUnit *unit) {
   Inputs inputs = read_inputs(classifier->pipeline, unit);
+  const int *seed = dist_map_get(&classifier->seeds, &unit->task->op, sizeof unit->task->op);
+  if (seed && !inputs.has_samples) {
+    inputs.has_samples = unit->reads_batch = true;
+    inputs.factor = *seed;
+  }
   if (inputs.total && !inputs.is_sampled) {
     unit->role = DIST_ROLE_LATE;
     return true;
@@ -268,23 +146,14 @@ static bool follow_batch(Classifier *classifier, DistUnit *unit) {
   return inputs.factor == DIST_NO_FACTOR || !inputs.total || meet_total(classifier, unit, inputs);
 }
 
-static bool read_op(Classifier *classifier, const DistTask *task) {
-  DistPipeline *pipeline = classifier->pipeline;
-  DistUnit *unit = &pipeline->units[pipeline->argument_count + task->index];
-  *unit = (DistUnit){.task = task,
-                     .description = dist_describe(pipeline->pool, task->op),
-                     .bundle = dist_map_get(&pipeline->bundles, &task->op, sizeof task->op),
-                     .factor = DIST_NO_FACTOR};
-  if (!unit->description ||
-      (dist_op_is_reshard(task->op) && !dist_describe_identity(pipeline->pool, unit->description)))
-    return false;
-  unit->work = estimate_work(unit->description);
+static bool classify_op(Classifier *classifier, DistUnit *unit) {
+  const DistPipeline *pipeline = classifier->pipeline;
   inherit(pipeline, unit);
   if (unit->role == DIST_ROLE_SHARED)
     return true;
   if (classifier->follows_batch)
     return follow_batch(classifier, unit);
-  unit->reads_batch |= task->reads_data;
+  unit->reads_batch |= unit->task->reads_data;
   if (unit->parameter && (unit->reads_batch || pipeline->timeline->last_layer == DIST_NO_LAYER))
     unit->role = DIST_ROLE_SAMPLED;
   return true;
@@ -328,29 +197,37 @@ static bool find_late_work(DistPipeline *pipeline) {
   return true;
 }
 
-static bool read_units(Classifier *classifier) {
-  DistPipeline *pipeline = classifier->pipeline;
-  if (!dist_resolve_dims(pipeline->pool, pipeline->function))
-    return false;
-  const DistTimeline *timeline = pipeline->timeline =
-      dist_timeline_read(pipeline->pool, pipeline->function);
-  if (!timeline)
-    return false;
-  pipeline->argument_count = dist_function_count(pipeline->function, DIST_ARGUMENT);
-  pipeline->unit_count = pipeline->argument_count + timeline->count;
-  pipeline->units = DIST_NEW(pipeline->pool, DistUnit, pipeline->unit_count);
-  if (!pipeline->units)
-    return false;
-  bool has_batch = false;
-  for (size_t i = 0; i < pipeline->argument_count; i++) {
-    read_argument(pipeline, i);
-    has_batch |= pipeline->units[i].reads_batch;
+// The gradient of a plain sum is a constant, so a backward pass may begin with ops that read no
+// sample, and show only by their users that they have a piece for each. Lists them in `seeds`.
+static bool find_seeds(DistPipeline *pipeline, DistMap *seeds) {
+  for (size_t index = pipeline->unit_count; index-- > pipeline->argument_count;) {
+    const DistUnit *unit = &pipeline->units[index];
+    const int *seed = dist_map_get(seeds, &unit->task->op, sizeof unit->task->op);
+    int factor = seed ? *seed : unit->factor;
+    for (size_t i = 0; factor != DIST_NO_FACTOR && i < unit->task->inputs.count; i++) {
+      const DistInput *input = &unit->task->inputs.items[i];
+      const DistUnit *source = dist_unit_of(pipeline, input);
+      const DistPort *port = dist_unit_port(unit, input);
+      int dim = port ? dist_port_dim(port, factor) : -1;
+      if (dim < 0 || !input->maker || input->maker->is_forward || !source->parameter ||
+          source->role != DIST_ROLE_EARLY)
+        continue;
+      int own = dist_unit_narrowing_factor(pipeline, source, input->value, dim);
+      int *kept = dist_pool_copy(pipeline->pool, &own, 1, sizeof own);
+      if (!kept || (own != DIST_NO_FACTOR && !dist_map_put(pipeline->pool, seeds, &input->maker->op,
+                                                           sizeof input->maker->op, kept)))
+        return false;
+    }
   }
-  classifier->follows_batch &= has_batch;
-  if (!read_batch(pipeline))
+  return true;
+}
+
+static bool classify_units(Classifier *classifier) {
+  DistPipeline *pipeline = classifier->pipeline;
+  if (!dist_pipeline_read_units(pipeline))
     return false;
-  for (size_t i = 0; !classifier->mixer && i < timeline->count; i++)
-    if (!read_op(classifier, &timeline->tasks[i]))
+  for (size_t i = pipeline->argument_count; !classifier->mixer && i < pipeline->unit_count; i++)
+    if (!classify_op(classifier, &pipeline->units[i]))
       return false;
   if (!classifier->follows_batch)
     return find_late_work(pipeline);
@@ -376,17 +253,28 @@ static bool report_mixing(const Classifier *classifier) {
                        dist_location_text(pool, mlirOperationGetLocation(user)));
 }
 
-bool dist_pipeline_classify(DistPipeline *pipeline) {
-  for (bool follows_batch = true;;) {
-    Classifier classifier = {pipeline, .follows_batch = follows_batch};
-    if (!read_units(&classifier))
+// Classifies until no op has to be rewritten. Whether it found a mixer is left in the classifier.
+static bool settle(Classifier *classifier, bool follows_batch, DistMap seeds) {
+  do {
+    *classifier = (Classifier){classifier->pipeline, follows_batch, .seeds = seeds};
+    if (!classify_units(classifier))
       return false;
-    if (classifier.has_rewritten)
-      continue;
-    if (!classifier.mixer)
-      return true;
-    if (pipeline->batch.chunks > 1)
-      return report_mixing(&classifier);
-    follows_batch = false;
-  }
+  } while (classifier->has_rewritten);
+  return true;
+}
+
+// Seeds only improve the placing, so they are dropped if they turn out to be mixed.
+bool dist_pipeline_classify(DistPipeline *pipeline) {
+  Classifier classifier = {.pipeline = pipeline};
+  DistMap none = {0}, seeds = {0};
+  if (!settle(&classifier,
+              dist_function_has_attr(pipeline->function, DIST_ARGUMENT, DIST_ATTR_MICROBATCH),
+              none))
+    return false;
+  if (classifier.mixer)
+    return pipeline->batch.chunks > 1 ? report_mixing(&classifier)
+                                      : settle(&classifier, false, none);
+  if (!find_seeds(pipeline, &seeds) || (seeds.count > 0 && !settle(&classifier, true, seeds)))
+    return false;
+  return !classifier.mixer || settle(&classifier, true, none);
 }

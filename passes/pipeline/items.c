@@ -57,30 +57,6 @@ static DistUse hand_off(DistPipeline *pipeline, DistUse source, int stage, int p
 
 // ---- Early values ----
 
-static bool changes_mesh(MlirOperation op) {
-  return dist_op_is_reshard(op) &&
-         !mlirAttributeEqual(
-             dist_layout_attr_mesh(dist_value_layout(mlirOperationGetOperand(op, 0))),
-             dist_layout_attr_mesh(dist_value_layout(mlirOperationGetResult(op, 0))));
-}
-
-// The factor along which the op can give just a micro-batch's piece of that dim; or DIST_NO_FACTOR.
-// A micro-batch is no single range of a constant's elements, so those are sliced.
-static int narrowing_factor(const DistPipeline *pipeline, const DistUnit *unit, MlirValue value,
-                            int dim) {
-  if (!unit->task || unit->bundle || changes_mesh(unit->task->op))
-    return DIST_NO_FACTOR;
-  const DistDescription *description = unit->description;
-  if (dist_op_is(unit->task->op, "arith.constant") && description->linear_sets.count == 0)
-    return DIST_NO_FACTOR;
-  for (int factor = 0; factor < (int)description->factors.count; factor++)
-    if (dist_unit_dim(unit, value, factor) == dim &&
-        description->factors.items[factor].role == DIST_FACTOR_PARALLEL &&
-        dist_batch_divides(&pipeline->batch, description, factor))
-      return factor;
-  return DIST_NO_FACTOR;
-}
-
 // What a stage needs of parameters that its forward pass does not use, such as the sum of their
 // squares, is made by their own stage.
 static int maker_of(const DistPipeline *pipeline, const DistUnit *unit, int stage) {
@@ -113,7 +89,8 @@ static DistUse supply_early(DistPipeline *pipeline, DistUnit *unit, MlirValue va
   if (need.dim < 0)
     return supply_whole(pipeline, unit, value, need);
   DistItem item = {DIST_ITEM_OP, .stage = need.stage, .phase = need.phase,
-                   .factor = narrowing_factor(pipeline, unit, value, need.dim), .in_pieces = true};
+                   .factor = dist_unit_narrowing_factor(pipeline, unit, value, need.dim),
+                   .in_pieces = true};
   if (item.factor != DIST_NO_FACTOR)
     return (DistUse){find_or_add(pipeline, unit, item), result_number(value)};
   item.kind = DIST_ITEM_SLICE;

@@ -109,9 +109,11 @@ bool dist_resolve_dims(DistPool *pool, MlirOperation function);
 // Makes a sum that starts from `start` start from zero, and adds `start` afterwards.
 bool dist_detach_start(DistPool *pool, const DistDescription *description, const DistPort *start);
 
-// ---- classify.c ----
+// ---- units.c and classify.c ----
 
-// Reads the units and the batch, and gives each unit its role.
+// Reads the units and the batch from the function as it is now. Only arguments get their roles.
+bool dist_pipeline_read_units(DistPipeline *pipeline);
+// Reads the units, and gives each its role.
 bool dist_pipeline_classify(DistPipeline *pipeline);
 
 DistUnit *dist_unit_of(const DistPipeline *pipeline, const DistInput *input);
@@ -119,6 +121,9 @@ DistUnit *dist_unit_of(const DistPipeline *pipeline, const DistInput *input);
 const DistPort *dist_unit_port(const DistUnit *unit, const DistInput *input);
 // The dim of one of the unit's values that follows `factor`, or -1.
 int dist_unit_dim(const DistUnit *unit, MlirValue value, int factor);
+// The factor along which the op can give just a micro-batch's piece of that dim; or DIST_NO_FACTOR.
+int dist_unit_narrowing_factor(const DistPipeline *pipeline, const DistUnit *unit, MlirValue value,
+                               int dim);
 bool dist_unit_is_in_leg(const DistUnit *unit);
 bool dist_unit_is_backward(const DistUnit *unit);
 // Counting a `?` as a typical sequence length.

@@ -8,6 +8,7 @@
 #include "passes/propagate/build.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { MAX_UNROLLED_OPS = 1 << 22 };
 
@@ -141,13 +142,24 @@ static void continue_totals(const DistDescription *description, const DistItem *
   }
 }
 
+// Classifying may have linked more dims to the batch than the op's rule does.
+static const DistDescription *describe_clone(DistPool *pool, MlirOperation clone,
+                                             const DistUnit *unit) {
+  DistDescription *description = dist_describe(pool, clone);
+  for (int i = 0; description && i < description->input_count; i++)
+    memcpy(description->ports.items[i].factors, unit->description->ports.items[i].factors,
+           sizeof description->ports.items[i].factors);
+  return description;
+}
+
 static bool build_clone(DistPipeline *pipeline, DistPool *scratch, const DistItem *item,
                         int64_t chunk) {
   DistTask clone = {.op = dist_build_clone(cursor_for(pipeline, item), item->unit->task->op)};
   DistTimeline reader = *pipeline->timeline;
   reader.pool = scratch;
   bool is_cut = item->factor != DIST_NO_FACTOR;
-  const DistDescription *description = is_cut ? dist_describe(scratch, clone.op) : NULL;
+  const DistDescription *description =
+      is_cut ? describe_clone(scratch, clone.op, item->unit) : NULL;
   if ((is_cut && !description) || !dist_task_read_inputs(&reader, &clone))
     return false;
   for (size_t i = 0; i < clone.inputs.count; i++)

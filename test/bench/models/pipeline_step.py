@@ -68,7 +68,9 @@ def main() -> int:
     for backend in BACKENDS:
         ours, whole = (timings[backend, chunks].milliseconds for chunks in (CHUNKS, 1))
         held.append(verdict(f"{backend}, {CHUNKS} chunks against 1", whole / ours, at_least=1.5))
-        held.append(verdict(f"{backend} against PyTorch's faster schedule", peer / ours, at_least=1))
+        held.append(
+            verdict(f"{backend} against PyTorch's faster schedule", peer / ours, at_least=1)
+        )
     return 0 if all(held) else 1
 
 

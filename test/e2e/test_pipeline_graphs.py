@@ -1,0 +1,297 @@
+"""--dist-pipeline on graphs that are no plain chain. The oracle is the run with no pipeline."""
+
+import re
+
+import exported
+import numpy as np
+import pytest
+from graphs import Graph
+from training import MAPS, Body, tensor
+
+AXIS = "--pipeline-axis=pp"
+BATCH, WIDTH = 12, 4
+ROWS, SQUARE = (BATCH, WIDTH), (WIDTH, WIDTH)
+SETTINGS = [
+    ["--chunks=1"],
+    ["--chunks=4"],
+    ["--chunks=3", "--schedule=gpipe", "--checkpoint=always"],
+]
+
+
+def layout(mesh, placements):
+    return f"dist.layout = #dist.layout<#dist.mesh<{mesh}>, [{placements}]>"
+
+
+class Step(Body):
+    """A function of a batch and one weight for each layer, with a stage for each layer."""
+
+    def __init__(self, layers, dp=2):
+        super().__init__()
+        mesh = f"[dp = {dp}, pp = {layers}]"
+        self.x = ("%x", ROWS)
+        self.w = [(f"%w{layer}", SQUARE) for layer in range(layers)]
+        self.x_marks = layout(mesh, "shard(0), replicate") + ", dist.microbatch = 0"
+        self.w_marks = [
+            layout(mesh, "replicate, replicate") + f", dist.layer = {i}" for i in range(layers)
+        ]
+
+    def binary(self, name, a, b):
+        return self.generic([a, b], a[1], f"arith.{name} %a, %b")
+
+    def half_sum_of_squares(self, a):
+        steps = ["arith.constant 0.5", "arith.mulf %a, %a", "arith.mulf %s0, %s1"]
+        return self.generic([a], (), *steps, "arith.addf %s2, %o")
+
+    def backward(self, x, w, upstream):
+        """The gradients of x and of w in x @ w."""
+        return self.matmul(upstream, self.transpose(w)), self.matmul(self.transpose(x), upstream)
+
+    def source(self, *results):
+        """Each result is a value and its attributes."""
+        ports = zip([self.x, *self.w], [self.x_marks, *self.w_marks], strict=True)
+        arguments = ", ".join(f"{name}: {tensor(*shape)} {{{m}}}" for (name, shape), m in ports)
+        returns = ", ".join(f"{tensor(*shape)} {{{marks}}}" for (_, shape), marks in results)
+        end = "return " + self.ins(*(value for value, _ in results))[len("ins(") : -1]
+        body = "\n  ".join([*self.lines, end])
+        return f"{MAPS}func.func @main({arguments}) -> ({returns}) {{\n  {body}\n}}\n"
+
+    def updated(self, gradients):
+        pairs = enumerate(zip(self.w, gradients, strict=True))
+        return [(self.add_scaled(w, -0.1, g), f"dist.updates = {1 + i}") for i, (w, g) in pairs]
+
+    def chain(self, weights):
+        """x times each weight in turn; returns the loss and each use's gradient."""
+        inputs = [self.x]
+        for w in weights:
+            inputs.append(self.matmul(inputs[-1], w))
+        loss, upstream, gradients = self.half_sum_of_squares(inputs[-1]), inputs[-1], []
+        for x, w in reversed(list(zip(inputs, weights, strict=False))):
+            upstream, gradient = self.backward(x, w, upstream)
+            gradients.insert(0, gradient)
+        return loss, gradients
+
+    def check(self, dist, results, *flags):
+        """Returns each rank's stats."""
+        rng = np.random.default_rng(0)
+        inputs = [rng.normal(0, 0.5, shape).astype(np.float32) for _, shape in [self.x, *self.w]]
+        source = self.source(*results)
+        one_rank = re.sub(r"dist.layout = #dist.layout<[^>]*>[^>]*>(, )?", "", source)
+        assert "dist.mesh" not in one_rank
+        expected = dist.evaluate(one_rank, inputs, results=len(results))
+        got = dist.evaluate(source, inputs, *flags, results=len(results))
+        for result, wanted in zip(got, expected, strict=True):
+            exported.assert_close(result, wanted, 1e-5)
+        return dist.load("stats.json")["ranks"]
+
+
+@pytest.mark.parametrize("flags", SETTINGS, ids=" ".join)
+def test_a_value_skips_stages_in_both_directions(dist, flags):
+    s = Step(4)
+    h = [s.matmul(s.x, s.w[0])]
+    for w in s.w[1:]:
+        h.append(s.matmul(h[-1], w))
+    y = s.binary("mulf", h[3], h[0])
+    loss = s.half_sum_of_squares(y)
+    upstream, skipped, gradients = s.binary("mulf", y, h[0]), s.binary("mulf", y, h[3]), []
+    for layer in (3, 2, 1):
+        upstream, gradient = s.backward(h[layer - 1], s.w[layer], upstream)
+        gradients.insert(0, gradient)
+    gradients.insert(0, s.backward(s.x, s.w[0], s.binary("addf", upstream, skipped))[1])
+    ranks = s.check(dist, [(loss, "dist.loss"), *s.updated(gradients), (y, "")], AXIS, *flags)
+    piece, weight = BATCH // 2 * WIDTH * 4, WIDTH * WIDTH * 4
+    assert ranks[2]["sent_bytes"] == 2 * piece + weight, "a skipped stage relays nothing"
+
+
+@pytest.mark.parametrize("flags", SETTINGS, ids=" ".join)
+@pytest.mark.parametrize("fused", [False, True])
+def test_a_tied_weight_gets_both_gradients(dist, flags, fused):
+    s = Step(3)
+    loss, (first, *gradients, last) = s.chain([*s.w, s.w[0]])
+    if fused:  # the second product starts from the first, not from zero
+        at = int(first[0][1:])
+        s.lines[at] = re.sub(r"outs\(%\d+", f"outs({last[0]}", s.lines[at])
+    tied = first if fused else s.binary("addf", first, last)
+    s.check(dist, [(loss, "dist.loss"), *s.updated([tied, *gradients])], AXIS, *flags)
+
+
+@pytest.mark.parametrize("flags", [*SETTINGS, []], ids=" ".join)
+def test_a_global_norm_and_a_penalty_move_only_scalars(dist, flags):
+    s = Step(3)
+    if not flags:  # with one chunk, the batch need not be marked
+        s.x_marks = s.x_marks.removesuffix(", dist.microbatch = 0")
+    loss, gradients = s.chain(s.w)
+    norm = None
+    for w, gradient in zip(s.w, gradients, strict=True):
+        loss = s.op(f"arith.addf {loss[0]}, {s.half_sum_of_squares(w)[0]} : tensor<f32>", ())
+        square = s.half_sum_of_squares(gradient)
+        norm = s.op(f"arith.addf {norm[0]}, {square[0]} : tensor<f32>", ()) if norm else square
+    clipped = [s.binary("divf", gradient, norm) for gradient in gradients]
+    ranks = s.check(dist, [(loss, "dist.loss"), *s.updated(clipped)], AXIS, *flags)
+    piece, weight = BATCH // 2 * WIDTH * 4, WIDTH * WIDTH * 4
+    assert ranks[1]["sent_bytes"] < 2 * piece + 2 * weight
+
+
+@pytest.mark.parametrize("flags", SETTINGS, ids=" ".join)
+def test_a_constant_gradient_goes_down_the_stages_like_any_other(dist, flags):
+    s = Step(3, dp=1)
+    inputs = [s.x]
+    for w in s.w:
+        inputs.append(s.matmul(inputs[-1], w))
+    loss = s.generic([inputs.pop()], (), "arith.addf %a, %o")
+    upstream, gradients = s.op(f"arith.constant dense<1.0> : {tensor(*ROWS)}", ROWS), []
+    for x, w in zip(inputs[::-1], s.w[::-1], strict=True):
+        upstream, gradient = s.backward(x, w, upstream)
+        gradients.insert(0, gradient)
+    ranks = s.check(dist, [(loss, "dist.loss"), *s.updated(gradients)], AXIS, *flags)
+    assert [rank["sent_bytes"] / (BATCH * WIDTH * 4) for rank in ranks] == [1, 2, 1]
+
+
+@pytest.mark.parametrize("flags", SETTINGS[1:], ids=" ".join)
+@pytest.mark.parametrize("order", [(0, 1, 2), (0, 1, 0)], ids=str)
+def test_layers_on_meshes_of_their_own(dist, flags, order):
+    places = [
+        layout("[dp = 2]", "replicate"),
+        layout("[a = 2, b = 2], ranks = [5, 4, 3, 2]", "shard(1), replicate"),
+        layout("[tp = 1], ranks = [6]", "replicate"),
+    ]
+    s = Step(3)
+    s.x_marks = layout("[dp = 2]", "shard(0)") + ", dist.microbatch = 0"
+    s.w_marks = [f"{places[mesh]}, dist.layer = {i}" for i, mesh in enumerate(order)]
+    loss, gradients = s.chain(s.w)
+    s.check(dist, [(loss, "dist.loss"), *s.updated(gradients)], *flags)
+    text = dist.tool("dist-compile", "program.mlir", "--explain", *flags).stdout
+    assert f"{len(set(order))} stages" in text
+    assert text.count(" B0") == len(order)
+
+
+@pytest.mark.parametrize("chunks", [2, 4, 100])
+def test_positions_and_constants_follow_their_samples(dist, chunks):
+    s = Step(2)
+    table = np.arange(BATCH * WIDTH, dtype=float).reshape(ROWS).tolist()
+    h = s.binary(
+        "addf",
+        s.matmul(s.x, s.w[0]),
+        s.op(f"arith.constant dense<{table}> : {tensor(*ROWS)}", ROWS),
+    )
+    position = ["linalg.index 0 : index //", "arith.index_cast %s0 : index to i32 //"]
+    h = s.generic(
+        [s.matmul(h, s.w[1])],
+        ROWS,
+        *position,
+        "arith.sitofp %s1 : i32 to f32 //",
+        "arith.mulf %a, %s2",
+    )
+    ranks = s.check(dist, [(h, "")], AXIS, f"--chunks={chunks}")
+    assert [rank["sent_bytes"] for rank in ranks] == [BATCH // 2 * WIDTH * 4, 0] * 2
+
+
+def test_statistics_of_the_input_run_before_the_pipeline(dist):
+    s = Step(2)
+    total = s.generic([s.x], (WIDTH,), "arith.addf %a, %o")
+    h = s.matmul(s.matmul(s.binary("subf", s.x, total), s.w[0]), s.w[1])
+    s.check(dist, [(s.binary("mulf", h, total), "")], AXIS, "--chunks=3")
+
+
+def test_statistics_of_activations_need_the_whole_batch(dist):
+    s = Step(2)
+    h = s.matmul(s.x, s.w[0])
+    h = s.matmul(s.binary("subf", h, s.generic([h], (WIDTH,), "arith.addf %a, %o")), s.w[1])
+    s.check(dist, [(h, "")], AXIS)
+    failed = dist.tool("dist-compile", "program.mlir", AXIS, "--chunks=2", "--explain", status=1)
+    assert re.match(r"program.mlir:\d+:\d+: error: 'linalg.generic' mixes samples", failed.stderr)
+
+
+# Picks one logit in each of [batch * length] rows, and weighs it by the row's position. The tokens
+# are on the first stage only, so the second learns the length from the exchange of shapes.
+PICK = """
+#mesh = #dist.mesh<[pp = 2]>
+#whole = #dist.layout<#mesh, [replicate]>
+#first = #dist.layout<#dist.mesh<[one = 1]>, [replicate]>
+#row = affine_map<(i) -> (i)>
+func.func @main(
+    %x: tensor<6x?x4xf32> {dist.layout = #first, dist.microbatch = 0},
+    %targets: tensor<6x?xi64> {dist.layout = #first, dist.microbatch = 0},
+    %w0: tensor<4x4xf32> {dist.layout = #whole, dist.layer = 0},
+    %w1: tensor<4x4xf32> {dist.layout = #whole, dist.layer = 1}) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0.0 : f32
+  %rows = tensor.collapse_shape %x [[0, 1], [2]] : tensor<6x?x4xf32> into tensor<?x4xf32>
+  %n = tensor.dim %rows, %c0 : tensor<?x4xf32>
+  %zeros = tensor.splat %zero[%n] : tensor<?x4xf32>
+  %h = linalg.matmul ins(%rows, %w0 : tensor<?x4xf32>, tensor<4x4xf32>)
+      outs(%zeros : tensor<?x4xf32>) -> tensor<?x4xf32>
+  %logits = linalg.matmul ins(%h, %w1 : tensor<?x4xf32>, tensor<4x4xf32>)
+      outs(%h : tensor<?x4xf32>) -> tensor<?x4xf32>
+  %wanted = tensor.collapse_shape %targets [[0, 1]] : tensor<6x?xi64> into tensor<?xi64>
+  %m = tensor.dim %wanted, %c0 : tensor<?xi64>
+  %empty = tensor.empty(%m) : tensor<?xf32>
+  %picked = linalg.generic {indexing_maps = [#row, #row], iterator_types = ["parallel"]}
+      ins(%wanted : tensor<?xi64>) outs(%empty : tensor<?xf32>) {
+  ^bb0(%target: i64, %out: f32):
+    %i = linalg.index 0 : index
+    %j = arith.index_cast %target : i64 to index
+    %logit = tensor.extract %logits[%i, %j] : tensor<?x4xf32>
+    %position = arith.index_cast %i : index to i32
+    %weight = arith.sitofp %position : i32 to f32
+    %product = arith.mulf %logit, %weight : f32
+    linalg.yield %product : f32
+  } -> tensor<?xf32>
+  return %picked : tensor<?xf32>
+}
+"""
+
+
+def pick_inputs(length, target_length):
+    rng = np.random.default_rng(length)
+    x, w0, w1 = (rng.normal(size=s).astype(np.float32) for s in [(6, length, 4), SQUARE, SQUARE])
+    return [x, rng.integers(0, 4, (6, target_length)), w0, w1]
+
+
+@pytest.mark.parametrize("backend", ["local", "mpi"])
+@pytest.mark.parametrize("length", [0, 5])
+def test_a_length_that_only_the_first_stage_is_given(dist, backend, length):
+    x, targets, w0, w1 = inputs = pick_inputs(length, length)
+    [got] = dist.evaluate(PICK, inputs, AXIS, "--chunks=4", backend=backend, ranks=2)
+    h, rows = x.reshape(-1, 4) @ w0, np.arange(6 * length)
+    np.testing.assert_allclose(got, (h + h @ w1)[rows, targets.ravel()] * rows, 1e-4)
+
+
+@pytest.mark.parametrize("backend", ["local", "mpi"])
+def test_lengths_that_would_mix_samples_are_an_error(dist, backend):
+    inputs = [f"--input={dist.write(f'{i}.npy', x)}" for i, x in enumerate(pick_inputs(5, 3))]
+    program = dist.compile(PICK, AXIS, "--chunks=3")
+    failed = dist.run(program, *inputs, backend=backend, ranks=2, status=1)
+    assert "this look-up mixes samples" in failed.stderr
+
+
+def check_random_graph(dist, seed):
+    """Whichever dims are called the batch, the answer is right or the program is refused."""
+    graph = Graph(seed, all_placed=False)
+    text, expected = graph.grow(3 + seed % 6)
+    inputs = [argument.value.array for argument in graph.arguments]
+    batch = graph.pick([size for array in inputs for size in array.shape] or [None])
+    for value in (argument.value for argument in graph.arguments):
+        if batch in value.shape:
+            mark = f"dist.microbatch = {value.shape.index(batch)}"
+            port = re.escape(f"{value.name}: {value.type}")
+            text = re.sub(f"({port})( {{)?", rf"\1 {{{mark}}}\2", text, count=1)
+            text = text.replace(f"{mark}}} {{", f"{mark}, ")
+            if graph.chance(0.7):
+                break
+    flags = [f"--input={dist.write(f'input{i}.npy', x)}" for i, x in enumerate(inputs)]
+    flags += [f"--output=output{i}.npy" for i in range(len(expected))]
+    done = dist.run(dist.write("in.mlir", text), f"--chunks={2 + seed % 3}", *flags, status=None)
+    if done.returncode:
+        assert re.search("mixes samples|no argument has a batch", done.stderr), (seed, done.stderr)
+        return False
+    for i, wanted in enumerate(expected):
+        tolerance = 1e-10 * np.abs(wanted.astype(float)).max(initial=1)
+        np.testing.assert_allclose(
+            dist.load(f"output{i}.npy"), wanted, 0, tolerance, err_msg=f"{seed=}"
+        )
+    return True
+
+
+@pytest.mark.parametrize("count", [30, pytest.param(600, marks=pytest.mark.slow)])
+def test_random_graphs_give_no_wrong_number(dist, count):
+    assert sum(check_random_graph(dist, seed) for seed in range(count)) > count / 2
