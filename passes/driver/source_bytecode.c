@@ -1,6 +1,6 @@
 // Bytecode shows its depth only once it is read, and MLIR's reader trusts its input. So a child
 // process reads it first, and checks its printed form as text is checked. If that overflows the
-// stack or goes astray, only the child ends.
+// stack, crashes or never ends, only the child ends.
 #include "dialect/ir/ir.h"
 #include "dialect/layout/text.h"
 #include "passes/driver/glue.h"
@@ -11,10 +11,15 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { HANDLER_STACK_BYTES = 1 << 16, PRINTED_ELEMENTS = 16 };
+
+// The child's processor time, which is many times what reading needs.
+enum { BASE_SECONDS = 3, BYTES_PER_SECOND = 1 << 16 };
 
 // Attributes that share their parts can print far longer than they are stored.
 #define MOST_PRINTED_BYTES ((long)1 << 30)
@@ -26,7 +31,7 @@ static void leave(int number) {
 
 // A crash then leaves no core file and no report.
 static void fail_quietly(void *handler_stack) {
-  static const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT};
+  static const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGXCPU};
   sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = HANDLER_STACK_BYTES}, NULL);
   for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
     sigaction(fatal[i], &(struct sigaction){.sa_handler = leave, .sa_flags = SA_ONSTACK}, NULL);
@@ -34,6 +39,15 @@ static void fail_quietly(void *handler_stack) {
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, NULL);
   close(STDERR_FILENO);
+}
+
+static void limit_lifetime(const DistSource *source) {
+  struct rlimit limit;
+  getrlimit(RLIMIT_CPU, &limit);
+  rlim_t seconds = BASE_SECONDS + source->size / BYTES_PER_SECOND;
+  limit.rlim_cur = seconds < limit.rlim_cur ? seconds : limit.rlim_cur;
+  setrlimit(RLIMIT_CPU, &limit);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
 static void append(MlirStringRef chunk, void *stream) {
@@ -74,6 +88,7 @@ bool dist_source_check_bytecode(DistPool *pool, const DistSource *source,
   pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
   if (child == 0) {
     fail_quietly(handler_stack);
+    limit_lifetime(source);
     _exit(!is_safe(pool, source) || write(ends[1], "", 1) != 1);
   }
   const char *problem =
