@@ -16,11 +16,18 @@ LAYERS = 4  # of the exported transformer
 HIDDEN_BYTES = 16 * 6 * 16 * 4  # of its activations between layers, for the whole batch
 
 
-def check_training(dist, mesh, *flags, fsdp=False, backend="local"):
+def check_training(dist, mesh, *flags, fsdp=False, backends=("local",)):
     """Twenty steps must give PyTorch's losses and weights. Returns each rank's stats."""
-    dist.require(backend, exported.ranks(mesh))
+    for backend in backends:
+        dist.require(backend, exported.ranks(mesh))
+    program = dist.compile(exported.source("train", mesh, fsdp), *flags, backend=backends[0])
+    for backend in backends:
+        check_steps(dist, program, mesh, backend)
+    return dist.load("stats.json")["ranks"]
+
+
+def check_steps(dist, program, mesh, backend):
     answers = exported.answers("train")
-    program = dist.compile(exported.source("train", mesh, fsdp), *flags, backend=backend)
     data = [f"--input={dist.write(f'{name}.npy', answers[name])}" for name in ("tokens", "targets")]
     data += ["--params", exported.weights("train"), "--save-params=trained.safetensors"]
     data += ["--steps=20", "--print", "--stats=stats.json"]
@@ -30,12 +37,11 @@ def check_training(dist, mesh, *flags, fsdp=False, backend="local"):
     trained = load_file(dist.folder / "trained.safetensors")
     for name in load_file(exported.weights("train")):
         np.testing.assert_allclose(trained[name], answers[f"trained.{name}"], 0, 1e-5, err_msg=name)
-    return dist.load("stats.json")["ranks"]
 
 
-def check_activations_alone_cross(dist, stages, chunks, schedule, checkpoint, backend):
+def check_activations_alone_cross(dist, stages, chunks, schedule, checkpoint, *backends):
     flags = [f"--chunks={chunks}", f"--schedule={schedule}", f"--checkpoint={checkpoint}"]
-    ranks = check_training(dist, {"pp": stages}, AXIS, *flags, backend=backend)
+    ranks = check_training(dist, {"pp": stages}, AXIS, *flags, backends=backends)
     loss = 4
     assert sum(rank["sent_bytes"] for rank in ranks) == (stages - 1) * (2 * HIDDEN_BYTES + loss)
 
@@ -56,15 +62,13 @@ def test_training_matches_pytorch(dist, case):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("backend", ["local", "mpi"])
-def test_training_matches_pytorch_in_every_setting(dist, backend):
+def test_training_matches_pytorch_in_every_setting(dist):
     for setting in itertools.product([2, 4], [1, 3, 8], SCHEDULES, MODES):
-        check_activations_alone_cross(dist, *setting, backend)
+        check_activations_alone_cross(dist, *setting, "local", "mpi")
 
 
-@pytest.mark.parametrize("backend", ["local", "mpi"])
-def test_data_pipeline_and_tensor_parallelism_compose(dist, backend):
-    check_training(dist, {"dp": 2, "pp": 2, "tp": 2}, AXIS, "--chunks=3", backend=backend)
+def test_data_pipeline_and_tensor_parallelism_compose(dist):
+    check_training(dist, {"dp": 2, "pp": 2, "tp": 2}, AXIS, "--chunks=3", backends=("local", "mpi"))
 
 
 def test_data_parallelism_may_cut_the_batch_unevenly(dist):

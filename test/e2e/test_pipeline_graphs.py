@@ -6,6 +6,7 @@ import exported
 import numpy as np
 import pytest
 from graphs import Graph
+from oracle import Layout, Replicate
 from training import MAPS, Body, tensor
 
 AXIS = "--pipeline-axis=pp"
@@ -264,25 +265,50 @@ def test_lengths_that_would_mix_samples_are_an_error(dist, backend):
     assert "this look-up mixes samples" in failed.stderr
 
 
+REFUSALS = "mixes samples|has a batch to cut|is only 1|has a dist.layer|unknown pipeline axis"
+
+
+class StagedGraph(Graph):
+    """Its layouts leave axis x to a pipeline."""
+
+    def layout(self, rank, kinds=()):
+        self.meshes = [np.arange(2)]
+        return Layout([2, 2], Replicate(), *super().layout(rank, kinds).placements)
+
+
+def with_mark(text, port, mark):
+    """Adds an attribute to the first argument or result that is spelled `port`."""
+    before, after = text.split(port, 1)
+    attributes = f" {{{mark}, {after[2:]}" if after.startswith(" {") else f" {{{mark}}}{after}"
+    return before + port + attributes
+
+
+def marked_graph(seed):
+    """The first argument is the batch, and the others are in any layers. Odd seeds have an axis."""
+    graph = (StagedGraph if seed % 2 else Graph)(seed, all_placed=False)
+    text, expected = graph.grow(4 + seed % 9)
+    values = [argument.value for argument in graph.arguments]
+    for at, value in enumerate(values):
+        mark = f"dist.layer = {graph.pick(range(4))}"
+        if at == 0 and value.shape:
+            mark = f"dist.microbatch = {graph.pick(range(value.rank))}"
+        text = with_mark(text, f"{value.name}: {value.type}", mark)
+    if graph.chance(0.5):
+        text = with_mark(text, re.search(r"-> \(tensor<[^>]*>", text)[0], "dist.loss")
+    flags = [f"--chunks={graph.pick([1, 2, 2, 3])}", *["--pipeline-axis=x"] * (seed % 2)]
+    flags += [f"--schedule={graph.pick(['gpipe', '1f1b'])}"]
+    flags += [f"--checkpoint={graph.pick(['never', 'always'])}"]
+    return text, flags, [value.array for value in values], expected
+
+
 def check_random_graph(dist, seed):
-    """Whichever dims are called the batch, the answer is right or the program is refused."""
-    graph = Graph(seed, all_placed=False)
-    text, expected = graph.grow(3 + seed % 6)
-    inputs = [argument.value.array for argument in graph.arguments]
-    batch = graph.pick([size for array in inputs for size in array.shape] or [None])
-    for value in (argument.value for argument in graph.arguments):
-        if batch in value.shape:
-            mark = f"dist.microbatch = {value.shape.index(batch)}"
-            port = re.escape(f"{value.name}: {value.type}")
-            text = re.sub(f"({port})( {{)?", rf"\1 {{{mark}}}\2", text, count=1)
-            text = text.replace(f"{mark}}} {{", f"{mark}, ")
-            if graph.chance(0.7):
-                break
-    flags = [f"--input={dist.write(f'input{i}.npy', x)}" for i, x in enumerate(inputs)]
+    """However a graph is marked, the answer is right or the program is refused."""
+    text, flags, inputs, expected = marked_graph(seed)
+    flags += [f"--input={dist.write(f'input{i}.npy', x)}" for i, x in enumerate(inputs)]
     flags += [f"--output=output{i}.npy" for i in range(len(expected))]
-    done = dist.run(dist.write("in.mlir", text), f"--chunks={2 + seed % 3}", *flags, status=None)
+    done = dist.run(dist.write("in.mlir", text), *flags, status=None)
     if done.returncode:
-        assert re.search("mixes samples|no argument has a batch", done.stderr), (seed, done.stderr)
+        assert re.search(REFUSALS, done.stderr), (seed, done.stderr)
         return False
     for i, wanted in enumerate(expected):
         tolerance = 1e-10 * np.abs(wanted.astype(float)).max(initial=1)
