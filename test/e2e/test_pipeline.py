@@ -4,6 +4,7 @@ import itertools
 import re
 
 import exported
+import kernel_program
 import numpy as np
 import pytest
 import training
@@ -161,6 +162,22 @@ def test_gradients_match_numpy(dist, stages, backend, chunks, schedule, checkpoi
     got = dist.evaluate(source, arguments, *flags, results=9, backend=backend, ranks=stages)
     for result, wanted in zip(got, expected, strict=True):
         exported.assert_close(result, wanted, 1e-5)
+
+
+@pytest.mark.parametrize("schedule", SCHEDULES)
+def test_the_nccl_back_end_on_its_stand_in(dist, schedule):
+    """The stand-in makes each transfer as late as it may be, and checks NCCL's rules of order."""
+    dist.require("standin", 3)
+    kernel_program.require_ptxas()
+    flags = [AXIS, "--chunks=4", f"--schedule={schedule}", "--max-scratch=512"]
+    program = dist.compile(layers_source(3, 64, 8, "pp = 3"), *flags, backend="standin")
+    arguments = training.random_arguments(3, 64, 8)
+    data = [f"--input={dist.write(f'input{i}.npy', x)}" for i, x in enumerate(arguments)]
+    data += [f"--output=output{i}.npy" for i in range(len(arguments))]
+    env = kernel_program.translate_for_standin(dist, program)
+    dist.run(program, *data, backend="standin", ranks=3, env=env)
+    for i, wanted in enumerate(training.expected_step(arguments, 3)):
+        exported.assert_close(dist.load(f"output{i}.npy"), wanted, 1e-5)
 
 
 def test_parameters_and_gradients_are_on_their_stage_alone(dist):
