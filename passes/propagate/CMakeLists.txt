@@ -10,6 +10,7 @@ target_sources(dist_compiler PRIVATE
   describe/slices.c
   describe/structured.c
   forwards.c
+  gather.c
   graph.c
   inline.c
   look_ahead.c

@@ -88,6 +88,12 @@ MlirAttribute dist_number_attr(MlirType type, int64_t value) {
 }
 
 MlirValue dist_build_zero(DistCursor at, MlirType type) {
+  // An arith.constant must be signless.
+  if (mlirTypeIsAInteger(type) && !mlirIntegerTypeIsSignless(type)) {
+    MlirType signless = mlirIntegerTypeGet(context_at(at), mlirIntegerTypeGetWidth(type));
+    MlirValue zero = dist_build_constant(at, dist_number_attr(signless, 0));
+    return dist_build_value(at, "builtin.unrealized_conversion_cast", type, &zero, 1);
+  }
   return dist_build_constant(at, dist_number_attr(type, 0));
 }
 
@@ -163,13 +169,18 @@ MlirValue dist_build_shape_entry(DistCursor at, MlirValue shape, int dim) {
 
 MlirOperation dist_build_structured(DistPool *pool, DistCursor at, const DistStructuredSpec *spec) {
   MlirType *types = DIST_NEW(pool, MlirType, spec->result_count);
-  if (!types)
+  MlirRegion body = spec->body;
+  if (DIST_IS_NULL(body)) {
+    body = mlirRegionCreate();
+    mlirRegionTakeBody(body, mlirOperationGetRegion(spec->body_of, 0));
+  }
+  if (!types) {
+    mlirRegionDestroy(body);
     return (MlirOperation){0};
+  }
   size_t inputs = spec->operand_count - spec->result_count;
   for (size_t i = 0; i < spec->result_count; i++)
     types[i] = mlirValueGetType(spec->operands[inputs + i]);
-  MlirRegion body = mlirRegionCreate();
-  mlirRegionTakeBody(body, mlirOperationGetRegion(spec->body_of, 0));
   const int32_t segments[] = {(int32_t)inputs, (int32_t)spec->result_count};
   return dist_build(
       at, &(DistOpSpec){

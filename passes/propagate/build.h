@@ -59,6 +59,7 @@ typedef struct DistStructuredSpec {
   size_t operand_count, result_count;
   MlirAttribute maps, iterators; // null for a linalg.fill
   MlirOperation body_of;         // gives up its region
+  MlirRegion body;               // or else this one, which is taken over
 } DistStructuredSpec;
 
 // A linalg.generic or linalg.fill. Null when memory runs out.

@@ -9,6 +9,9 @@
 // erases the private functions that were called.
 bool dist_inline_calls(DistPool *pool, MlirOperation module);
 
+// Replaces each tensor.gather by a linalg.generic that looks its elements up.
+bool dist_expand_gathers(DistPool *pool, MlirOperation function);
+
 // Drops the unused results of a linalg.generic, such as the index beside a softmax's maximum, which
 // would keep its reduction whole. Moves each tensor.dim out of linalg bodies.
 bool dist_simplify_structured_ops(DistPool *pool, MlirOperation function);

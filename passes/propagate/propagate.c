@@ -55,7 +55,7 @@ static bool derive_layouts(DistPool *pool, MlirOperation function, const DistLay
   DIST_FOR_EACH_OP(op, dist_op_body(function)) {
     dist_op_set_attr(op, DIST_ATTR_LAYOUTS, (MlirAttribute){0});
   }
-  if (!dist_simplify_structured_ops(pool, function))
+  if (!dist_expand_gathers(pool, function) || !dist_simplify_structured_ops(pool, function))
     return false;
   DistMerges merges = {0};
   DistGraph *graph = decide(pool, function, everywhere);

@@ -52,7 +52,7 @@ static MlirOperation drop_result(DistPool *pool, MlirOperation op, intptr_t resu
                                results - 1,
                                mlirArrayAttrGet(mlirOperationGetContext(op), kept, maps),
                                dist_op_attr(op, "iterator_types"),
-                               clone};
+                               .body_of = clone};
     smaller = dist_build_structured(pool, dist_cursor_before(op), &spec);
   }
   mlirOperationDestroy(clone);

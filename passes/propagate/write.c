@@ -3,6 +3,7 @@
 #include "dialect/layout/text.h"
 #include "passes/propagate/build.h"
 #include "passes/propagate/cost.h"
+#include "passes/propagate/describe/reshape.h"
 #include "passes/propagate/graph.h"
 
 // Functions here give a null value after a located error, or when memory runs out.
@@ -167,6 +168,32 @@ static void warn_of_replication(const DistGraph *graph, const DistNode *node) {
         gathered);
 }
 
+// Heads that the ranks cannot share evenly cost a transfer in every layer, which is easy to miss.
+static void warn_of_misfit(const DistGraph *graph, const DistNode *node) {
+  const DistDescription *description = node->description;
+  const DistTensor *input = node->tensors[0];
+  const DistPort *source = &description->ports.items[0];
+  if (!input->layout || !dist_mesh_equal(&input->layout->mesh, &node->split.mesh))
+    return;
+  DistLayout needed = dist_split_layout(description, &node->split, 0);
+  for (int axis = 0; axis < needed.mesh.axis_count; axis++) {
+    DistPlacement placement = input->layout->placements[axis];
+    DistAxisUse use = dist_axis_use_for(source, placement);
+    DistSplit alone = {.mesh = needed.mesh};
+    if (use.mode != DIST_AXIS_CUT || dist_split_try(description, &alone, axis, use))
+      continue;
+    int64_t blocks = description->factors.items[use.factor].size;
+    if (blocks > 1 && blocks < source->shape[placement.dim])
+      dist_warning(
+          mlirOperationGetLocation(node->op),
+          "'%s' splits dim %lld into %lld blocks, which its %lld shards cut across, so each "
+          "rank of %s receives %.0f bytes for it; shard it over an axis that divides %lld",
+          dist_op_name(node->op), (long long)placement.dim, (long long)blocks,
+          (long long)needed.mesh.sizes[axis], dist_mesh_text(graph->pool, &needed.mesh),
+          dist_move_bytes(input->bytes, input->layout, &needed), (long long)blocks);
+  }
+}
+
 // Dist ops and tensor.dim take their operands as they are produced.
 static bool keep_inputs(DistGraph *graph, const DistNode *node) {
   for (int i = 0; i < node->description->input_count; i++) {
@@ -201,6 +228,8 @@ static bool write_node(DistGraph *graph, const DistNode *node) {
   const DistDescription *description = node->description;
   if (node->kind == DIST_NODE_COMPUTE && !description->has_rule)
     warn_of_replication(graph, node);
+  if (dist_op_is_reshape(node->op))
+    warn_of_misfit(graph, node);
   if (node->kind == DIST_NODE_COMPUTE ? !apply_split(graph, node, description, &node->split)
                                       : !keep_inputs(graph, node))
     return false;

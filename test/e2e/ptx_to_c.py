@@ -46,24 +46,25 @@ enum { MOST_THREADS = 1024, STACK_BYTES = 1 << 16 };
 static const u64 *parameters;
 static u64 carry, tid, ntid, ctaid, nctaid;
 static void (*kernel)(void);
-/* Contexts only start the threads, because switching them takes a system call. */
+/* Contexts only start the threads, once for all blocks, because they take system calls. */
 static void *scheduler[5], *threads[MOST_THREADS][5];
 static void resume(void **point) { __builtin_longjmp(point, 1); }
 static char stacks[MOST_THREADS][STACK_BYTES];
-static unsigned ended;
+static unsigned started, ended;
 static void barrier(void) { if (!__builtin_setjmp(threads[tid])) resume(scheduler); }
-static void run_thread(void) { kernel(); ended++; resume(scheduler); }
-static void run_block_together(void) {
+static void run_thread(void) { for (;;) { kernel(); ended++; barrier(); } }
+static void start_thread(void) {
   static ucontext_t start;
-  for (ended = 0, tid = 0; tid < ntid; tid++) {
-    getcontext(&start);
-    start.uc_stack = (stack_t){.ss_sp = stacks[tid], .ss_size = STACK_BYTES};
-    makecontext(&start, run_thread, 0);
-    if (!__builtin_setjmp(scheduler)) setcontext(&start);
-  }
-  while (!ended)
+  getcontext(&start);
+  start.uc_stack = (stack_t){.ss_sp = stacks[tid], .ss_size = STACK_BYTES};
+  makecontext(&start, run_thread, 0);
+  started++;
+  setcontext(&start);
+}
+static void run_block_together(void) {
+  for (ended = 0; !ended;)
     for (tid = 0; tid < ntid; tid++)
-      if (!__builtin_setjmp(scheduler)) resume(threads[tid]);
+      if (!__builtin_setjmp(scheduler)) tid < started ? resume(threads[tid]) : start_thread();
   if (ended != ntid) abort(); /* some threads left while others wait at a barrier */
 }
 /* A short grid makes kernels stride, and going backwards shows any reliance on order. */

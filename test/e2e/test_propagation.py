@@ -1,8 +1,11 @@
 """Values of programs that the random graphs do not reach: `?` dims, scalars and other types."""
 
+import functools
+
 import ml_dtypes
 import numpy as np
 import pytest
+from oracle import DTYPES
 
 MESHES = """
 #four = #dist.mesh<[tp = 4]>
@@ -164,3 +167,61 @@ def test_a_row_beyond_a_sharded_table_is_an_error(dist):
     ids = dist.write("beyond.npy", np.int64([5, 1]))
     run = dist.run("program.distprog", f"--input={ids}", "--input=input1.npy", status=1)
     assert "no such row" in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("layout", "ops"), [("#rows", {"dist.allreduce_sum": 1}), ("#columns", {"dist.allgather": 1})]
+)
+@pytest.mark.parametrize("element", ["f32", "ui8"])
+def test_gather_leaves_its_table_in_place(dist, element, layout, ops):
+    program = """
+    !table = tensor<5x8x3xELEMENT>
+    !rows = tensor<?x8xELEMENT>
+    func.func @main(%table: !table {dist.layout = LAYOUT}, %ids: tensor<?x2xi32>)
+        -> (!rows {dist.layout = #whole}) {
+      %0 = tensor.gather %table[%ids] gather_dims([0, 2]) : (!table, tensor<?x2xi32>) -> !rows
+      return %0 : !rows
+    }""".replace("ELEMENT", element).replace("LAYOUT", layout)
+    table = abs(numbers(5, 8, 3)).astype(DTYPES[element])
+    ids = np.int32([[4, 0], [1, 2], [2, 1]])
+    [rows] = dist.evaluate(MESHES + program, [table, ids])
+    np.testing.assert_array_equal(rows, table[ids[:, 0], :, ids[:, 1]])
+    assert communication(dist) == ops
+    for row in (-1, 5):
+        beyond = dist.write("beyond.npy", np.int32([[row, 0]]))
+        run = dist.run("program.distprog", "--input=input0.npy", f"--input={beyond}", status=1)
+        assert "out of range" in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("body", "step", "is_a_sum"),
+    [
+        ("%next = math.fma %x, %x, %sum : f32", lambda total, x: total + x * x, True),
+        ("%next = math.fma %sum, %x, %x : f32", lambda total, x: total * x + x, False),
+        (
+            "%0 = arith.addf %x, %sum : f32\n%next = arith.addf %0, %x : f32",
+            lambda total, x: total + 2 * x,
+            True,
+        ),
+        (
+            "%0 = arith.addf %x, %sum : f32\n%next = arith.mulf %0, %x : f32",
+            lambda total, x: (total + x) * x,
+            False,
+        ),
+    ],
+)
+def test_sums_of_several_steps(dist, body, step, is_a_sum):
+    program = """
+    func.func @main(%in: tensor<4xf32> {dist.layout = #rows})
+        -> (tensor<f32> {dist.layout = #whole}) {
+      %start = arith.constant dense<3.0> : tensor<f32>
+      %total = linalg.reduce ins(%in : tensor<4xf32>) outs(%start : tensor<f32>) dimensions = [0]
+        (%x: f32, %sum: f32) {
+          BODY
+          linalg.yield %next : f32
+        }
+      return %total : tensor<f32>
+    }""".replace("BODY", body)
+    x = np.float32([2, -3, 4, 5])
+    assert dist.evaluate(MESHES + program, [x]) == [functools.reduce(step, x, 3)]
+    assert communication(dist) == {"dist.allreduce_sum" if is_a_sum else "dist.allgather": 1}

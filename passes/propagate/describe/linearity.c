@@ -64,19 +64,35 @@ static bool kind_of(Opcode opcode, DistReduceKind *out_kind) {
   return false;
 }
 
+// How the user folds something into the running value that it takes here.
+static bool combines(MlirOpOperand use, DistReduceKind *out_kind) {
+  MlirOperation user = mlirOpOperandGetOwner(use);
+  unsigned position = mlirOpOperandGetOperandNumber(use);
+  Opcode opcode = dist_op_is(user, "math.fma") && position == 2 ? OP_ADD : opcode_of(user);
+  return (opcode != OP_SUBTRACT || position == 0) && kind_of(opcode, out_kind);
+}
+
+// Follows the running value through steps of one kind, as in `(total + a) - b`, to the yield.
 bool dist_body_combiner(MlirOperation op, int result, DistReduceKind *out_kind) {
   MlirBlock body = dist_op_body(op);
   intptr_t first = mlirBlockGetNumArguments(body) - mlirOperationGetNumResults(op);
   MlirValue total = mlirBlockGetArgument(body, first + result);
   MlirValue next = mlirOperationGetOperand(mlirBlockGetTerminator(body), result);
-  if (!dist_value_has_one_use(total) || !dist_value_has_one_use(next))
+  DistReduceKind kind = DIST_REDUCE_SUM, step_kind;
+  int steps = 0;
+  for (; !mlirValueEqual(total, next); steps++) {
+    if (!dist_value_has_one_use(total))
+      return false;
+    MlirOpOperand use = mlirValueGetFirstUse(total);
+    if (!combines(use, &step_kind) || (steps > 0 && step_kind != kind))
+      return false;
+    kind = step_kind;
+    total = mlirOperationGetResult(mlirOpOperandGetOwner(use), 0);
+  }
+  if (steps == 0 || !dist_value_has_one_use(next))
     return false;
-  MlirOpOperand use = mlirValueGetFirstUse(total);
-  MlirOperation combiner = mlirOpOperandGetOwner(use);
-  Opcode opcode = opcode_of(combiner);
-  return mlirOperationEqual(combiner, dist_value_owner(next)) &&
-         (opcode != OP_SUBTRACT || mlirOpOperandGetOperandNumber(use) == 0) &&
-         kind_of(opcode, out_kind);
+  *out_kind = kind;
+  return true;
 }
 
 // ---- The body, decoded once ----

@@ -222,23 +222,26 @@ static bool offset_index(MlirOperation op, void *state) {
   return true;
 }
 
-// Points one index of a look-up at the piece's rows, or at its first row for a row that it lacks.
-// Returns whether it holds the row.
+// Points one index of a look-up at the piece's rows, or at its first row for a row of another
+// piece. Returns whether the row is another's. One that is beyond the whole table stays out of
+// range.
 static MlirValue mask_index(const DistPort *port, int dim, DistPiece piece) {
   DistCursor at = dist_cursor_before(port->owner);
+  MlirValue index = mlirOperationGetOperand(port->owner, 1 + dim);
   MlirValue offset = dist_build_index(at, dist_piece_offset(piece, port->shape[dim]));
   MlirValue rows = dist_build_index(at, dist_piece_size(piece, port->shape[dim]));
-  MlirValue row =
-      dist_build_binary(at, "arith.subi", mlirOperationGetOperand(port->owner, 1 + dim), offset);
+  MlirValue row = dist_build_binary(at, "arith.subi", index, offset);
   MlirValue is_held = dist_build_is_below(at, row, rows);
+  MlirValue exists = dist_build_is_below(at, index, dist_build_index(at, port->shape[dim]));
+  MlirValue is_elsewhere = dist_build_binary(at, "arith.xori", exists, is_held);
   mlirOperationSetOperand(port->owner, 1 + dim,
-                          dist_build_select(at, is_held, row, dist_build_index(at, 0)));
-  return is_held;
+                          dist_build_select(at, is_elsewhere, dist_build_index(at, 0), row));
+  return is_elsewhere;
 }
 
 static void narrow_gather(const DistDescription *description, const DistPort *port,
                           const DistPiece *pieces) {
-  MlirValue element = mlirOperationGetResult(port->owner, 0), is_held = {0};
+  MlirValue element = mlirOperationGetResult(port->owner, 0), is_elsewhere = {0};
   DistCursor at = dist_cursor_before(port->owner);
   for (int dim = 0; dim < port->rank; dim++) {
     DistPiece piece = dist_port_piece(port, dim, pieces);
@@ -251,16 +254,17 @@ static void narrow_gather(const DistDescription *description, const DistPort *po
       dist_op_replace(port->owner, &zero);
       return;
     } else {
-      MlirValue has_row = mask_index(port, dim, piece);
-      is_held =
-          DIST_IS_NULL(is_held) ? has_row : dist_build_binary(at, "arith.andi", is_held, has_row);
+      MlirValue lacks_row = mask_index(port, dim, piece);
+      is_elsewhere = DIST_IS_NULL(is_elsewhere)
+                         ? lacks_row
+                         : dist_build_binary(at, "arith.ori", is_elsewhere, lacks_row);
     }
   }
-  if (DIST_IS_NULL(is_held))
+  if (DIST_IS_NULL(is_elsewhere))
     return;
   MlirValue zero = dist_build_zero(at, mlirValueGetType(element));
   MlirValue loaded = mlirOperationGetResult(dist_build_clone(at, port->owner), 0);
-  MlirValue masked = dist_build_select(at, is_held, loaded, zero);
+  MlirValue masked = dist_build_select(at, is_elsewhere, zero, loaded);
   dist_op_replace(port->owner, &masked);
 }
 

@@ -36,10 +36,12 @@ func.func private @embed(%ids: !ids, %table: !table) -> !rows {
 // SHORT:         arith.cmpi slt, %[[ROW:.*]], %c5
 // SHORT:         %[[LOCAL:.*]] = arith.subi %[[ROW]], %c4
 // SHORT:         %[[HELD:.*]] = arith.cmpi ult, %[[LOCAL]], %c1
-// SHORT:         %[[SAFE:.*]] = arith.select %[[HELD]], %[[LOCAL]], %c0
+// SHORT:         %[[EXISTS:.*]] = arith.cmpi ult, %[[ROW]], %c5
+// SHORT:         %[[ELSEWHERE:.*]] = arith.xori %[[EXISTS]], %[[HELD]]
+// SHORT:         %[[SAFE:.*]] = arith.select %[[ELSEWHERE]], %c0{{.*}}, %[[LOCAL]]
 // SHORT:         %[[ZERO:.*]] = arith.constant 0.0
 // SHORT:         %[[ELEMENT:.*]] = tensor.extract %arg1[%[[SAFE]], {{.*}} : tensor<1x64xf32>
-// SHORT:         arith.select %[[HELD]], %[[ELEMENT]], %[[ZERO]]
+// SHORT:         arith.select %[[ELSEWHERE]], %[[ZERO]], %[[ELEMENT]]
 // EMPTY-LABEL: func @table_cut_by_rows
 // EMPTY-NOT:     tensor.extract
 // EMPTY:         %[[ZERO:.*]] = arith.constant 0.0
