@@ -4,6 +4,7 @@
 #include "passes/driver/passes.h"
 #include "passes/driver/source.h"
 #include "passes/emit/encode.h"
+#include "passes/emit/entry.h"
 #include "passes/emit/explain/explanation.h"
 #include "passes/emit/listing.h"
 #include "passes/emit/usage.h"
@@ -119,7 +120,8 @@ static bool check_across_ranks(DistCompilation *compilation) {
 static bool translate_global(DistCompilation *compilation, MlirOperation module) {
   DistProgram *program = &compilation->program;
   show_progress(compilation, "propagating layouts", 0, 0);
-  if (!dist_lower_global(module, &compilation->options))
+  if (!dist_entry_prepare(program->pool, find_entry(compilation, module, 0)) ||
+      !dist_lower_global(module, &compilation->options))
     return false;
   MlirOperation function = find_entry(compilation, module, 0);
   if (DIST_IS_NULL(function) || !dist_signature_from_global(program, function) ||

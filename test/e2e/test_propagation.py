@@ -225,3 +225,27 @@ def test_sums_of_several_steps(dist, body, step, is_a_sum):
     x = np.float32([2, -3, 4, 5])
     assert dist.evaluate(MESHES + program, [x]) == [functools.reduce(step, x, 3)]
     assert communication(dist) == {"dist.allreduce_sum" if is_a_sum else "dist.allgather": 1}
+
+
+def test_a_private_entry_with_scalar_arguments_and_results(dist):
+    program = """
+    !t = tensor<4xf32>
+    func.func private @step(%w: !t {dist.layout = #whole, dist.fsdp = "tp"}, %rate: f32)
+        -> (f32 {dist.loss}, !t {dist.updates = 0}) {
+      %c3 = arith.constant 3 : index
+      %loss = tensor.extract %w[%c3] : !t
+      %rates = tensor.splat %rate : !t
+      %next = arith.mulf %w, %rates : !t
+      return %loss, %next : f32, !t
+    }
+    func.func @main(%w: !t, %rate: f32) -> !t {
+      %loss, %next = call @step(%w, %rate) : (!t, f32) -> (f32, !t)
+      return %next : !t
+    }"""
+    w = np.float32([1, 2, 3, 4])
+    loss, stepped = dist.evaluate(
+        MESHES + program, [w, np.float32(3)], "--entry=step", results=2, run_flags=["--steps=2"]
+    )
+    assert loss == 12
+    np.testing.assert_array_equal(stepped, 9 * w)
+    assert communication(dist) == {"dist.allgather": 1}
