@@ -6,6 +6,8 @@
 #include "passes/timeline/recompute.h"
 
 static bool store_sharded(const DistFsdp *fsdp) {
+  if (!dist_fsdp_copy_casts(fsdp))
+    return false;
   dist_fsdp_erase_unused(fsdp);
   const DistTimeline *timeline = dist_timeline_read(fsdp->pool, fsdp->function);
   bool *on_shards = timeline ? DIST_NEW(fsdp->pool, bool, timeline->count) : NULL;
@@ -56,6 +58,12 @@ static bool rewrite_function(DistFsdp *fsdp, MlirOperation module) {
   if (checkpoints && !dist_function_has_attr(function, DIST_ARGUMENT, DIST_ATTR_LAYER))
     return dist_op_error(function, "checkpointing recomputes layers, but no argument has a "
                                    "dist.layer; mark the parameters with one");
+  if (!repeats && !fsdp->options->pipeline_axis &&
+      fsdp->options->checkpoint != DIST_CHECKPOINT_NEVER &&
+      dist_function_has_attr(function, DIST_ARGUMENT, DIST_ATTR_LAYER))
+    dist_warning(mlirOperationGetLocation(function),
+                 "nothing is recomputed, since no result has dist.loss to tell the forward pass "
+                 "from the backward one");
   if (!dist_fsdp_read_ports(fsdp))
     return false;
   if (!fsdp->has_stored_ports)

@@ -30,6 +30,10 @@ typedef struct DistFsdp {
 
 bool dist_fsdp_read_ports(DistFsdp *fsdp);
 
+// Gives the update its own copy of a parameter's cast. One shared with a layer's compute would keep
+// the parameter gathered until the update.
+bool dist_fsdp_copy_casts(const DistFsdp *fsdp);
+
 // Finds the ops that can run on shards, and scatters each gradient where it enters them. Sets
 // `out_on_shards` for each such task.
 bool dist_fsdp_shard_updates(const DistFsdp *fsdp, const DistTimeline *timeline,

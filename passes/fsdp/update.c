@@ -4,6 +4,7 @@
 // A gradient is scattered as soon as it is complete: after the ops that add up its contributions,
 // and before those that scale it or mix it with stored state.
 #include "passes/fsdp/fsdp.h"
+#include "passes/propagate/build.h"
 #include "passes/propagate/describe/description.h"
 
 #include <string.h>
@@ -56,6 +57,15 @@ static void want(Updater *updater, const DistInput *input, size_t result) {
     updater->roles[input->maker->index] = (Role){.is_wanted = true, .result = result};
 }
 
+// A scalar that sums up weights for the update, such as their norm, can be had from their shards.
+static bool measures_weights(const DistTimeline *timeline, const DistTask *task) {
+  DistShape shape;
+  return timeline->has_loss && !task->is_forward && !task->reads_data &&
+         dist_op_in_dialect(task->op, "linalg") && mlirOperationGetNumResults(task->op) == 1 &&
+         dist_shape_from_type(mlirValueGetType(mlirOperationGetResult(task->op, 0)), &shape) &&
+         shape.dim_count == 0;
+}
+
 static bool find_ops_on_shards(Updater *updater) {
   const DistTimeline *timeline = updater->timeline;
   for (size_t i = 0; i < timeline->end.inputs.count; i++)
@@ -63,6 +73,12 @@ static bool find_ops_on_shards(Updater *updater) {
       want(updater, &timeline->end.inputs.items[i], i);
   for (size_t index = timeline->count; index-- > 0;) {
     const DistTask *task = &timeline->tasks[index];
+    if (measures_weights(timeline, task)) {
+      updater->on_shards[index] = true;
+      for (size_t i = 0; i < task->inputs.count; i++)
+        want(updater, &task->inputs.items[i], 0);
+      continue;
+    }
     if (!updater->roles[index].is_wanted || (timeline->has_loss && task->is_forward))
       continue;
     if (dist_op_kind(task->op) == DIST_OP_FOREIGN) {
@@ -80,10 +96,46 @@ static bool find_ops_on_shards(Updater *updater) {
   return true;
 }
 
+static bool is_stored_argument(const DistFsdp *fsdp, const DistInput *input) {
+  return !input->maker &&
+         !DIST_IS_NULL(fsdp->ports[DIST_ARGUMENT][dist_input_argument(input)].stored);
+}
+
+static bool copy_cast(const DistFsdp *fsdp, const DistTask *task, DistInput *input) {
+  const DistTask *cast = input->maker;
+  if (!cast || dist_op_kind(cast->op) != DIST_OP_FOREIGN || cast->inputs.count == 0 ||
+      !is_stored_argument(fsdp, &cast->inputs.items[0]) || dist_value_has_one_use(input->value))
+    return true;
+  const DistDescription *description = dist_describe(fsdp->pool, cast->op);
+  if (description && description->is_view && is_elementwise(description) &&
+      mlirOperationGetNumResults(cast->op) == 1) {
+    MlirOperation copy = dist_build_clone(dist_cursor_before(task->op), cast->op);
+    dist_input_set(input, mlirOperationGetResult(copy, 0));
+  }
+  return description != NULL;
+}
+
+bool dist_fsdp_copy_casts(const DistFsdp *fsdp) {
+  const DistTimeline *timeline = dist_timeline_read(fsdp->pool, fsdp->function);
+  if (!timeline)
+    return false;
+  Updater updater = {fsdp, timeline, DIST_NEW(fsdp->pool, bool, timeline->count),
+                     .roles = DIST_NEW(fsdp->pool, Role, timeline->count)};
+  if (!updater.on_shards || !updater.roles || !find_ops_on_shards(&updater))
+    return false;
+  for (size_t index = 0; index < timeline->count; index++) {
+    const DistTask *task = &timeline->tasks[index];
+    for (size_t i = 0; updater.on_shards[index] && i < task->inputs.count; i++)
+      if (!copy_cast(fsdp, task, &task->inputs.items[i]))
+        return false;
+  }
+  return true;
+}
+
 static bool reads_state(const Updater *updater, const DistInput *input) {
   if (input->maker)
     return updater->roles[input->maker->index].reads_state;
-  return !DIST_IS_NULL(updater->fsdp->ports[DIST_ARGUMENT][dist_input_argument(input)].stored);
+  return is_stored_argument(updater->fsdp, input);
 }
 
 static MlirValue gradient_in(const Updater *updater, const DistInput *input) {
