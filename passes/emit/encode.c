@@ -252,6 +252,7 @@ bool dist_encode_program(DistProgram *program, Distrt__Pb__Library *library, boo
   Distrt__Pb__Program file = DISTRT__PB__PROGRAM__INIT;
   file.producer = "dist-compile " DIST_VERSION;
   file.target = cuda ? DISTRT__PB__TARGET__CUDA : DISTRT__PB__TARGET__CPU;
+  file.max_scratch = (uint64_t)program->max_scratch;
   file.library = library->n_routines ? library : NULL;
   bool ok = encode(&encoder, &file);
   program->pool->exhausted |= !ok;

@@ -117,6 +117,26 @@ void distrt_staging_destroy(DistrtStaging *staging) {
   *staging = (DistrtStaging){0};
 }
 
+static bool shares_message(const DistrtStaging *staging, const DistrtStagingRoute *route) {
+  return staging->coalesce && is_small(route->count, route->element_size);
+}
+
+// A lender waits until its slot has been read, which a peer that takes the routes in several ops
+// might never get to.
+static bool is_lent(const DistrtStaging *staging, const DistrtStagingRoute *route, uint32_t peer) {
+  return staging->lending.near && staging->lending.near[peer] && staging->coalesce &&
+         multiply(route->count, route->element_size) >= staging->lending.least_bytes &&
+         !shares_message(staging, route);
+}
+
+static bool lends_or_borrows(const DistrtStaging *staging, const DistrtStagingRoute *route) {
+  for (size_t i = 0; staging->lending.near && i < route->from_count + route->to_count; i++)
+    if (is_lent(staging, route,
+                i < route->from_count ? route->from[i] : route->to[i - route->from_count]))
+      return true;
+  return false;
+}
+
 // Where a message that carries one route alone can be, so as to save a copy.
 static DistrtPlace place_of_lone(const DistrtStagingRoute *route, bool sends) {
   bool copies = distrt_staging_route_copies(route);
@@ -141,9 +161,14 @@ static void add_message(DistrtStaging *staging, const DistrtStagingLink *links, 
                         uint32_t *last_shared) {
   uint32_t index = (uint32_t)staging->message_count++;
   DistrtStagingMessage *message = &staging->messages[index];
-  *message = (DistrtStagingMessage){links, link_count, index, DISTRT_PLACE_SLOT, 0};
+  *message = (DistrtStagingMessage){links, link_count, index, DISTRT_PLACE_SLOT, false, 0};
   if (link_count == 1) {
-    message->place = place_of_lone(&staging->routes[links->route], links->sends);
+    const DistrtStagingRoute *route = &staging->routes[links->route];
+    message->lent = is_lent(staging, route, links->peer);
+    if (message->lent && !links->sends)
+      message->place = DISTRT_PLACE_SENDER;
+    else if (!links->sends || !lends_or_borrows(staging, route))
+      message->place = place_of_lone(route, links->sends);
     uint32_t *first = &staging->first_send[links->route];
     if (links->sends)
       message->owner = *first = *first == NO_MESSAGE ? index : *first;
@@ -156,10 +181,6 @@ static void add_message(DistrtStaging *staging, const DistrtStagingLink *links, 
   if (message->place == DISTRT_PLACE_SLOT && message->owner == index)
     for (uint32_t i = 0; i < link_count; i++)
       staging->slot_counts[links[i].route]++;
-}
-
-static bool shares_message(const DistrtStaging *staging, const DistrtStagingRoute *route) {
-  return staging->coalesce && is_small(route->count, route->element_size);
 }
 
 void distrt_staging_update(DistrtStaging *staging) {

@@ -44,6 +44,7 @@ typedef enum DistrtPlace {
   DISTRT_PLACE_READ,     // in the route's read box
   DISTRT_PLACE_WRITE,    // in the route's write box
   DISTRT_PLACE_RECEIVED, // wherever the relaying route's one incoming link landed
+  DISTRT_PLACE_SENDER,   // in the sender's slot, which this rank can read
 } DistrtPlace;
 
 // One round's pieces of `link_count` links, end to end with no padding.
@@ -52,13 +53,23 @@ typedef struct DistrtStagingMessage {
   uint32_t link_count;
   uint32_t owner; // sends of the same bytes share the first one's slot
   DistrtPlace place;
+  bool lent;       // it stays in the sender's slot, where the receiver reads it
   uint64_t offset; // of the slot; set by distrt_staging_place
 } DistrtStagingMessage;
+
+// Which messages are lent. Both ends must agree on it. The compiler counts none, so a back end that
+// lends must check for itself that the slots fit.
+typedef struct DistrtLending {
+  const bool *near; // for each rank, whether it and this one can read each other's slots; or NULL
+  uint64_t
+      least_bytes; // of a whole route; one that is small enough to share a message never is lent
+} DistrtLending;
 
 typedef struct DistrtStaging {
   const DistrtStagingRoute *routes; // borrowed
   size_t route_count;
   bool coalesce;
+  DistrtLending lending;
   DistrtStagingMessage *messages; // by hop, receives first, then by peer
   size_t message_count;           // in a round where no route has run out
   // For each route, the slots that hold a piece of it. Larger counts never need more slots, so the

@@ -132,7 +132,8 @@ static void check_random_collective(uint64_t *dice) {
   uint64_t promised = distrt_staging_collective_bytes(
       collective, (uint32_t)n, shapes, (size_t)transfer.part_count, (uint64_t)transfer.rounds);
   DistrtPlan plan = {0};
-  expect_ok(distrt_plan_update(&plan, &transfer, roll(dice, 2) ? UINT64_MAX : 65536));
+  expect_ok(
+      distrt_plan_update(&plan, &transfer, roll(dice, 2) ? UINT64_MAX : 65536, (DistrtLending){0}));
   if ((uint64_t)plan.staging_bytes > promised)
     ck_abort_msg("collective %d of %d parts (%lld elements) on %d ranks in %lld rounds takes %lld "
                  "bytes, not %llu",

@@ -1,13 +1,11 @@
 // The mpi back end: one rank in each process, with tensors in host memory.
 #include "runtime/backends/mpi/progress.h"
 
-#include <sched.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 typedef struct Mpi {
   DistrtChannel channel;
+  DistrtNeighbours neighbours;
   DistrtEngine engine;
   DistrtProgress progress;
   int64_t launched_before_run;
@@ -17,32 +15,9 @@ static void mpi_destroy(void *state) {
   Mpi *mpi = state;
   distrt_progress_stop(&mpi->progress);
   distrt_engine_destroy(&mpi->engine);
+  distrt_neighbours_destroy(&mpi->neighbours);
   distrt_channel_close(&mpi->channel);
   free(mpi);
-}
-
-typedef struct Seat {
-  char host[64];
-  cpu_set_t cores;
-} Seat;
-
-// Counts the ranks that may run on a core of this one's, itself included.
-static DistrtStatus count_neighbours(DistrtChannel *channel, int *out_count) {
-  Seat mine = {0}, *seats = calloc((size_t)channel->size, sizeof *seats);
-  if (!seats)
-    return distrt_out_of_memory();
-  gethostname(mine.host, sizeof mine.host - 1);
-  if (sched_getaffinity(0, sizeof mine.cores, &mine.cores))
-    memset(&mine.cores, 0xff, sizeof mine.cores);
-  DistrtStatus status =
-      distrt_channel_allgather(channel, "the creation of a session", &mine, sizeof mine, seats);
-  *out_count = 0;
-  for (Seat *seat = seats; !status && seat < seats + channel->size; seat++) {
-    CPU_AND(&seat->cores, &seat->cores, &mine.cores);
-    *out_count += !memcmp(seat->host, mine.host, sizeof mine.host) && CPU_COUNT(&seat->cores);
-  }
-  free(seats);
-  return status;
 }
 
 static DistrtStatus mpi_create(const DistrtBackendSetup *setup, DistrtPlacement *out_placement,
@@ -51,16 +26,18 @@ static DistrtStatus mpi_create(const DistrtBackendSetup *setup, DistrtPlacement 
   if (!mpi)
     return distrt_out_of_memory();
   DistrtStatus status = distrt_channel_open(setup->options->mpi_comm, setup->watch, &mpi->channel);
-  int neighbours = 1;
   if (!status)
-    status = count_neighbours(&mpi->channel, &neighbours);
+    status = distrt_neighbours_find(&mpi->channel, &mpi->neighbours);
   if (status) {
     distrt_channel_fail(&mpi->channel, distrt_status_message(status));
     mpi_destroy(mpi);
     return status;
   }
   mpi->engine.channel = &mpi->channel;
-  *out_placement = (DistrtPlacement){mpi->channel.size, mpi->channel.rank, 1, neighbours};
+  mpi->engine.neighbours = &mpi->neighbours;
+  mpi->engine.max_scratch = setup->program->max_scratch;
+  *out_placement =
+      (DistrtPlacement){mpi->channel.size, mpi->channel.rank, 1, mpi->neighbours.rivals};
   *out_state = mpi;
   return NULL;
 }

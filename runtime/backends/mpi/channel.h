@@ -6,13 +6,14 @@
 
 #include <mpi.h>
 
-// The standard promises tags up to 32767. Transfers use those from DISTRT_TAG_FIRST_HOP on.
+// The standard promises tags up to 32767. Transfers use those from DISTRT_TAG_FIRST_HOP on: one
+// for each hop's messages, and DISTRT_HOP_TAGS above it, one for the return of its loans.
 enum {
   DISTRT_TAG_FAILURE,
   DISTRT_TAG_ALLGATHER,
   DISTRT_TAG_HOST,
   DISTRT_TAG_FIRST_HOP,
-  DISTRT_HOP_TAGS = 16384,
+  DISTRT_HOP_TAGS = 8192,
 };
 
 // MPI counts are `int`, so a longer message goes in parts of this many bytes.

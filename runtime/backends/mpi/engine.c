@@ -5,7 +5,18 @@
 #include <stdlib.h>
 
 // A piece that has just been packed or received is still in the cache when it is next read.
-enum { PIECE_BYTES = 512 * 1024 };
+// Lent pieces cost so little each that they can be shorter still, unless some cross a network.
+enum { PIECE_BYTES = 512 * 1024, LENT_PIECE_BYTES = 256 * 1024 };
+
+// A loan costs the sender a copy into its slot. That pays if the data would pass through a slot
+// anyway, as in a reduction or an alltoall. A plain copy gains only once it outgrows the cache.
+enum { LENT_COPY_BYTES = 8 << 20 };
+
+static DistrtLending lending_for(const DistrtEngine *engine, const DistrtTransfer *transfer) {
+  bool copies = transfer->kind == DISTRT_EXCHANGE || transfer->kind == DISTRT_ALLGATHER ||
+                transfer->kind == DISTRT_BROADCAST;
+  return (DistrtLending){engine->neighbours->near, copies ? LENT_COPY_BYTES : 0};
+}
 
 static int64_t most_requests(const DistrtPlan *plan) {
   int64_t count = (int64_t)plan->staging.link_count * DISTRT_MPI_EAGER_PARTS;
@@ -17,29 +28,67 @@ static int64_t most_requests(const DistrtPlan *plan) {
   return count;
 }
 
-static DistrtStatus prepare_transfer(DistrtEngine *engine, const DistrtTransfer *source) {
+static DistrtStatus prepare_transfer(DistrtEngine *engine, const DistrtTransfer *source,
+                                     bool lends) {
   DistrtMpiTransfer *transfer = &engine->transfers[source->index];
-  DISTRT_TRY(distrt_plan_update(&transfer->plan, source, PIECE_BYTES));
+  DistrtLending lending = lends ? lending_for(engine, source) : (DistrtLending){0};
+  bool shortens = lends && engine->neighbours->one_host && !lending.least_bytes;
+  DISTRT_TRY(distrt_plan_update(&transfer->plan, source, shortens ? LENT_PIECE_BYTES : PIECE_BYTES,
+                                lending));
   transfer->tagged = !source->uncoalesced || source->rounds > 1;
   transfer->traffic = distrt_transfer_traffic(source);
   for (DistrtMpiLane *lane = engine->lanes; lane < engine->lanes + DISTRT_LANES; lane++)
     if (!distrt_lane_reserve(&lane->addresses, &transfer->plan) ||
+        !distrt_loans_reserve(&lane->loans, &transfer->plan) ||
         !distrt_requests_reserve(&lane->requests, most_requests(&transfer->plan)))
       return distrt_out_of_memory();
   return NULL;
 }
 
-static DistrtStatus reserve_staging(DistrtEngine *engine, int64_t bytes) {
-  if (bytes <= engine->staging_bytes)
+// Plans every transfer, and sets the rank's scratch.
+static DistrtStatus prepare_transfers(DistrtEngine *engine, bool lends, DistrtWish *out_wish) {
+  DistrtRank *rank = engine->rank;
+  *out_wish = (DistrtWish){0};
+  rank->scratch_bytes = 0;
+  for (int t = 0; t < engine->transfer_count; t++) {
+    DISTRT_TRY(prepare_transfer(engine, &rank->code.transfers[t]->transfer, lends));
+    const DistrtPlan *plan = &engine->transfers[t].plan;
+    int64_t scratch = plan->staging_bytes + rank->code.transfers[t]->intermediate_bytes;
+    rank->scratch_bytes = scratch > rank->scratch_bytes ? scratch : rank->scratch_bytes;
+    out_wish->bytes = plan->staging_bytes > out_wish->bytes ? plan->staging_bytes : out_wish->bytes;
+    out_wish->useful |= plan->has_loans;
+  }
+  out_wish->affordable = (uint64_t)rank->scratch_bytes <= engine->max_scratch;
+  return NULL;
+}
+
+static void free_own_staging(DistrtEngine *engine) {
+  free(engine->own_staging.data);
+  engine->own_staging = (DistrtSegment){0};
+}
+
+static DistrtStatus prepare_shared(DistrtEngine *engine, bool *out_shared) {
+  DistrtWish wish;
+  DISTRT_TRY(prepare_transfers(engine, true, &wish));
+  DISTRT_TRY(distrt_neighbours_share(engine->neighbours, wish, out_shared));
+  if (*out_shared) {
+    free_own_staging(engine);
+    engine->staging = &engine->neighbours->segments[engine->channel->rank];
+  }
+  return NULL;
+}
+
+static DistrtStatus prepare_unshared(DistrtEngine *engine) {
+  DistrtWish wish;
+  DISTRT_TRY(prepare_transfers(engine, false, &wish));
+  engine->staging = &engine->own_staging;
+  if (wish.bytes <= engine->own_staging.bytes)
     return NULL;
-  free(engine->staging);
-  engine->staging = NULL;
-  engine->staging_bytes = 0;
-  void *staging;
-  DISTRT_TRY(distrt_status_wrap(distrt_host_allocate((size_t)bytes, &staging),
+  free_own_staging(engine);
+  void *data;
+  DISTRT_TRY(distrt_status_wrap(distrt_host_allocate((size_t)wish.bytes, &data),
                                 "rank %d cannot get its staging", engine->channel->rank));
-  engine->staging = staging;
-  engine->staging_bytes = bytes;
+  engine->own_staging = (DistrtSegment){data, wish.bytes};
   return NULL;
 }
 
@@ -53,17 +102,12 @@ DistrtStatus distrt_engine_prepare(DistrtEngine *engine, DistrtRank *rank) {
     engine->rank = rank;
     engine->transfer_count = code->transfer_count;
   }
-  int64_t most_staging = 0;
-  rank->scratch_bytes = 0;
-  for (int t = 0; t < code->transfer_count; t++) {
-    DISTRT_TRY(prepare_transfer(engine, &code->transfers[t]->transfer));
-    int64_t staging = engine->transfers[t].plan.staging_bytes;
-    int64_t scratch = staging + code->transfers[t]->intermediate_bytes;
-    most_staging = staging > most_staging ? staging : most_staging;
-    rank->scratch_bytes = scratch > rank->scratch_bytes ? scratch : rank->scratch_bytes;
-  }
-  DISTRT_TRY(reserve_staging(engine, most_staging));
-  rank->staging_bytes = engine->staging_bytes;
+  bool shared = false;
+  if (engine->neighbours->may_share)
+    DISTRT_TRY(prepare_shared(engine, &shared));
+  if (!shared)
+    DISTRT_TRY(prepare_unshared(engine));
+  rank->staging_bytes = engine->staging->bytes;
   return NULL;
 }
 
@@ -73,10 +117,11 @@ void distrt_engine_destroy(DistrtEngine *engine) {
   for (DistrtMpiLane *lane = engine->lanes; lane < engine->lanes + DISTRT_LANES; lane++) {
     distrt_lane_destroy(&lane->addresses);
     distrt_requests_destroy(&lane->requests);
+    distrt_loans_destroy(&lane->loans);
   }
   free(engine->transfers);
   free(engine->overlaps_compute);
-  free(engine->staging);
+  free_own_staging(engine);
 }
 
 static void run_fills(const DistrtPlan *plan, char *const *buffers) {
@@ -98,9 +143,12 @@ static DistrtStatus post(const DistrtEngine *engine, DistrtMpiLane *lane, bool s
                          uint32_t begin, uint32_t end) {
   for (uint32_t m = begin; m < end; m++) {
     DistrtMessage message = distrt_lane_message(&lane->addresses, m);
-    if (message.bytes)
-      DISTRT_TRY(distrt_requests_post(&lane->requests, engine->channel->comm, sends, message.peer,
-                                      tag, message.data, message.bytes));
+    if (!message.bytes)
+      continue;
+    if (lane->addresses.plan->staging.messages[m].lent)
+      DISTRT_TRY(distrt_loans_open(&lane->loans, engine->neighbours, sends, m, tag, &message));
+    DISTRT_TRY(distrt_requests_post(&lane->requests, engine->channel->comm, sends, message.peer,
+                                    tag, message.data, message.bytes));
   }
   return NULL;
 }
@@ -112,11 +160,14 @@ static DistrtStatus start_step(const DistrtEngine *engine, const DistrtPlan *pla
   // that match an uncoalesced transfer with several ops may number its hops otherwise.
   bool tagged = engine->transfers[engine->current].tagged;
   int tag = DISTRT_TAG_FIRST_HOP + (tagged ? (int)(step->hop % DISTRT_HOP_TAGS) : 0);
+  uint32_t borrowed = lane->loans.borrowed_count;
+  if (borrowed)
+    DISTRT_TRY(distrt_loans_locate(&lane->loans, engine->neighbours, &lane->addresses));
   DISTRT_TRY(post(engine, lane, false, tag, step->first_receive, step->first_send));
   run_moves(lane, step->first_move, step->first_late_move);
   DISTRT_TRY(post(engine, lane, true, tag, step->first_send, step->end_message));
   run_moves(lane, step->first_late_move, step->end_move);
-  return NULL;
+  return borrowed ? distrt_loans_return(&lane->loans, engine->neighbours, borrowed) : NULL;
 }
 
 static DistrtMpiLane *lane_of(DistrtEngine *engine, int64_t round) {
@@ -133,8 +184,10 @@ static DistrtStatus advance_rounds(DistrtEngine *engine, const DistrtPlan *plan,
       DISTRT_TRY(start_step(engine, plan, lane));
       *out_moved = true;
     }
-    if (!lane->requests.count && lane->steps_started == plan->step_count &&
-        round == engine->rounds_done) {
+    bool stepped = !lane->requests.count && lane->steps_started == plan->step_count;
+    if (stepped && plan->has_loans)
+      DISTRT_TRY(distrt_requests_test(&lane->loans.returns, out_moved));
+    if (stepped && !lane->loans.returns.count && round == engine->rounds_done) {
       engine->rounds_done++;
       *out_moved = true;
     }
@@ -154,7 +207,7 @@ DistrtStatus distrt_engine_advance(DistrtEngine *engine, bool *out_moved) {
       engine->rounds_started - engine->rounds_done < plan->lane_count) {
     DistrtMpiLane *lane = lane_of(engine, engine->rounds_started);
     distrt_lane_start(&lane->addresses, plan, engine->rounds_started++, engine->rank->buffers,
-                      engine->staging);
+                      engine->staging->data);
     lane->steps_started = 0;
   }
   DistrtStatus status = advance_rounds(engine, plan, out_moved);
@@ -181,17 +234,22 @@ DistrtStatus distrt_engine_complete(DistrtEngine *engine, int64_t goal) {
       continue;
     }
     const DistrtInstruction *transfer = engine->rank->code.transfers[engine->current];
-    DISTRT_TRY(distrt_channel_idle(engine->channel, &idling,
-                                   &lane_of(engine, engine->rounds_done)->requests, transfer->name,
-                                   transfer->location));
+    DistrtMpiLane *oldest = lane_of(engine, engine->rounds_done);
+    DistrtRequests *awaited = oldest->requests.count ? &oldest->requests : &oldest->loans.returns;
+    DISTRT_TRY(
+        distrt_channel_idle(engine->channel, &idling, awaited, transfer->name, transfer->location));
   }
   return NULL;
 }
 
 void distrt_engine_cancel(DistrtEngine *engine) {
   bool released = true;
-  for (DistrtMpiLane *lane = engine->lanes; lane < engine->lanes + DISTRT_LANES; lane++)
+  for (DistrtMpiLane *lane = engine->lanes; lane < engine->lanes + DISTRT_LANES; lane++) {
     released &= distrt_requests_cancel(&lane->requests);
-  if (!released)
-    engine->staging = NULL; // MPI may yet touch it, so it is never freed
+    distrt_requests_cancel(&lane->loans.returns);
+    if (!released)
+      lane->loans.offsets = NULL;
+  }
+  if (!released && engine->staging)
+    engine->staging->data = NULL; // MPI may yet touch it or the offsets, so they are never freed
 }

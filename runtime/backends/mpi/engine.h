@@ -2,8 +2,7 @@
 #ifndef DIST_RUNTIME_BACKENDS_MPI_ENGINE_H
 #define DIST_RUNTIME_BACKENDS_MPI_ENGINE_H
 
-#include "runtime/backends/mpi/channel.h"
-#include "runtime/backends/staged/plan.h"
+#include "runtime/backends/mpi/loans.h"
 #include "runtime/core/backend.h"
 
 typedef struct DistrtMpiTransfer {
@@ -15,19 +14,23 @@ typedef struct DistrtMpiTransfer {
 typedef struct DistrtMpiLane {
   DistrtLane addresses;
   DistrtRequests requests;
+  DistrtLoans loans;
   uint32_t steps_started;
 } DistrtMpiLane;
 
-// Zero it, and set `channel`. One thread at a time may call these functions, but another may add to
-// `launched` and read `completed` meanwhile.
+// Zero it, and set its first three fields. One thread at a time may call these functions, but
+// another may add to `launched` and read `completed` meanwhile.
 typedef struct DistrtEngine {
   DistrtChannel *channel;
+  DistrtNeighbours *neighbours;
+  uint64_t max_scratch;
+
   DistrtRank *rank;
   DistrtMpiTransfer *transfers;
   bool *overlaps_compute;
   int transfer_count;
-  char *staging;
-  int64_t staging_bytes;
+  DistrtSegment own_staging; // used only while the ranks share none
+  DistrtSegment *staging;
   DistrtMpiLane lanes[DISTRT_LANES];
 
   _Atomic int64_t launched, completed; // transfers, over all runs
@@ -35,6 +38,7 @@ typedef struct DistrtEngine {
   int64_t rounds_started, rounds_done;
 } DistrtEngine;
 
+// All ranks call this together.
 DISTRT_MUST_USE DistrtStatus distrt_engine_prepare(DistrtEngine *engine, DistrtRank *rank);
 void distrt_engine_destroy(DistrtEngine *engine);
 

@@ -53,7 +53,7 @@ static DistrtStatus schedule(DistrtTransfers *transfers, const DistrtTransfer *s
   transfer->schedule = distrt_collective_schedule(source, &transfers->comms->gpu->api);
   if (transfer->schedule.method != DISTRT_BY_ROUTES)
     return NULL;
-  DISTRT_TRY(distrt_plan_update(plan, source, UINT64_MAX));
+  DISTRT_TRY(distrt_plan_update(plan, source, UINT64_MAX, (DistrtLending){0}));
   // With nothing to pack, a second lane has nothing to overlap.
   transfer->schedule = (DistrtSchedule){DISTRT_BY_ROUTES, plan->rounds,
                                         plan->lane_bytes ? plan->lane_count : 1, plan->lane_bytes};

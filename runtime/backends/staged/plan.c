@@ -82,12 +82,15 @@ static void cut_routes(DistrtPlan *plan, DistrtCut cut) {
 
 static void attach_links(DistrtPlan *plan) {
   const DistrtStaging *staging = &plan->staging;
+  plan->has_loans = false;
   for (uint32_t m = 0; m < staging->message_count; m++) {
     const DistrtStagingMessage *message = &staging->messages[m];
+    plan->has_loans |= message->lent;
     for (uint32_t i = 0; i < message->link_count; i++) {
       const DistrtStagingLink *link = &message->links[i];
       DistrtRoutePlan *route = &plan->route_plans[link->route];
       uint32_t index = (uint32_t)(link - staging->message_links);
+      route->lends |= link->sends && message->lent;
       if (!link->sends) {
         plan->link_lists[route->from_links + link->position] = index;
         route->lands_in_place = message->place == DISTRT_PLACE_WRITE;
@@ -126,6 +129,7 @@ static uint32_t skip_messages(const DistrtStaging *staging, uint32_t m, uint32_t
 }
 
 // One step for each hop that has messages, and a last one for the moves that follow them all.
+// What one step borrows the next gives back, even if it has nothing else to do.
 static void list_steps(DistrtPlan *plan) {
   const DistrtStaging *staging = &plan->staging;
   uint32_t message = 0, move = 0;
@@ -142,7 +146,7 @@ static void list_steps(DistrtPlan *plan) {
       route++;
     step.first_late_move = add_moves(plan, move, first, route, true);
     step.end_move = move = add_moves(plan, step.first_late_move, first, route, false);
-    if (step.end_message > step.first_receive || step.end_move > step.first_move)
+    if (step.end_message > step.first_receive || step.end_move > step.first_move || plan->has_loans)
       plan->steps[plan->step_count++] = step;
   }
 }
@@ -162,19 +166,19 @@ static DistrtStatus size_lanes(DistrtPlan *plan, DistrtCut cut) {
 }
 
 DistrtStatus distrt_plan_update(DistrtPlan *plan, const DistrtTransfer *transfer,
-                                uint64_t max_piece_bytes) {
+                                uint64_t max_piece_bytes, DistrtLending lending) {
   bool exchange = transfer->kind == DISTRT_EXCHANGE;
   if (!exchange && !distrt_collective_lower(transfer, &plan->collective))
     return distrt_out_of_memory();
   plan->routes = exchange ? transfer->routes : plan->collective.routes;
   plan->route_count = exchange ? transfer->route_count : plan->collective.route_count;
-  if (plan->shapes) {
-    describe_routes(plan);
-    distrt_staging_update(&plan->staging);
-  } else if (!allocate(plan, !transfer->uncoalesced)) {
+  if (!plan->shapes && !allocate(plan, !transfer->uncoalesced)) {
     distrt_plan_destroy(plan);
     return distrt_out_of_memory();
   }
+  describe_routes(plan);
+  plan->staging.lending = lending;
+  distrt_staging_update(&plan->staging);
   // A peer that takes these routes in several ops expects each to be whole before the next.
   DistrtCut cut = {(uint64_t)transfer->rounds,
                    transfer->uncoalesced ? UINT64_MAX : max_piece_bytes};

@@ -30,6 +30,7 @@ typedef struct DistrtRoutePlan {
   size_t from_links, slot_links;
   uint32_t slot_count;
   bool lands_in_place;   // its one message is received straight into the write box
+  bool lends;            // another rank reads one of its slots
   bool sent_from_result; // a message is sent from the write box
 } DistrtRoutePlan;
 
@@ -42,6 +43,7 @@ typedef struct DistrtPlan {
   uint32_t step_count;
   uint32_t *moves; // route indexes
   bool has_fills;
+  bool has_loans; // some message is lent
   bool streaming;
 
   int64_t rounds; // those in which this rank has work
@@ -58,7 +60,7 @@ typedef struct DistrtPlan {
 // Plans a transfer at its current sizes. `plan` is zeroed the first time, and only then does this
 // allocate. No piece is longer than `max_piece_bytes`, which all ranks must agree on.
 DISTRT_MUST_USE DistrtStatus distrt_plan_update(DistrtPlan *plan, const DistrtTransfer *transfer,
-                                                uint64_t max_piece_bytes);
+                                                uint64_t max_piece_bytes, DistrtLending lending);
 void distrt_plan_destroy(DistrtPlan *plan);
 
 // For each transfer, whether compute comes between its launch and its wait. The caller frees the
@@ -96,6 +98,12 @@ static inline DistrtMessage distrt_lane_message(const DistrtLane *lane, uint32_t
   const DistrtStagingLink *link = staging->messages[index].links;
   return (DistrtMessage){lane->link_data[link - staging->message_links], lane->message_bytes[index],
                          (int)link->peer};
+}
+
+// Says where a borrowed message is, before the step that reads it.
+static inline void distrt_lane_locate(DistrtLane *lane, uint32_t index, char *data) {
+  const DistrtStaging *staging = &lane->plan->staging;
+  lane->link_data[staging->messages[index].links - staging->message_links] = data;
 }
 
 // False if the move has nothing to do in this round. The spans last until the next call.

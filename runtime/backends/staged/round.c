@@ -54,6 +54,8 @@ static char *message_address(const DistrtLane *lane, const DistrtStagingMessage 
     return dense_address(lane, r, plan->routes[r].write);
   case DISTRT_PLACE_RECEIVED:
     return lane->link_data[plan->link_lists[plan->route_plans[r].from_links]];
+  case DISTRT_PLACE_SENDER:
+    return staging; // until distrt_lane_locate
   case DISTRT_PLACE_SLOT:
     break;
   }
@@ -86,6 +88,13 @@ static DistrtSpan box_span(const DistrtLane *lane, uint32_t r, const DistrtView 
   return distrt_span_of(view, lane->buffers, begin);
 }
 
+// What this rank is about to send should stay in its cache. A lent slot should not: its last reader
+// still holds its lines, and between cores that share no cache, claiming each back is slower than
+// going by way of memory.
+static bool should_stream(const DistrtPlan *plan, const DistrtRoutePlan *cuts) {
+  return cuts->lends || (plan->streaming && !cuts->slot_count && !cuts->sent_from_result);
+}
+
 bool distrt_lane_move(DistrtLane *lane, uint32_t index, DistrtCombine *out_combine) {
   const DistrtPlan *plan = lane->plan;
   uint32_t r = plan->moves[index];
@@ -104,17 +113,15 @@ bool distrt_lane_move(DistrtLane *lane, uint32_t index, DistrtCombine *out_combi
     *span++ = box_span(lane, r, route->write, plan->shapes[r].write, piece.begin);
   for (uint32_t i = 0; i < cuts->slot_count; i++)
     *span++ = distrt_span_dense(lane->link_data[plan->link_lists[cuts->slot_links + i]]);
-  *out_combine =
-      (DistrtCombine){.type = route->type,
-                      .reduce = route->reduce,
-                      .scale = route->scale,
-                      .count = piece.count,
-                      .source_count = (int)(targets - lane->spans),
-                      .target_count = (int)(span - targets),
-                      .sources = lane->spans,
-                      .targets = targets,
-                      // What is about to be sent should stay in the cache.
-                      .streaming = plan->streaming && !cuts->slot_count && !cuts->sent_from_result};
+  *out_combine = (DistrtCombine){.type = route->type,
+                                 .reduce = route->reduce,
+                                 .scale = route->scale,
+                                 .count = piece.count,
+                                 .source_count = (int)(targets - lane->spans),
+                                 .target_count = (int)(span - targets),
+                                 .sources = lane->spans,
+                                 .targets = targets,
+                                 .streaming = should_stream(plan, cuts)};
   return true;
 }
 
