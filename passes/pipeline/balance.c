@@ -90,7 +90,8 @@ static bool follow_balance(DistPipeline *pipeline, int stage_count) {
 }
 
 // Fills the stages up to `limit` each, but leaves a layer for every other one. It starts from the
-// last, since under 1f1b the first hold the most activations. Returns whether all keep to the limit.
+// last, since under 1f1b the first hold the most activations. Returns whether all keep to the
+// limit.
 static bool fill_stages(DistPipeline *pipeline, const double *work, int stage_count, double limit) {
   size_t count = pipeline->layers.count;
   int stage = stage_count - 1;
