@@ -115,7 +115,11 @@ bool dist_place_waits(DistProgram *program, DistRankProgram *rank) {
   for (size_t index = 0; index < rank->buffers.count; index++)
     rank->buffers.items[index]->used = false;
   dist_rank_find_last_users(rank);
-  Waiter waiter = {.program = program};
+  // Each transfer adds at most one wait.
+  Waiter waiter = {.program = program, .list.capacity = 2 * rank->instructions.count};
+  waiter.list.items = DIST_NEW(program->pool, DistInstruction *, waiter.list.capacity);
+  if (!waiter.list.items)
+    return false;
   size_t last_transfer = 0;
   for (size_t at = 0; at < rank->instructions.count; at++) {
     if (!append(&waiter, rank->instructions.items[at]))

@@ -136,8 +136,8 @@ bool dist_tensor_is_in_memory(const DistTensor *tensor) {
 
 uint32_t dist_tensor_loops(const DistTensor *tensor) {
   uint32_t loops = 0;
-  for (size_t dim = 0; dim < tensor->rank; dim++)
-    loops |= (uint32_t)(tensor->extents[dim] != 1) << dim;
+  for (size_t dim = tensor->rank; dim-- > 0;)
+    loops = loops << 1 | (tensor->extents[dim] != 1);
   return loops;
 }
 
