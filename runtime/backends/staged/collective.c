@@ -7,7 +7,7 @@
 
 // While the tensors fit in the cache, a second hop costs more than both members of a pair reducing
 // everything.
-enum { PAIR_SWAP_BYTES = 2 << 20 };
+enum { PAIR_SWAP_BYTES = 128 * 1024 };
 
 typedef struct Lowering {
   const DistrtTransfer *transfer;
