@@ -2,11 +2,12 @@
 
 import argparse
 import math
-import os
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+
+from one_host import mpirun
 
 
 def parse_mesh(text: str) -> dict[str, int]:
@@ -32,14 +33,7 @@ def mesh_name(mesh: Mapping[str, int]) -> str:
 
 def launcher(backend: str, mesh: Mapping[str, int]) -> list[str]:
     """The words that start one process for each rank, on this host."""
-    if backend == "local":
-        return []
-    ranks = math.prod(mesh.values())
-    words = ["mpirun", "-n", str(ranks), "--mca", "btl", "self,vader", "--mca", "pml", "ob1"]
-    words += ["--mca", "oob_tcp_if_include", "lo", "--mca", "plm", "isolated"]
-    if ranks > len(os.sched_getaffinity(0)):
-        words += ["--oversubscribe", "--bind-to", "none", "--mca", "mpi_yield_when_idle", "1"]
-    return [*words, "--allow-run-as-root"] if os.geteuid() == 0 else words
+    return [] if backend == "local" else mpirun(math.prod(mesh.values()))
 
 
 def run(*words: object) -> str:

@@ -11,25 +11,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PEER_REQUIREMENTS = Path(__file__).with_name("peer-requirements.txt")
 
-# The peers allocate their results. These settings make malloc keep freed memory, which spares
-# them page faults that would slow them several times.
-FAIR_MALLOC = {
-    "MALLOC_MMAP_MAX_": "0",
-    "MALLOC_ARENA_MAX": "1",
-    "MALLOC_TRIM_THRESHOLD_": "4294967296",
-}
-
-
-def mpirun(ranks: int) -> list[str]:
-    """The launcher for one host. Ranks that have a processor each get it to themselves."""
-    settings = {"pml": "ob1", "btl": "self,vader", "oob_tcp_if_include": "lo", "plm": "isolated"}
-    words = ["mpirun", "-n", str(ranks), "--use-hwthread-cpus"]
-    if ranks > len(os.sched_getaffinity(0)):
-        words += ["--oversubscribe", "--bind-to", "none"]
-        settings["mpi_yield_when_idle"] = "1"
-    for name, value in settings.items():
-        words += ["--mca", name, value]
-    return words + (["--allow-run-as-root"] if os.geteuid() == 0 else [])
+sys.path.append(str(ROOT / "docs/examples"))
+from one_host import FAIR_MALLOC  # noqa: E402
+from one_host import mpirun as mpirun  # noqa: E402
 
 
 def output_of(command: Sequence[object]) -> str:

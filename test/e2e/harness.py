@@ -22,28 +22,17 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 import pytest
+from one_host import mpirun_options
 
 ROOT = Path(__file__).resolve().parents[2]
 BACKENDS = ["local", "mpi", "standin", "gpu"]
 DEADLINE_SECONDS = 300
 CRASH_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|runtime error:|internal error:")
 
-# Many ranks on few cores: waiters yield, and nothing probes the network.
-MPI_SETTINGS = {
-    "mpi_yield_when_idle": "1",
-    "pml": "ob1",
-    "btl": "self,vader",
-    "oob_tcp_if_include": "lo",
-    "plm": "isolated",
-}
-
 
 def mpirun(**settings):
-    """The launcher's words, up to but not including -n."""
-    words = ["mpirun", "--oversubscribe", "--bind-to", "none"]
-    for name, value in {**MPI_SETTINGS, **settings}.items():
-        words += ["--mca", name, value]
-    return words + (["--allow-run-as-root"] if os.geteuid() == 0 else [])
+    """The launcher's words, up to but not including -n. Tests share the processors."""
+    return mpirun_options(crowded=True, **settings)
 
 
 @functools.cache

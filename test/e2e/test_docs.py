@@ -10,7 +10,8 @@ import shutil
 import sys
 
 import pytest
-from harness import MPI_SETTINGS, ROOT
+from harness import ROOT
+from one_host import CROWDED_MPI_SETTINGS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 SHELL_BLOCK = re.compile(r"^```sh\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -46,7 +47,7 @@ def test_commands_run(dist, page):
         "OMPI_ALLOW_RUN_AS_ROOT": "1",
         "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
         "OMPI_MCA_rmaps_base_oversubscribe": "1",
-        **{f"OMPI_MCA_{name}": value for name, value in MPI_SETTINGS.items()},
+        **{f"OMPI_MCA_{name}": value for name, value in CROWDED_MPI_SETTINGS.items()},
     }
     dist.start("bash", "-euxo", "pipefail", script, env=env).finish()
 

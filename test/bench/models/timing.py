@@ -14,16 +14,10 @@ from pathlib import Path
 import torch
 import torch.distributed
 from dist_tools import launcher
+from one_host import FAIR_MALLOC
 
 MIB = 1 << 20
-PEER_ENVIRONMENT = {
-    "OMP_NUM_THREADS": "1",
-    "GLOO_SOCKET_IFNAME": "lo",
-    # Without these, page faults alone slow PyTorch several times over.
-    "MALLOC_MMAP_MAX_": "0",
-    "MALLOC_ARENA_MAX": "1",
-    "MALLOC_TRIM_THRESHOLD_": "4294967296",
-}
+PEER_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "GLOO_SOCKET_IFNAME": "lo", **FAIR_MALLOC}
 
 
 @dataclass(frozen=True)
