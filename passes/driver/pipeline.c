@@ -38,7 +38,23 @@ MlirOperation dist_lower_clone(MlirOperation global, const DistOptions *options,
   return (MlirOperation){0};
 }
 
+// A barrier on a barrier is as good on that one's operand. Every question about a layout walks up
+// the chain, so a long one would take quadratic time.
+static void unchain_barriers(MlirBlock body) {
+  DIST_FOR_EACH_OP(op, body) {
+    if (dist_op_kind(op) != DIST_OP_BARRIER)
+      continue;
+    MlirOperation before = dist_value_owner(mlirOperationGetOperand(op, 0));
+    if (dist_op_kind(before) == DIST_OP_BARRIER)
+      mlirOperationSetOperand(op, 0, mlirOperationGetOperand(before, 0));
+  }
+}
+
 bool dist_run_pass(DistPass *pass, MlirOperation module, const DistOptions *options) {
+  DIST_FOR_EACH_OP(function, dist_op_body(module)) {
+    if (dist_op_is_function(function))
+      unchain_barriers(dist_op_body(function));
+  }
   DistPool pool = {0};
   bool done = pass(&pool, module, options);
   if (pool.exhausted)

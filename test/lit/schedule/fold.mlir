@@ -60,6 +60,17 @@ func.func @cheaper_source(%x: !t {dist.layout = #whole}) -> (!t, !t) {
   return %0, %1 : !t, !t
 }
 
+// CHECK-LABEL: @chain_of_barriers(
+// CHECK-NEXT: %0 = dist.barrier %arg0
+// CHECK-NEXT: %1 = dist.barrier %arg0
+// CHECK-NEXT: return %0, %1
+func.func @chain_of_barriers(%x: !t {dist.layout = #rows}) -> (!t, !t) {
+  %0 = dist.barrier %x : !t
+  %1 = dist.barrier %0 : !t
+  %2 = dist.barrier %1 : !t
+  return %0, %2 : !t, !t
+}
+
 // CHECK-LABEL: @barrier(
 // CHECK-NEXT: %0 = dist.reshard %arg0
 // CHECK-NEXT: %1 = dist.barrier %arg0
