@@ -27,6 +27,7 @@ def report(dist, source, *flags):
         (["in.mlir", "--target=cuda", "--target-cpu=znver3"], "--target cpu only"),
         (["in.mlir", "-o", "x", "--report", "x"], "two outputs go to 'x'"),
         (["in.mlir", "-o", "./in.mlir"], "also an input"),
+        (["in.mlir", "-o", "out", "--report", "./out"], "two outputs go to './out'"),
     ],
 )
 def test_bad_usage(dist, words, message):
@@ -45,6 +46,14 @@ def test_entry(dist):
     message = dist.tool("dist-compile", "in.mlir", status=1).stderr
     assert "no function @main; the file has @forward, so choose one with --entry" in message
     dist.tool("dist-compile", "in.mlir", "--entry", "forward")
+
+
+def test_a_warning_for_a_closed_stream_stays_out_of_the_program(dist):
+    dist.write("in.mlir", "func.func @main(%w: tensor<4xf32> {dist.layer = 0}) { return }")
+    flags = ["in.mlir", "--checkpoint=always", "-o"]
+    assert "warning" in dist.tool("dist-compile", *flags, "heard").stderr
+    dist.tool("dist-compile", *flags, "unheard", preexec_fn=lambda: os.close(2))
+    assert (dist.folder / "unheard").read_bytes() == (dist.folder / "heard").read_bytes()
 
 
 def test_a_failure_leaves_the_outputs_alone(dist):

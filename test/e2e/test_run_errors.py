@@ -172,11 +172,29 @@ def test_wrong_set_of_files(dist, words, message):
         ("--stats=.", "Is a directory"),
         ("--output-shards=program.mlir/out", "Not a directory"),
         ("--stats=t.json", "two outputs are both named t.json"),
+        ("--output=./t.json", "two outputs are both named t.json"),
+        ("--output=link", "two outputs are both named t.json"),
+        ("--output=out/result0.rank1.npy", "two outputs are both named out/result0.rank1.npy"),
+        ("--output=program.distprog", "the output program.distprog would replace the program"),
+        ("--stats=./x.npy", "the output ./x.npy would replace an input"),
     ],
 )
 def test_unwritable_outputs_are_refused_before_the_run(dist, flag, message):
-    flags = ["--random-inputs", "--steps=2000000000", "--trace=t.json", flag]
-    assert message in dist.run(dist.compile(allreduce(2)), *flags, status=1).stderr
+    dist.write("x.npy", MATRIX)
+    (dist.folder / "link").symlink_to("t.json")
+    flags = ["--input=x.npy", "--steps=2000000000", "--trace=t.json", "--output-shards=out", flag]
+    assert message in dist.run(dist.compile(rows_to_columns()), *flags, status=1).stderr
+
+
+def test_a_report_is_an_output_too(dist):
+    source = dist.write("in.mlir", rows_to_columns())
+    assert "two outputs" in refusal(dist, source, "--random-inputs", "--report=./y.npy")
+
+
+def test_an_output_may_replace_an_input_of_its_kind(dist):
+    dist.write("x.npy", MATRIX)
+    dist.run(dist.compile(rows_to_columns()), "--input=x.npy", "--output=./x.npy")
+    np.testing.assert_array_equal(dist.load("x.npy"), MATRIX)
 
 
 @pytest.mark.parametrize("shard", [MATRIX[:2], None])

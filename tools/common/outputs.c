@@ -167,6 +167,29 @@ bool tool_output_probe(const char *path, ToolError *error) {
   return ok;
 }
 
+char *tool_output_place(const char *path) {
+  ToolOutput output = {.path = (char *)path};
+  struct stat info;
+  bool is_file = strcmp(path, "-") != 0 && find_target(&output) && output.kind == OUTPUT_FILE &&
+                 (stat(output.target, &info) != 0 || S_ISREG(info.st_mode));
+  char *directory = is_file ? sibling(output.target, ".") : NULL;
+  char resolved[PATH_MAX], *place = NULL;
+  if (directory && realpath(directory, resolved) &&
+      asprintf(&place, "%s/%s", resolved, output.target + directory_length(output.target)) < 0)
+    place = NULL;
+  free(directory);
+  free(output.target);
+  return place;
+}
+
+bool tool_output_collides(const char *one, const char *other) {
+  char *first = tool_output_place(one), *second = tool_output_place(other);
+  bool same = first && second && strcmp(first, second) == 0;
+  free(first);
+  free(second);
+  return same;
+}
+
 bool tool_outputs_write(ToolOutputs *outputs, const char *path, const void *bytes, size_t size,
                         ToolError *error) {
   ToolOutput *output = tool_outputs_open(outputs, path, error);

@@ -24,6 +24,13 @@ typedef struct ToolOutputs {
 // Whether a file could be written at `path`: ask before long work. Leaves nothing behind.
 bool tool_output_probe(const char *path, ToolError *error);
 
+// The absolute name, with no links, of the file that writing `path` would make or replace. The
+// caller frees it. NULL for a stream, and for a path that cannot be written.
+char *tool_output_place(const char *path);
+
+// Whether two paths have one place, however they are spelled.
+bool tool_output_collides(const char *one, const char *other);
+
 // Starts a file, which `outputs` owns. NULL on failure.
 ToolOutput *tool_outputs_open(ToolOutputs *outputs, const char *path, ToolError *error);
 

@@ -1,6 +1,7 @@
 #include "tools/common/signals.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -48,9 +49,18 @@ static void catch_crashes(ToolSignals *signals) {
       sigaction(crashes[i], &action, NULL);
 }
 
+// An output file could take a closed standard stream's number, and then get its messages. These
+// stand-ins are open the wrong way, so using one still fails.
+static void reserve_standard_streams(void) {
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+    if (fcntl(fd, F_GETFD) < 0)
+      open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 void tool_signals_start(ToolSignals *signals, const char *tool_name, ToolOutputs *outputs) {
   static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU};
   *signals = (ToolSignals){.tool_name = tool_name, .outputs = outputs};
+  reserve_standard_streams();
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
   sigemptyset(&signals->watched);

@@ -17,7 +17,8 @@ typedef struct ToolSignals {
 
 // Call it before any thread starts. Until tool_signals_stop, Ctrl-C, SIGTERM and their like remove
 // the uncommitted outputs and end the process. A closed pipe and a file size limit become write
-// errors, and a crash becomes an internal error, for good.
+// errors, and a crash becomes an internal error, for good. A closed standard stream keeps its
+// number.
 void tool_signals_start(ToolSignals *signals, const char *tool_name, ToolOutputs *outputs);
 
 void tool_signals_stop(ToolSignals *signals);

@@ -115,6 +115,10 @@ static bool is_same_file(const char *one, const char *other) {
          S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+static bool go_to_one_place(const char *one, const char *other) {
+  return strcmp(one, other) == 0 ? strcmp(one, "/dev/null") != 0 : tool_output_collides(one, other);
+}
+
 static int check_usage(const ToolCli *cli, const Options *options) {
   const ToolCompileOptions *compile = &options->compile;
   if (cli->operands.count == 0)
@@ -125,8 +129,7 @@ static int check_usage(const ToolCli *cli, const Options *options) {
                            text_path(options)};
   for (size_t index = 0; index < sizeof outputs / sizeof *outputs; index++) {
     for (size_t earlier = 0; outputs[index] && earlier < index; earlier++)
-      if (outputs[earlier] && strcmp(outputs[earlier], outputs[index]) == 0 &&
-          strcmp(outputs[index], "/dev/null") != 0)
+      if (outputs[earlier] && go_to_one_place(outputs[earlier], outputs[index]))
         return tool_cli_usage_error(cli, "two outputs go to '%s'", outputs[index]);
     for (size_t input = 0; input < cli->operands.count; input++)
       if (is_same_file(outputs[index], cli->operands.items[input]))

@@ -8,8 +8,9 @@
 
 #include "tools/dist-run/assemble.h"
 #include "tools/dist-run/files/npy.h"
+#include "tools/dist-run/paths.h"
 
-enum { MOST_PRINTED_ELEMENTS = 64, OTHER_LEADER_FILES = 3 };
+enum { MOST_PRINTED_ELEMENTS = 64 };
 
 // The name under which --save-params keeps value `i` of the arguments and results, or NULL. An
 // update takes its argument's name, so that --params finds it again.
@@ -42,35 +43,6 @@ static bool list_saved(const Job *job, bool names_only, SafetensorsIndex *index,
                           "updates an argument that has one");
 }
 
-// The path of the i-th file that the leader writes: NULL if it is not wanted.
-static const char *leader_path(const Options *options, size_t i) {
-  const char *others[OTHER_LEADER_FILES] = {options->save_params, options->stats, options->trace};
-  return i < options->outputs.count ? options->outputs.items[i]
-                                    : others[i - options->outputs.count];
-}
-
-static bool check_leader_paths(const Options *options, ToolError *error) {
-  for (size_t i = 0; i < options->outputs.count + OTHER_LEADER_FILES; i++) {
-    const char *path = leader_path(options, i);
-    if (!path)
-      continue;
-    if (!tool_output_probe(path, error))
-      return false;
-    bool stream = strcmp(path, "-") == 0 || strncmp(path, "/dev/", strlen("/dev/")) == 0;
-    for (size_t j = 0; j < i && !stream; j++)
-      if (leader_path(options, j) && strcmp(leader_path(options, j), path) == 0)
-        return TOOL_FAIL(error, "two outputs are both named %s", path);
-  }
-  return true;
-}
-
-static bool shard_path(const Job *job, int index, int rank, char out_path[PATH_MAX],
-                       ToolError *error) {
-  return snprintf(out_path, PATH_MAX, "%s/result%d.rank%d.npy", job->options->output_shards, index,
-                  rank) < PATH_MAX ||
-         TOOL_FAIL(error, "the path of --output-shards is too long");
-}
-
 static bool check_wholes(Job *job, ToolError *error) {
   const Options *options = job->options;
   if (options->outputs.count > (size_t)job->result_count)
@@ -82,14 +54,15 @@ static bool check_wholes(Job *job, ToolError *error) {
   SafetensorsIndex index = {0};
   bool ok = !options->save_params || list_saved(job, true, &index, error);
   safetensors_index_release(&index);
-  return ok && (!team_leads(&job->team) || check_leader_paths(options, error));
+  return ok && (!team_leads(&job->team) || paths_check(options, error));
 }
 
 static bool make_shard_directory(Job *job, ToolError *error) {
   char path[PATH_MAX];
   return !job->options->output_shards ||
          (tool_outputs_make_directory(job->outputs, job->options->output_shards, error) &&
-          shard_path(job, 0, job->team.first_rank, path, error) && tool_output_probe(path, error));
+          paths_of_shard(job->options, 0, job->team.first_rank, path, error) &&
+          tool_output_probe(path, error));
 }
 
 // The leader goes first, so that the others make the directory only on hosts that cannot see its.
@@ -108,7 +81,7 @@ static bool write_shards(Job *job, int index, ToolError *error) {
     Box piece;
     if (!value_piece(result, rank, &piece))
       continue;
-    ToolOutput *output = shard_path(job, index, rank, path, error)
+    ToolOutput *output = paths_of_shard(job->options, index, rank, path, error)
                              ? tool_outputs_open(job->outputs, path, error)
                              : NULL;
     if (!output)
