@@ -1,9 +1,10 @@
 // Which samples make up each micro-batch, and the ops that take them from a tensor or put them
 // back.
 //
-// The batch is `groups` equal runs of samples, one for each rank that has a piece of it, and a
-// micro-batch takes the same rows of every run. So no sample changes rank. A dim that follows the
-// batch holds an equal block for each sample, as a merged [batch * length] does.
+// The batch is `groups` runs of samples, one for each rank that has a piece of it, of which the
+// last may be short or empty. A micro-batch takes the same rows of every run that has them. So no
+// sample changes rank. A dim that follows the batch holds an equal block for each sample, as a
+// merged [batch * length] does.
 #ifndef DIST_PASSES_PIPELINE_CHUNKS_H
 #define DIST_PASSES_PIPELINE_CHUNKS_H
 
@@ -12,7 +13,8 @@
 typedef struct DistBatch {
   int64_t samples;
   int64_t groups;
-  int64_t rows;   // of a group, in each micro-batch but the last
+  int64_t share;  // the rows of a full group
+  int64_t rows;   // of those, in each micro-batch but the last
   int64_t chunks; // which may be fewer than were asked for, as with torch.chunk
 } DistBatch;
 
@@ -31,15 +33,20 @@ typedef struct DistChunk {
   int64_t number;
 } DistChunk;
 
+// The micro-batch's rows of a full group, and its samples in all groups.
+int64_t dist_chunk_first_row(const DistChunk *chunk);
+int64_t dist_chunk_rows(const DistChunk *chunk);
+int64_t dist_chunk_samples(const DistChunk *chunk);
+
 // These give a null value, or false, when memory runs out.
 
 // The micro-batch's part of a tensor whose `dim` follows the batch, in the same layout.
 MlirValue dist_chunk_slice(const DistChunk *chunk, DistCursor at, MlirValue whole, int dim);
 
 // The reverse. Call it for each micro-batch in turn, with what it last returned as `so_far`. For
-// the last one it returns the tensor of type `whole`.
+// the last one it returns the whole tensor.
 MlirValue dist_chunk_join(const DistChunk *chunk, DistCursor at, MlirValue piece, int dim,
-                          MlirType whole, MlirValue so_far);
+                          MlirValue so_far);
 
 // Makes the described op, which already has its pieces as operands, compute just this micro-batch.
 bool dist_chunk_narrow(const DistChunk *chunk, const DistDescription *description, int factor);

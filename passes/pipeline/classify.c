@@ -41,20 +41,13 @@ typedef struct Inputs {
   const DistInput *total;
 } Inputs;
 
-// A look-up in `?` rows by a loop's own index, as cross-entropy's is, follows that loop if both
-// have one length. That is not known yet, so dist_chunk_narrow has it checked in each call.
+// dist_chunk_narrow has the two lengths checked in each call.
 static void follow_own_rows(const DistUnit *unit, const DistInput *input, int dim) {
   DistDescription *description = unit->description;
   DistPort *port =
       &description->ports.items[dist_unit_port(unit, input) - description->ports.items];
-  if (!description->has_rule || !dist_op_in_dialect(description->op, "linalg") ||
-      !dist_op_is(port->owner, "tensor.extract") || port->shape[dim] != DIST_DYNAMIC)
-    return;
-  MlirOperation index = dist_value_owner(mlirOperationGetOperand(port->owner, 1 + dim));
-  if (!dist_op_is(index, "linalg.index"))
-    return;
-  int loop = (int)dist_attr_int_or(dist_op_attr(index, "dim"), 0);
-  if (description->factors.items[loop].size == DIST_DYNAMIC)
+  int loop = dist_port_own_loop(description, port, dim);
+  if (loop != DIST_NO_FACTOR)
     port->factors[dim] = loop;
 }
 

@@ -199,12 +199,9 @@ static bool build_item(Unroller *unroller, const DistItem *item, int64_t number)
   case DIST_ITEM_SLICE:
     *value = dist_chunk_slice(&chunk, at, value_of(item->source, number), item->factor);
     return !DIST_IS_NULL(*value);
-  case DIST_ITEM_JOIN: {
-    MlirValue whole = mlirOperationGetResult(item->unit->task->op, item->source.result);
-    *value = dist_chunk_join(&chunk, at, value_of(item->source, number), item->factor,
-                             mlirValueGetType(whole), *value);
+  case DIST_ITEM_JOIN:
+    *value = dist_chunk_join(&chunk, at, value_of(item->source, number), item->factor, *value);
     return !DIST_IS_NULL(*value);
-  }
   default: {
     Member member = {value_of(item->source, number), value, item->layout, at.location};
     return item->in_pieces ? add_member(pipeline->pool, &unroller->departures, member)

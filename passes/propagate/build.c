@@ -130,6 +130,18 @@ MlirValue dist_build_loop_index(DistCursor at, int loop) {
                     (DistNamedAttr){"dim", dist_int_attr(context_at(at), loop)});
 }
 
+void dist_build_size_check(DistCursor at, MlirValue one, MlirValue other, const char *message) {
+  enum { EQUAL = 0 };
+  MlirContext context = context_at(at);
+  MlirType boolean = mlirIntegerTypeGet(context, 1);
+  const MlirValue sizes[] = {one, other};
+  DistNamedAttr predicate = {"predicate", dist_int_attr(context, EQUAL)};
+  DistOpSpec compare = {"arith.cmpi", sizes, 2, &boolean, 1, .attrs = {predicate}};
+  MlirValue agree = mlirOperationGetResult(dist_build(at, &compare), 0);
+  DistNamedAttr text = {"msg", dist_string_attr(context, message)};
+  dist_build(at, &(DistOpSpec){"cf.assert", &agree, 1, .attrs = {text}});
+}
+
 MlirValue dist_build_dim(DistCursor at, MlirValue tensor, int dim) {
   MlirValue operands[] = {tensor, dist_build_index(at, dim)};
   return dist_build_value(at, "tensor.dim", mlirIndexTypeGet(context_at(at)), operands, 2);

@@ -45,6 +45,8 @@ MlirValue dist_build_fraction(DistCursor at, MlirValue size, int64_t numerator,
 // Between `index` and an integer type; no op if the value has that type.
 MlirValue dist_build_index_cast(DistCursor at, MlirValue value, MlirType type);
 MlirValue dist_build_loop_index(DistCursor at, int loop);
+// Fails the call with the message unless two sizes are equal.
+void dist_build_size_check(DistCursor at, MlirValue one, MlirValue other, const char *message);
 
 MlirValue dist_build_dim(DistCursor at, MlirValue tensor, int dim);
 // In these two, `sizes` has an entry for each dim, of which those of the type's `?` dims are used.

@@ -70,6 +70,26 @@ static bool lines_up(int64_t blocks, int64_t unit, const DistMesh *mesh, const i
          lines_up(blocks % full, unit, mesh, axes + 1, count - 1);
 }
 
+bool dist_prefix_lines_up(int64_t size, int64_t prefix, const DistMesh *mesh, const int *axes,
+                          int count) {
+  if (count == 0 || prefix == size || prefix == 0)
+    return true;
+  int64_t ways = mesh->sizes[axes[0]], full = chunk_size(size, ways);
+  // Only the piece in which the prefix ends can differ further in.
+  int64_t left = size - prefix / full * full;
+  return chunk_size(prefix, ways) == full &&
+         dist_prefix_lines_up(left < full ? left : full, prefix % full, mesh, axes + 1, count - 1);
+}
+
+static bool follows(const DistFactor *factor, int64_t size, const DistMesh *mesh, const int *axes,
+                    int count) {
+  if (size == DIST_DYNAMIC)
+    return false;
+  if (factor->is_clipped)
+    return dist_prefix_lines_up(factor->size, size, mesh, axes, count);
+  return factor->size == 0 || lines_up(factor->size, size / factor->size, mesh, axes, count);
+}
+
 static bool can_cut(const DistDescription *description, const DistSplit *split, int index) {
   const DistFactor *factor = &description->factors.items[index];
   if (factor->role == DIST_FACTOR_WHOLE || factor->size == DIST_DYNAMIC)
@@ -78,11 +98,7 @@ static bool can_cut(const DistDescription *description, const DistSplit *split, 
   for (size_t i = 0; i < description->ports.count; i++) {
     const DistPort *port = &description->ports.items[i];
     int dim = dist_port_dim(port, index);
-    if (dim < 0)
-      continue;
-    if (port->shape[dim] == DIST_DYNAMIC ||
-        (factor->size > 0 &&
-         !lines_up(factor->size, port->shape[dim] / factor->size, &split->mesh, axes, count)))
+    if (dim >= 0 && !follows(factor, port->shape[dim], &split->mesh, axes, count))
       return false;
   }
   return true;

@@ -29,6 +29,11 @@ typedef struct DistSplit {
 // Otherwise the axis repeats.
 DistAxisUse dist_axis_use_for(const DistPort *port, DistPlacement placement);
 
+// Whether each rank's piece of the first `prefix` of `size` elements starts where its piece of all
+// of them does, when the axes cut both in turn. 7 of 8 over 2 ranks do; 6 of 8 do not.
+bool dist_prefix_lines_up(int64_t size, int64_t prefix, const DistMesh *mesh, const int *axes,
+                          int count);
+
 // Whether the ranks together compute the op, and every port's layout is one that can be written.
 bool dist_split_is_valid(const DistDescription *description, const DistSplit *split);
 

@@ -221,7 +221,8 @@ class Graph:
             start, step = (
                 (self.rng.integers(size), self.pick([1, 2])) if self.chance(0.4) else (0, 1)
             )
-            slices.append(range(start, size, step))
+            stop = max(start + 1, size - self.pick([0, 0, 0, 1, 2]))
+            slices.append(range(start, stop, step))
         parts = [[r.start for r in slices], [len(r) for r in slices], [r.step for r in slices]]
         return tuple(slice(r.start, r.stop, r.step) for r in slices), " ".join(map(str, parts))
 

@@ -82,9 +82,10 @@ def test_under_fsdp_a_stage_is_gathered_and_scattered_once(dist):
         assert rank["ops"]["dist.allgather"] == rank["ops"]["dist.reduce_scatter"] == LAYERS / 2
 
 
-def test_gradients_cross_the_data_parallel_axis_once(dist):
+@pytest.mark.parametrize("dp", [2, 3])
+def test_gradients_alone_cross_the_data_parallel_axis_and_once(dist, dp):
     def sent(chunks):
-        source = exported.source("train", {"dp": 2, "pp": 2})
+        source = exported.source("train", {"dp": dp, "pp": 2})
         dist.tool("dist-compile", dist.write("in.mlir", source), AXIS, chunks, "--report=out.json")
         return [rank["sent_bytes"] for rank in dist.load("out.json")["ranks"]]
 

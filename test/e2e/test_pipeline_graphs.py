@@ -26,10 +26,10 @@ def layout(mesh, placements):
 class Step(Body):
     """A function of a batch and one weight for each layer, with a stage for each layer."""
 
-    def __init__(self, layers, dp=2):
+    def __init__(self, layers, dp=2, batch=BATCH):
         super().__init__()
         mesh = f"[dp = {dp}, pp = {layers}]"
-        self.x = ("%x", ROWS)
+        self.x = ("%x", (batch, WIDTH))
         self.w = [(f"%w{layer}", SQUARE) for layer in range(layers)]
         self.x_marks = layout(mesh, "shard(0), replicate") + ", dist.microbatch = 0"
         self.w_marks = [
@@ -165,25 +165,41 @@ def test_layers_on_meshes_of_their_own(dist, flags, order):
     assert text.count(" B0") == len(order)
 
 
-@pytest.mark.parametrize("chunks", [2, 4, 100])
-def test_positions_and_constants_follow_their_samples(dist, chunks):
-    s = Step(2)
-    table = np.arange(BATCH * WIDTH, dtype=float).reshape(ROWS).tolist()
+def check_positions_and_constants(dist, s, chunks):
+    rows = s.x[1]
+    table = np.arange(np.prod(rows), dtype=float).reshape(rows).tolist()
     h = s.binary(
         "addf",
         s.matmul(s.x, s.w[0]),
-        s.op(f"arith.constant dense<{table}> : {tensor(*ROWS)}", ROWS),
+        s.op(f"arith.constant dense<{table}> : {tensor(*rows)}", rows),
     )
     position = ["linalg.index 0 : index //", "arith.index_cast %s0 : index to i32 //"]
     h = s.generic(
         [s.matmul(h, s.w[1])],
-        ROWS,
+        rows,
         *position,
         "arith.sitofp %s1 : i32 to f32 //",
         "arith.mulf %a, %s2",
     )
-    ranks = s.check(dist, [(h, "")], AXIS, f"--chunks={chunks}")
-    assert [rank["sent_bytes"] for rank in ranks] == [BATCH // 2 * WIDTH * 4, 0] * 2
+    return [rank["sent_bytes"] for rank in s.check(dist, [(h, "")], AXIS, f"--chunks={chunks}")]
+
+
+@pytest.mark.parametrize("chunks", [2, 4, 100])
+@pytest.mark.parametrize("pieces", [(6, 6), (5, 4), (3, 3, 1), (2, 2, 1, 0)], ids=str)
+def test_samples_keep_their_ranks_positions_and_constants(dist, pieces, chunks):
+    sent = check_positions_and_constants(dist, Step(2, len(pieces), sum(pieces)), chunks)
+    assert sent[0::2] == [piece * WIDTH * 4 for piece in pieces]
+    assert not any(sent[1::2])
+
+
+@pytest.mark.parametrize(("batch", "stays"), [(12, True), (11, True), (10, False)])
+def test_two_axes_may_cut_the_batch(dist, batch, stays):
+    s, mesh = Step(2, batch=batch), "[a = 2, b = 2, pp = 2]"
+    s.x_marks = layout(mesh, "shard(0), shard(0), replicate") + ", dist.microbatch = 0"
+    whole = layout(mesh, "replicate, replicate, replicate")
+    s.w_marks = [f"{whole}, dist.layer = {i}" for i in range(2)]
+    sent = check_positions_and_constants(dist, s, 2)
+    assert (sum(sent) == batch * WIDTH * 4) == stays
 
 
 def test_statistics_of_the_input_run_before_the_pipeline(dist):
@@ -248,13 +264,45 @@ def pick_inputs(length, target_length):
     return [x, rng.integers(0, 4, (6, target_length)), w0, w1]
 
 
+def check_pick(dist, source, length, chunks, **launch):
+    x, targets, w0, w1 = inputs = pick_inputs(length, length)
+    [got] = dist.evaluate(source, inputs, AXIS, f"--chunks={chunks}", **launch)
+    h, rows = x.reshape(-1, 4) @ w0, np.arange(6 * length)
+    np.testing.assert_allclose(got, (h + h @ w1)[rows, targets.ravel()] * rows, 1e-4)
+
+
 @pytest.mark.parametrize("backend", ["local", "mpi"])
 @pytest.mark.parametrize("length", [0, 5])
 def test_a_length_that_only_the_first_stage_is_given(dist, backend, length):
-    x, targets, w0, w1 = inputs = pick_inputs(length, length)
-    [got] = dist.evaluate(PICK, inputs, AXIS, "--chunks=4", backend=backend, ranks=2)
-    h, rows = x.reshape(-1, 4) @ w0, np.arange(6 * length)
-    np.testing.assert_allclose(got, (h + h @ w1)[rows, targets.ravel()] * rows, 1e-4)
+    check_pick(dist, PICK, length, 4, backend=backend, ranks=2)
+
+
+def data_parallel_pick(dp):
+    """The targets go through a column, as cross-entropy's do."""
+    column = """%count = tensor.dim %flat, %c0 : tensor<?xi64>
+  %column = tensor.expand_shape %flat [[0, 1]] output_shape [%count, 1]
+      : tensor<?xi64> into tensor<?x1xi64>
+  %wanted = tensor.collapse_shape %column [[0, 1]] : tensor<?x1xi64> into tensor<?xi64>
+  %m ="""
+    source = PICK.replace("%wanted =", "%flat =").replace("%m =", column)
+    source = source.replace("[pp = 2]", f"[dp = {dp}, pp = 2]")
+    source = source.replace("<#mesh, [replicate]>", "<#mesh, [replicate, replicate]>")
+    return source.replace("#dist.mesh<[one = 1]>, [replicate]", "#mesh, [shard(0), replicate]")
+
+
+@pytest.mark.parametrize("length", [0, 5])
+@pytest.mark.parametrize("pieces", [(3, 3), (2, 2, 2, 0)], ids=str)
+def test_a_batch_that_is_merged_with_a_length_stays_on_its_ranks(dist, pieces, length):
+    check_pick(dist, data_parallel_pick(len(pieces)), length, 2)
+    sent = [rank["sent_bytes"] for rank in dist.load("stats.json")["ranks"]]
+    assert sent[0::2] == [piece * length * WIDTH * 4 for piece in pieces]
+    assert sum(sent[1::2]) == (len(pieces) - 1) * 6 * length * 4, "only the result is gathered"
+
+
+def test_a_sharded_batch_reads_no_row_of_another_sample(dist):
+    inputs = [f"--input={dist.write(f'{i}.npy', x)}" for i, x in enumerate(pick_inputs(5, 3))]
+    failed = dist.run(dist.compile(data_parallel_pick(2)), *inputs, status=1)
+    assert "this look-up mixes samples" in failed.stderr
 
 
 @pytest.mark.parametrize("backend", ["local", "mpi"])

@@ -5,7 +5,7 @@ import functools
 import ml_dtypes
 import numpy as np
 import pytest
-from oracle import DTYPES
+from oracle import DTYPES, Layout, Shard
 
 MESHES = """
 #four = #dist.mesh<[tp = 4]>
@@ -44,6 +44,27 @@ def test_mean_over_uneven_and_empty_shards_is_exact(dist):
     [mean] = dist.evaluate(MESHES + program, [np.float32([2, 3, 1, 9, 45])])
     assert mean == 12
     assert communication(dist) == {"dist.allreduce_sum": 1}
+
+
+@pytest.mark.parametrize("mesh", [[3], [4], [2, 2], [2, 3]], ids=str)
+@pytest.mark.parametrize("size", [4, 8, 11])
+def test_every_prefix_of_a_sharded_dim_is_read_and_written(dist, mesh, size):
+    whole, lines, results = f"tensor<{size}xf32>", [], {}
+    x, y = numbers(2, size)
+    for n in range(1, size):
+        window, part = f"[0] [{n}] [1]", f"tensor<{n}xf32>"
+        lines.append(f"%read{n} = tensor.extract_slice %x{window} : {whole} to {part}")
+        lines.append(
+            f"%both{n} = tensor.insert_slice %read{n} into %y{window} : {part} into {whole}"
+        )
+        results |= {f"%read{n}": x[:n], f"%both{n}": np.concatenate([x[:n], y[n:]])}
+    port = f"{whole} {{dist.layout = {Layout(mesh, *[Shard(0)] * len(mesh))}}}"
+    types = ", ".join(f"tensor<{len(value)}xf32>" for value in results.values())
+    head = f"func.func @main(%x: {port}, %y: {port}) -> ({types}) {{"
+    program = "\n".join([head, *lines, f"return {', '.join(results)} : {types}", "}"])
+    got = dist.evaluate(program, [x, y], results=len(results))
+    for result, (name, wanted) in zip(got, results.items(), strict=True):
+        np.testing.assert_array_equal(result, wanted, name)
 
 
 def test_each_rank_has_its_piece_of_a_resource(dist):

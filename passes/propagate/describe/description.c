@@ -128,7 +128,7 @@ DistPort *dist_result_port(const DistDescription *description, int result) {
 
 int dist_add_factor(DistPool *pool, DistDescription *description, DistFactorRole role,
                     int64_t size) {
-  if (!DIST_PUSH(pool, &description->factors, (DistFactor){role, size}))
+  if (!DIST_PUSH(pool, &description->factors, (DistFactor){role, .size = size}))
     return DIST_NO_FACTOR;
   return (int)description->factors.count - 1;
 }
@@ -173,8 +173,17 @@ bool dist_piece_is_whole(DistPiece piece) {
   return piece.count == piece.total;
 }
 
+DistPiece dist_piece_clip(DistPiece piece, int64_t whole_size) {
+  if (whole_size == DIST_DYNAMIC || whole_size >= piece.total)
+    return piece;
+  int64_t begin = piece.begin < whole_size ? piece.begin : whole_size, left = whole_size - begin;
+  return (DistPiece){begin, piece.count < left ? piece.count : left, whole_size};
+}
+
 DistPiece dist_port_piece(const DistPort *port, int dim, const DistPiece *pieces) {
-  return port->factors[dim] == DIST_NO_FACTOR ? (DistPiece){0} : pieces[port->factors[dim]];
+  int factor = port->factors[dim];
+  return factor == DIST_NO_FACTOR ? (DistPiece){0}
+                                  : dist_piece_clip(pieces[factor], port->shape[dim]);
 }
 
 int64_t dist_piece_offset(DistPiece piece, int64_t whole_size) {

@@ -23,6 +23,8 @@ typedef struct DistFactor {
   // A dim that follows the factor is `size` equal blocks, each of one element except in a reshape.
   // DIST_DYNAMIC if all such dims are `?`.
   int64_t size;
+  // One of those dims is shorter instead, as a slice from 0 is, and its pieces stop where it ends.
+  bool is_clipped;
 } DistFactor;
 
 typedef enum DistPortRole {
@@ -72,10 +74,15 @@ DistDescription *dist_describe(DistPool *pool, MlirOperation op);
 
 // The dim of the port that follows the factor, or -1.
 int dist_port_dim(const DistPort *port, int factor);
+// The `?` loop whose own index picks from a `?` dim of a table, as cross-entropy's does; or
+// DIST_NO_FACTOR. The dim follows that loop only if both have one length, which each call must
+// check.
+int dist_port_own_loop(const DistDescription *description, const DistPort *port, int dim);
 bool dist_linear_set_has(const DistLinearSet *set, int port);
 
 // Of a factor's `total` equal parts, those from `begin` to `begin + count`. A zeroed piece is all
-// of the factor. `total` must divide every dim that follows the factor, as the factor's size does.
+// of the factor. `total` must divide every dim that follows the factor, as the factor's size does;
+// for a clipped factor it is that size.
 typedef struct DistPiece {
   int64_t begin, count, total;
 } DistPiece;

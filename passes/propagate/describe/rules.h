@@ -37,6 +37,8 @@ bool dist_description_is_linear(const DistDescription *description, uint64_t por
 DistPort *dist_result_port(const DistDescription *description, int result);
 
 bool dist_piece_is_whole(DistPiece piece);
+// What is left of a piece in a dim that may be shorter than its factor.
+DistPiece dist_piece_clip(DistPiece piece, int64_t whole_size);
 // The piece that a dim of a port is cut to.
 DistPiece dist_port_piece(const DistPort *port, int dim, const DistPiece *pieces);
 int64_t dist_piece_offset(DistPiece piece, int64_t whole_size);

@@ -1,5 +1,5 @@
-// Rules for slices, concat and pad. A dim that the op leaves as it is can be cut; one along which
-// it moves elements is needed whole.
+// Rules for slices, concat and pad. A dim that the op leaves as it is, or that a slice only
+// shortens, can be cut; one along which it moves elements is needed whole.
 #include "passes/propagate/build.h"
 #include "passes/propagate/describe/rules.h"
 
@@ -8,8 +8,8 @@ static const int64_t *static_values(MlirOperation op, const char *name) {
   return dist_ints_attr_values(dist_op_attr(op, name), &count);
 }
 
-// Links each dim of `whole` that the slice spans with its dim in `part`, which may lack dims of
-// size 1.
+// Links each dim of `whole` that the slice takes from its start with its dim in `part`, which may
+// lack dims of size 1.
 static bool link_slice(DistPool *pool, DistDescription *description, DistPort *whole,
                        DistPort *part) {
   const int64_t *offsets = static_values(description->op, "static_offsets");
@@ -21,12 +21,13 @@ static bool link_slice(DistPool *pool, DistDescription *description, DistPort *w
       continue;
     int64_t size = whole->shape[dim];
     // With dims to drop, which 1 is which is a guess, and an empty piece would undo it.
-    bool is_ambiguous = size == 1 && part->rank != whole->rank;
-    if (size != DIST_DYNAMIC && sizes[dim] == size && offsets[dim] == 0 && strides[dim] == 1 &&
-        !is_ambiguous) {
+    bool is_ambiguous = sizes[dim] == 1 && part->rank != whole->rank;
+    if (size != DIST_DYNAMIC && sizes[dim] != DIST_DYNAMIC && offsets[dim] == 0 &&
+        strides[dim] == 1 && !is_ambiguous) {
       int factor = dist_add_factor(pool, description, DIST_FACTOR_PARALLEL, size);
       if (factor == DIST_NO_FACTOR)
         return false;
+      description->factors.items[factor].is_clipped = sizes[dim] < size;
       whole->factors[dim] = part->factors[kept] = factor;
     }
     kept++;
@@ -77,7 +78,8 @@ bool dist_narrow_slice(DistPool *pool, const DistDescription *description,
   const int64_t *old_sizes = static_values(op, "static_sizes");
   int64_t sizes[DIST_MAX_DIMS];
   for (int dim = 0; dim < whole->rank; dim++) {
-    sizes[dim] = dist_piece_size(dist_port_piece(whole, dim, pieces), old_sizes[dim]);
+    DistPiece piece = dist_piece_clip(dist_port_piece(whole, dim, pieces), old_sizes[dim]);
+    sizes[dim] = dist_piece_size(piece, old_sizes[dim]);
     if (sizes[dim] == 0) {
       replace_empty_slice(op, whole->rank);
       return true;

@@ -90,6 +90,16 @@ static int loop_of_index(MlirValue index) {
   return (int)dist_attr_int_or(dist_op_attr(owner, "dim"), -1);
 }
 
+int dist_port_own_loop(const DistDescription *description, const DistPort *port, int dim) {
+  if (!description->has_rule || !dist_op_in_dialect(description->op, "linalg") ||
+      !dist_op_is(port->owner, "tensor.extract") || port->shape[dim] != DIST_DYNAMIC)
+    return DIST_NO_FACTOR;
+  int loop = loop_of_index(mlirOperationGetOperand(port->owner, 1 + dim));
+  bool is_own = loop >= 0 && description->factors.items[loop].size == DIST_DYNAMIC &&
+                dist_port_dim(port, loop) < 0;
+  return is_own ? loop : DIST_NO_FACTOR;
+}
+
 // A look-up that gives zero for others' rows is right if the op is a sum that is linear in it.
 static bool can_mask(const DistDescription *description, int table) {
   if (description->input_count > 64)

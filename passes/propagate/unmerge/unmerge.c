@@ -204,21 +204,31 @@ static bool only_adds_ones(const DistParting *parting) {
   return others <= 1;
 }
 
-// A result dim is parted if it is a listed merge, or a static parted dim that stays as it is.
+// The range's one dim whose size is not 1; or -1.
+static int lone_dim(const DistPort *port, DistDimRange range) {
+  int lone = -1;
+  for (int dim = range.begin; dim < range.end; dim++) {
+    if (port->shape[dim] != 1 && lone >= 0)
+      return -1;
+    lone = port->shape[dim] != 1 ? dim : lone;
+  }
+  return lone;
+}
+
+// A result dim is parted if it is a listed merge, or a parted dim that stays as it is.
 static DistPartings result_partings(DistUnmerger *unmerger, const DistDescription *description,
                                     const DistWide *wide) {
   const DistPort *source = &description->ports.items[0];
   const DistPort *result = &description->ports.items[description->input_count];
   DistPartings partings = {0};
   DistRun runs[DIST_MAX_DIMS];
-  for (int i = 0, count = dist_reshape_runs(description, runs); i < count; i++)
-    partings.of[runs[i].result.begin] = new_parting(unmerger, description, runs[i]);
-  for (int dim = 0; wide && dim < result->rank; dim++) {
-    int factor = result->factors[dim];
-    int from = factor == DIST_NO_FACTOR ? -1 : dist_port_dim(source, factor);
-    if (!partings.of[dim] && from >= 0 && source->shape[from] == result->shape[dim] &&
-        result->shape[dim] != DIST_DYNAMIC && !only_adds_ones(wide->partings.of[from]))
-      partings.of[dim] = wide->partings.of[from];
+  for (int i = 0, count = dist_reshape_runs(description, runs); i < count; i++) {
+    int from = lone_dim(source, runs[i].source), to = lone_dim(result, runs[i].result);
+    if (wide && from >= 0 && to >= 0 && source->shape[from] == result->shape[to] &&
+        !only_adds_ones(wide->partings.of[from]))
+      partings.of[to] = wide->partings.of[from];
+    else
+      partings.of[runs[i].result.begin] = new_parting(unmerger, description, runs[i]);
   }
   return partings;
 }

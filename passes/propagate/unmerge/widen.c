@@ -76,12 +76,22 @@ static bool keeps_type(const DistPort *port, const DistPartings *partings) {
 
 // ---- Inputs ----
 
-// A wide tensor.empty or splat constant; null for another op.
+static MlirValue build_splat(DistCursor at, MlirType type, MlirValue element,
+                             const DistWideShape *shape) {
+  MlirValue operands[1 + DIST_MAX_DIMS] = {element};
+  size_t count = 1;
+  for (int dim = 0; dim < shape->rank; dim++)
+    if (shape->dims[dim] == DIST_DYNAMIC)
+      operands[count++] = shape->sizes[dim];
+  return dist_build_value(at, "tensor.splat", type, operands, count);
+}
+
+// A wide tensor.empty, tensor.splat or splat constant; null for another op.
 static MlirValue remake_uniform(DistCursor at, const DistPort *port, const DistPartings *partings) {
   MlirOperation op = dist_value_owner(port->value);
   MlirValue sizes[DIST_MAX_DIMS] = {0};
-  bool is_empty = dist_op_is(op, "tensor.empty");
-  for (int dim = 0, position = 0; is_empty && dim < port->rank; dim++)
+  bool is_empty = dist_op_is(op, "tensor.empty"), is_splat = dist_op_is(op, "tensor.splat");
+  for (int dim = 0, position = is_splat; (is_empty || is_splat) && dim < port->rank; dim++)
     if (port->shape[dim] == DIST_DYNAMIC)
       sizes[dim] = mlirOperationGetOperand(op, position++);
   DistWideShape shape;
@@ -89,6 +99,8 @@ static MlirValue remake_uniform(DistCursor at, const DistPort *port, const DistP
   MlirType type = dist_tensor_like(port->value, shape.rank, shape.dims);
   if (is_empty)
     return dist_build_empty(at, type, shape.sizes);
+  if (is_splat)
+    return build_splat(at, type, mlirOperationGetOperand(op, 0), &shape);
   MlirAttribute value =
       dist_op_is(op, "arith.constant") ? dist_op_attr(op, "value") : (MlirAttribute){0};
   if (DIST_IS_NULL(value) || !mlirAttributeIsADenseElements(value))
@@ -196,6 +208,24 @@ static bool rebuild_index(MlirOperation op, void *state) {
   return true;
 }
 
+// A table whose `?` rows are merged as its loop is must be as long, or a sample would read
+// another's rows.
+static void follow_own_rows(const Widening *widening, const DistDescription *clone,
+                            DistPort *port) {
+  const DistWide *wide = dist_wide_of(widening->unmerger, port->value);
+  for (int dim = 0; wide && dim < port->rank; dim++) {
+    int loop = dist_port_own_loop(clone, port, dim);
+    const DistParting *rows = wide->partings.of[dim];
+    const DistParting *reader = loop == DIST_NO_FACTOR ? NULL : widening->loops.of[loop];
+    if (!rows || !reader || !dist_merge_equal(&rows->merge, &reader->merge))
+      continue;
+    port->factors[dim] = loop;
+    dist_build_size_check(
+        widening->at, rows->dynamic_size, reader->dynamic_size,
+        "this look-up mixes samples, as its table and its result differ in length");
+  }
+}
+
 // Points a tensor.extract in the body at the wide form of its tensor, if there is one.
 static void widen_gather(const Widening *widening, const DistPort *port) {
   MlirValue operands[1 + DIST_MAX_DIMS] = {wide_input(widening, port)};
@@ -223,6 +253,8 @@ static MlirOperation build_wide_structured(const Widening *widening, const DistD
   MlirAttribute *wide_maps = DIST_NEW(pool, MlirAttribute, count);
   if (!wide_maps)
     return (MlirOperation){0};
+  for (int i = 0; i < clone->input_count; i++)
+    follow_own_rows(widening, clone, &clone->ports.items[i]);
   dist_walk(clone->op, rebuild_index, (void *)widening);
   for (int i = 0; i < clone->input_count; i++)
     if (dist_op_is(clone->ports.items[i].owner, "tensor.extract"))

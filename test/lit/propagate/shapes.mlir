@@ -65,8 +65,20 @@ func.func @untouched_dims_keep_their_shards(%a: tensor<3x8xf32> {dist.layout = #
 // CHECK-LABEL: func @a_sliced_dim_is_needed_whole
 // CHECK-NEXT:    dist.reshard %arg0 {{.*}} [replicate]
 func.func @a_sliced_dim_is_needed_whole(%a: tensor<3x8xf32> {dist.layout = #s1}) -> tensor<2x4xf32> {
-  %0 = tensor.extract_slice %a[0, 4] [2, 4] [1, 1] : tensor<3x8xf32> to tensor<2x4xf32>
+  %0 = tensor.extract_slice %a[1, 4] [2, 4] [1, 1] : tensor<3x8xf32> to tensor<2x4xf32>
   return %0 : tensor<2x4xf32>
+}
+
+// 7 elements over 4 ranks are cut where 8 are, and 4 are not.
+// CHECK-LABEL: func @a_prefix_keeps_shards_that_line_up
+// CHECK-NEXT:    tensor.extract_slice %arg0{{.*}} [shard(1)]
+// CHECK-NEXT:    %[[ROWS:.*]] = dist.reshard %arg0 {{.*}} [shard(0)]
+// CHECK-NEXT:    tensor.extract_slice %[[ROWS]]
+func.func @a_prefix_keeps_shards_that_line_up(%a: tensor<3x8xf32> {dist.layout = #s1})
+    -> (tensor<3x7xf32>, tensor<3x4xf32>) {
+  %0 = tensor.extract_slice %a[0, 0] [3, 7] [1, 1] : tensor<3x8xf32> to tensor<3x7xf32>
+  %1 = tensor.extract_slice %a[0, 0] [3, 4] [1, 1] : tensor<3x8xf32> to tensor<3x4xf32>
+  return %0, %1 : tensor<3x7xf32>, tensor<3x4xf32>
 }
 
 // -----

@@ -1,0 +1,259 @@
+// The ops that take a micro-batch from a tensor and put it back. Short groups are padded first, so
+// that one slice serves all, and trimmed afterwards.
+#include "passes/pipeline/chunks.h"
+
+#include "passes/propagate/build.h"
+#include "passes/propagate/split.h"
+
+// A tensor's shape with its batch dim parted, so that a micro-batch is a range of one static dim:
+// [groups, rows * block], or [groups, rows, ?] for blocks of unknown size. A lone group is left
+// out.
+typedef struct Parted {
+  int rank, dim, parts; // `dim` has become `parts` dims
+  int row_dim;
+  int64_t row_size;
+  int64_t shape[DIST_MAX_DIMS + 2];
+  MlirValue sizes[DIST_MAX_DIMS + 2]; // of the `?` dims
+  MlirAttribute merged_layout, layout;
+} Parted;
+
+static void add_dim(Parted *parted, int64_t size, MlirValue dynamic_size) {
+  parted->sizes[parted->rank] = dynamic_size;
+  parted->shape[parted->rank++] = size;
+}
+
+static MlirAttribute parted_layout(const Parted *parted) {
+  DistLayout wide = dist_layout_from_attr(parted->merged_layout);
+  for (int axis = 0; axis < wide.mesh.axis_count; axis++)
+    if (wide.placements[axis].kind == DIST_SHARD && wide.placements[axis].dim > parted->dim)
+      wide.placements[axis].dim += parted->parts - 1;
+  return dist_layout_attr_on(dist_layout_attr_mesh(parted->merged_layout), wide.placements);
+}
+
+// The tensor has `rows` rows in each group.
+static Parted part(const DistBatch *batch, DistCursor at, MlirValue tensor, int dim, int64_t rows) {
+  int64_t shape[DIST_MAX_DIMS];
+  Parted parted = {.dim = dim, .row_size = 1, .merged_layout = dist_value_layout(tensor)};
+  int rank = dist_shape_of(tensor, shape);
+  for (int i = 0; i < rank; i++) {
+    MlirValue size = shape[i] == DIST_DYNAMIC ? dist_build_dim(at, tensor, i) : (MlirValue){0};
+    if (i != dim) {
+      add_dim(&parted, shape[i], size);
+      continue;
+    }
+    if (batch->groups > 1)
+      add_dim(&parted, batch->groups, size);
+    parted.row_dim = parted.rank;
+    if (shape[i] != DIST_DYNAMIC)
+      parted.row_size = shape[i] / (batch->groups * rows);
+    add_dim(&parted, rows * parted.row_size, size);
+    if (shape[i] == DIST_DYNAMIC)
+      add_dim(&parted, DIST_DYNAMIC, dist_build_fraction(at, size, 1, batch->groups * rows));
+  }
+  parted.parts = parted.rank - rank + 1;
+  parted.layout = parted_layout(&parted);
+  return parted;
+}
+
+static Parted with_rows(Parted parted, int64_t rows) {
+  parted.shape[parted.row_dim] = rows * parted.row_size;
+  return parted;
+}
+
+static MlirValue laid_out(DistPool *pool, MlirOperation op, MlirAttribute layout) {
+  (void)dist_op_set_layouts(pool, op, &layout); // the callers check the pool
+  return mlirOperationGetResult(op, 0);
+}
+
+static MlirValue resharded(DistCursor at, MlirValue tensor, MlirAttribute layout) {
+  return dist_layout_attr_equivalent(dist_value_layout(tensor), layout)
+             ? tensor
+             : dist_build_reshard(at, tensor, layout);
+}
+
+static size_t append_sizes(const Parted *parted, MlirValue *operands, size_t count) {
+  for (int dim = 0; dim < parted->rank; dim++)
+    if (parted->shape[dim] == DIST_DYNAMIC)
+      operands[count++] = parted->sizes[dim];
+  return count;
+}
+
+static MlirAttribute reassociation(MlirContext context, const Parted *parted) {
+  MlirAttribute groups[DIST_MAX_DIMS], members[3];
+  int count = 0;
+  for (int next = 0; next < parted->rank; count++) {
+    int length = count == parted->dim ? parted->parts : 1;
+    for (int i = 0; i < length; i++)
+      members[i] = dist_int_attr(context, next++);
+    groups[count] = mlirArrayAttrGet(context, length, members);
+  }
+  return mlirArrayAttrGet(context, count, groups);
+}
+
+static MlirValue expand(DistPool *pool, DistCursor at, MlirValue tensor, const Parted *parted) {
+  if (parted->parts == 1)
+    return tensor;
+  MlirValue operands[DIST_MAX_DIMS + 3] = {tensor};
+  MlirContext context = mlirValueGetContext(tensor);
+  MlirType type = dist_tensor_like(tensor, parted->rank, parted->shape);
+  DistOpSpec spec = {
+      "tensor.expand_shape",
+      operands,
+      append_sizes(parted, operands, 1),
+      &type,
+      1,
+      .attrs = {{"reassociation", reassociation(context, parted)},
+                {"static_output_shape", dist_ints_attr(context, parted->shape, parted->rank)}}};
+  return laid_out(pool, dist_build(at, &spec), parted->layout);
+}
+
+static MlirValue collapse(DistPool *pool, DistCursor at, MlirValue wide, const Parted *parted) {
+  if (parted->parts == 1)
+    return wide;
+  int64_t shape[DIST_MAX_DIMS];
+  int rank = parted->rank - parted->parts + 1, end = parted->dim + parted->parts;
+  for (int dim = 0; dim < rank; dim++)
+    shape[dim] = parted->shape[dim < parted->dim ? dim : dim + parted->parts - 1];
+  if (parted->shape[end - 1] != DIST_DYNAMIC)
+    shape[parted->dim] = dist_sizes_volume(parted->shape + parted->dim, parted->parts);
+  MlirType type = dist_tensor_like(wide, rank, shape);
+  MlirAttribute groups = reassociation(mlirValueGetContext(wide), parted);
+  DistOpSpec spec = {
+      "tensor.collapse_shape", &wide, 1, &type, 1, .attrs = {{"reassociation", groups}}};
+  return laid_out(pool, dist_build(at, &spec), parted->merged_layout);
+}
+
+// Takes the rows from `first_row` on, shaped as `piece`, from `tensors[0]`; or, given two tensors,
+// writes the first over those rows of the second.
+static MlirValue build_slice(DistPool *pool, DistCursor at, const Parted *piece, int64_t first_row,
+                             const MlirValue *tensors, size_t tensor_count) {
+  MlirContext context = mlirValueGetContext(tensors[0]);
+  bool inserts = tensor_count == 2;
+  MlirValue operands[DIST_MAX_DIMS + 4] = {tensors[0], tensors[inserts]};
+  size_t count = append_sizes(piece, operands, tensor_count);
+  int64_t offsets[DIST_MAX_DIMS + 2] = {0}, strides[DIST_MAX_DIMS + 2];
+  offsets[piece->row_dim] = first_row * piece->row_size;
+  for (int dim = 0; dim < piece->rank; dim++)
+    strides[dim] = 1;
+  const int32_t segments[] = {1, 1, 0, (int32_t)(count - tensor_count), 0};
+  MlirType type = inserts ? mlirValueGetType(tensors[1])
+                          : dist_tensor_like(tensors[0], piece->rank, piece->shape);
+  DistOpSpec spec = {inserts ? "tensor.insert_slice" : "tensor.extract_slice",
+                     operands,
+                     count,
+                     &type,
+                     1,
+                     .attrs = {{"static_offsets", dist_ints_attr(context, offsets, piece->rank)},
+                               {"static_sizes", dist_ints_attr(context, piece->shape, piece->rank)},
+                               {"static_strides", dist_ints_attr(context, strides, piece->rank)},
+                               {"operandSegmentSizes",
+                                mlirDenseI32ArrayGet(context, 4 + inserts, segments + !inserts)}}};
+  return laid_out(pool, dist_build(at, &spec), piece->layout);
+}
+
+static MlirValue build_empty(DistPool *pool, DistCursor at, MlirValue like, const Parted *shape) {
+  MlirType type = dist_tensor_like(like, shape->rank, shape->shape);
+  return laid_out(pool, dist_value_owner(dist_build_empty(at, type, shape->sizes)), shape->layout);
+}
+
+// ---- Unequal groups ----
+
+// Pads or trims the end of a dim that holds `from` samples, so that it holds `to`. No sample is
+// ever taken from the padding.
+static MlirValue resize(DistPool *pool, DistCursor at, MlirValue tensor, int dim, int64_t from,
+                        int64_t to) {
+  if (from == to)
+    return tensor;
+  Parted old = {.layout = dist_value_layout(tensor)};
+  old.rank = dist_shape_of(tensor, old.shape);
+  for (int i = 0; i < old.rank; i++)
+    if (old.shape[i] == DIST_DYNAMIC)
+      old.sizes[i] = dist_build_dim(at, tensor, i);
+  Parted resized = old;
+  if (old.shape[dim] == DIST_DYNAMIC)
+    resized.sizes[dim] = dist_build_fraction(at, old.sizes[dim], to, from);
+  else
+    resized.shape[dim] = old.shape[dim] / from * to;
+  if (to < from)
+    return build_slice(pool, at, &resized, 0, &tensor, 1);
+  const MlirValue tensors[] = {tensor, build_empty(pool, at, tensor, &resized)};
+  return build_slice(pool, at, &old, 0, tensors, 2);
+}
+
+// Only a cut into whole groups survives the padding and the parting. Any other is gathered.
+static MlirValue by_groups(const DistBatch *batch, DistCursor at, MlirValue tensor, int dim,
+                           int64_t samples) {
+  MlirAttribute attr = dist_value_layout(tensor);
+  DistLayout layout = dist_layout_from_attr(attr);
+  int axes[DIST_MAX_AXES], count = dist_layout_cuts(&layout, dim, axes);
+  if (count == 0)
+    return tensor;
+  int64_t block = mlirShapedTypeGetDimSize(mlirValueGetType(tensor), dim) / samples;
+  if (batch->groups % dist_layout_ways(attr, dim) == 0 &&
+      dist_prefix_lines_up(batch->groups * batch->share * block, batch->samples * block,
+                           &layout.mesh, axes, count))
+    return tensor;
+  for (int i = 0; i < count; i++)
+    layout.placements[axes[i]] = (DistPlacement){.kind = DIST_REPLICATE};
+  return resharded(at, tensor, dist_layout_attr_on(dist_layout_attr_mesh(attr), layout.placements));
+}
+
+// Some rows of every group, which come to `samples` once the short groups are counted as they are.
+typedef struct Rows {
+  int64_t count, samples;
+} Rows;
+
+static Rows rows_of_batch(const DistBatch *batch) {
+  return (Rows){batch->share, batch->samples};
+}
+
+static Rows rows_of_chunk(const DistChunk *chunk) {
+  return (Rows){dist_chunk_rows(chunk), dist_chunk_samples(chunk)};
+}
+
+static MlirValue open_groups(const DistChunk *chunk, DistCursor at, MlirValue tensor, int dim,
+                             Rows rows, Parted *out_parted) {
+  const DistBatch *batch = chunk->batch;
+  tensor = by_groups(batch, at, tensor, dim, rows.samples);
+  tensor = resize(chunk->pool, at, tensor, dim, rows.samples, batch->groups * rows.count);
+  if (chunk->pool->exhausted)
+    return (MlirValue){0};
+  *out_parted = part(batch, at, tensor, dim, rows.count);
+  return expand(chunk->pool, at, tensor, out_parted);
+}
+
+static MlirValue close_groups(const DistChunk *chunk, DistCursor at, MlirValue wide,
+                              const Parted *parted, Rows rows, MlirAttribute layout) {
+  DistPool *pool = chunk->pool;
+  MlirValue tensor = collapse(pool, at, wide, parted);
+  if (!pool->exhausted)
+    tensor = resize(pool, at, tensor, parted->dim, chunk->batch->groups * rows.count, rows.samples);
+  return pool->exhausted ? (MlirValue){0} : resharded(at, tensor, layout);
+}
+
+// ---- Micro-batches ----
+
+MlirValue dist_chunk_slice(const DistChunk *chunk, DistCursor at, MlirValue whole, int dim) {
+  Parted all;
+  MlirValue wide = open_groups(chunk, at, whole, dim, rows_of_batch(chunk->batch), &all);
+  if (DIST_IS_NULL(wide))
+    return wide;
+  Parted piece = with_rows(all, dist_chunk_rows(chunk));
+  wide = build_slice(chunk->pool, at, &piece, dist_chunk_first_row(chunk), &wide, 1);
+  return close_groups(chunk, at, wide, &piece, rows_of_chunk(chunk), dist_value_layout(whole));
+}
+
+MlirValue dist_chunk_join(const DistChunk *chunk, DistCursor at, MlirValue piece, int dim,
+                          MlirValue so_far) {
+  Parted own;
+  MlirValue wide = open_groups(chunk, at, piece, dim, rows_of_chunk(chunk), &own);
+  if (DIST_IS_NULL(wide))
+    return wide;
+  Parted all = with_rows(own, chunk->batch->share);
+  const MlirValue tensors[] = {wide, chunk->number == 0 ? build_empty(chunk->pool, at, piece, &all)
+                                                        : so_far};
+  wide = build_slice(chunk->pool, at, &own, dist_chunk_first_row(chunk), tensors, 2);
+  if (chunk->number + 1 < chunk->batch->chunks)
+    return chunk->pool->exhausted ? (MlirValue){0} : wide;
+  return close_groups(chunk, at, wide, &all, rows_of_batch(chunk->batch), dist_value_layout(piece));
+}
