@@ -89,6 +89,7 @@ def Dist_RouteAttr : Dist_Attr<"Route", "route"> {
     - A route writes or sends, and has a source or a `reduce`.
     - Several sources need a `reduce`, which is never `avg`: that is `sum` and a `scale`.
     - Boxes lie inside their tensors, and a route reads and writes one element type.
+    - An op's routes write each element of its results once, not counting fills that they write over.
   }];
   let parameters = (ins ArrayRefParameter<"int64_t", "the fields, packed">:$words);
 }

@@ -76,25 +76,51 @@ static const char *verify_route(const DistTransferCheck *check, const DistOpRout
   return problem ? problem : verify_element(check, bound);
 }
 
-// Counting elements catches a missing route without the cost of intersecting boxes.
+// What the routes write of one result.
+typedef struct Written {
+  int64_t count;
+  uint64_t fingerprint;
+  bool filled; // other routes may write over a fill
+} Written;
+
+static const char *verify_written(DistPool *pool, size_t index, const DistShape *shape,
+                                  Written written) {
+  DistBox box = dist_shape_box(shape);
+  DistRoute all = {.size = box.size, .write = box.offset, .part = {0, 1, 1}};
+  if (written.count < dist_box_volume(&box))
+    return dist_text(pool,
+                     "the routes write only %" PRId64 " elements of result %zu, %s; add routes "
+                     "that copy, receive or fill the rest",
+                     written.count, index, dist_shape_text(pool, shape));
+  if (!written.filled && written.fingerprint != dist_route_fingerprint(&all, box.dim_count))
+    return dist_text(pool,
+                     "the routes write some elements of result %zu, %s, more than once; check "
+                     "their sizes and `write` offsets",
+                     index, dist_shape_text(pool, shape));
+  return NULL;
+}
+
+// Sums catch a missing or misplaced route without the cost of intersecting boxes.
 static const char *verify_coverage(const DistTransferCheck *check) {
-  int64_t *written = DIST_NEW(check->pool, int64_t, check->result_count);
+  Written *written = DIST_NEW(check->pool, Written, check->result_count);
   if (!written)
     return "out of memory";
   for (size_t i = 0; i < check->transfer.route_count; i++) {
     const DistOpRoute *bound = &check->transfer.routes[i];
-    if (bound->route.write && written[bound->result] <= DIST_MAX_TENSOR_BYTES)
-      written[bound->result] += dist_route_volume(&bound->route, bound->dim_count);
+    const DistRoute *route = &bound->route;
+    if (!route->write)
+      continue;
+    Written *sum = &written[bound->result];
+    if (sum->count <= DIST_MAX_TENSOR_BYTES)
+      sum->count += dist_route_volume(route, bound->dim_count);
+    sum->fingerprint += dist_route_fingerprint(route, bound->dim_count);
+    sum->filled |= !route->read && !route->from.count;
   }
-  for (size_t i = 0; i < check->result_count; i++) {
-    const DistShape *shape = &check->results[i].shape;
-    if (check->results[i].is_local && written[i] < dist_sizes_volume(shape->dims, shape->dim_count))
-      return dist_text(check->pool,
-                       "the routes write only %" PRId64 " elements of result %zu, %s; add routes "
-                       "that copy, receive or fill the rest",
-                       written[i], i, dist_shape_text(check->pool, shape));
-  }
-  return NULL;
+  const char *problem = NULL;
+  for (size_t i = 0; !problem && i < check->result_count; i++)
+    if (check->results[i].is_local)
+      problem = verify_written(check->pool, i, &check->results[i].shape, written[i]);
+  return problem;
 }
 
 const char *dist_verify_routes(const DistTransferCheck *check) {

@@ -33,4 +33,9 @@ typedef struct DistRoute {
 // The number of elements that a route moves, counting a `?` as 1.
 int64_t dist_route_volume(const DistRoute *route, int dim_count);
 
+// The sum of a pseudo-random weight for each element that a route writes, counting a `?` as 1. So
+// routes that tile a tensor add up to the fingerprint of one that writes it all, and others do so
+// only by a freak chance. It takes no longer for a large box.
+uint64_t dist_route_fingerprint(const DistRoute *route, int dim_count);
+
 #endif

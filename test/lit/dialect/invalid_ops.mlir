@@ -481,6 +481,19 @@ module attributes {dist.rank = 0, dist.world = 4} {
 // -----
 
 module attributes {dist.rank = 0, dist.world = 4} {
+  func.func @f(%x: tensor<2xf32>) {
+    // expected-error @+1 {{the routes write some elements of result 0, tensor<4xf32>, more than once}}
+    %0 = dist.exchange %x [
+      #dist.route<size [2], read 0 at [0], write 0 at [0]>,
+      #dist.route<size [2], from [1], write 0 at [0]>
+    ] : (tensor<2xf32>) -> tensor<4xf32>
+    return
+  }
+}
+
+// -----
+
+module attributes {dist.rank = 0, dist.world = 4} {
   func.func @f(%x: tensor<4xf32>) {
     // expected-error @+1 {{the routes write only 3 elements of result 0}}
     %0 = dist.exchange %x [#dist.route<size [3], from [1], write 0 at [0]>] : (tensor<4xf32>) -> tensor<4xf32>

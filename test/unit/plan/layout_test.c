@@ -195,6 +195,25 @@ START_TEST(bad_input_is_named) {
 }
 END_TEST
 
+START_TEST(a_fingerprint_is_the_sum_over_elements) {
+  enum { VOLUME = 2 * 3 * 4 };
+  const int64_t size[] = {2, DIST_DYNAMIC, 3, 4}, at[] = {5, 0, 1, 2}, one[] = {1, 1, 1, 1};
+  uint64_t sums[VOLUME + 1] = {0};
+  for (int i = 0; i < VOLUME; i++) {
+    const int64_t cell[] = {at[0] + i / 12, 0, at[2] + i / 4 % 3, at[3] + i % 4};
+    DistRoute single = {.size = one, .write = cell, .part = {0, 1, 1}};
+    sums[i + 1] = sums[i] + dist_route_fingerprint(&single, 4);
+    for (int earlier = 0; earlier < i; earlier++)
+      ck_assert_uint_ne(sums[i + 1] - sums[i], sums[earlier + 1] - sums[earlier]);
+  }
+  for (int begin = 0; begin < VOLUME; begin++)
+    for (int end = begin; end <= VOLUME; end++) {
+      DistRoute part = {.size = size, .write = at, .part = {begin, end, VOLUME}};
+      ck_assert_uint_eq(dist_route_fingerprint(&part, 4), sums[end] - sums[begin]);
+    }
+}
+END_TEST
+
 START_TEST(bad_counts_are_named) {
   DistPool pool = {0};
   DistLayout layout = parse_layout(&pool, "2x2@4.. Psum,Pavg");
@@ -223,6 +242,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, groups_keep_the_mesh_order);
   tcase_add_test(tests, layouts_compare_and_print);
   tcase_add_test(tests, parts_of_huge_boxes_do_not_overflow);
+  tcase_add_test(tests, a_fingerprint_is_the_sum_over_elements);
   tcase_add_loop_test(tests, bad_input_is_named, 0, COUNT(REFUSALS));
   tcase_add_test(tests, bad_counts_are_named);
   suite_add_tcase(suite, tests);
