@@ -3,6 +3,8 @@
 #include "dialect/ir/suggest.h"
 #include "dialect/ir/verify.h"
 
+#include <string.h>
+
 // What carries an attribute.
 typedef enum Place {
   ON_MODULE = 1,
@@ -35,9 +37,10 @@ static const char *verify_count(const Site *site) {
 }
 
 static const char *verify_string(const Site *site) {
-  return mlirAttributeIsAString(site->value) && mlirStringAttrGetValue(site->value).length
-             ? NULL
-             : expected(site, "a string that is not empty");
+  if (!mlirAttributeIsAString(site->value) || !mlirStringAttrGetValue(site->value).length)
+    return expected(site, "a string that is not empty");
+  MlirStringRef text = mlirStringAttrGetValue(site->value);
+  return memchr(text.data, 0, text.length) ? expected(site, "a string with no zero byte") : NULL;
 }
 
 static const char *verify_unit(const Site *site) {

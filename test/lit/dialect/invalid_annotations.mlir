@@ -194,3 +194,8 @@ module attributes {dist.rank = -1, dist.world = 2} {}
 
 // expected-error @+1 {{dist.world must be a number of ranks from 1 to 1048576}}
 module attributes {dist.world = 0} {}
+
+// -----
+
+// expected-error @+1 {{dist.name must be a string with no zero byte}}
+func.func private @f(tensor<4xf32> {dist.name = "a\00b"})
