@@ -16,6 +16,7 @@ target_sources(dist_compiler PRIVATE
   look_ahead.c
   propagate.c
   scalars.c
+  scales.c
   simplify.c
   split.c
   unmerge/unmerge.c

@@ -6,6 +6,9 @@
 
 #include <mlir-c/AffineMap.h>
 
+// On a tensor.extract from a piece of a table: the table's shape, for an error to give.
+#define DIST_ATTR_WHOLE_SHAPE "whole_shape"
+
 // ---- Queries ----
 
 // Returns the tensor's rank, which must be at most DIST_MAX_DIMS.

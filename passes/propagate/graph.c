@@ -4,6 +4,7 @@
 #include "passes/propagate/build.h"
 #include "passes/propagate/check.h"
 #include "passes/propagate/cost.h"
+#include "passes/propagate/scales.h"
 
 // What a `?` counts as when costs are compared.
 static const double nominal_size = 128;
@@ -113,9 +114,10 @@ static bool read_op(DistGraph *graph, MlirOperation op) {
                          "'%s' belongs in one rank's program; give the module its dist.rank "
                          "and dist.world, or use dist.reshard",
                          dist_op_name(op));
-  const DistDescription *description = dist_describe(graph->pool, op);
+  DistDescription *description = dist_describe(graph->pool, op);
   if (!description || description->ports.count == 0)
     return description != NULL;
+  dist_restrict_scaling(description);
   DistNode *node = DIST_NEW(graph->pool, DistNode, 1);
   DistTensor **tensors = DIST_NEW(graph->pool, DistTensor *, description->ports.count);
   if (!node || !tensors || !DIST_PUSH(graph->pool, &graph->nodes, node))

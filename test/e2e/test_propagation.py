@@ -211,7 +211,78 @@ def test_gather_leaves_its_table_in_place(dist, element, layout, ops):
     for row in (-1, 5):
         beyond = dist.write("beyond.npy", np.int32([[row, 0]]))
         run = dist.run("program.distprog", "--input=input0.npy", f"--input={beyond}", status=1)
-        assert "out of range" in run.stderr
+        assert "out of range for a dim of 5" in run.stderr
+
+
+SCALINGS = {
+    "infinite splat": ("%s = arith.constant dense<0x7F800000> : !t", "mulf", np.inf),
+    "infinite element": (
+        "%s = arith.constant dense<[1.0, 0xFF800000, 2.0]> : !t",
+        "mulf",
+        [1, -np.inf, 2],
+    ),
+    "f16 element": (
+        """%h = arith.constant dense<[1.0, 0x7C00, 2.0]> : tensor<3xf16>
+           %s = arith.extf %h : tensor<3xf16> to !t""",
+        "mulf",
+        [1, np.inf, 2],
+    ),
+    "overflow": (
+        """%c = arith.constant 1.0e300 : f64
+           %f = arith.truncf %c : f64 to f32
+           %e = tensor.empty() : !t
+           %s = linalg.fill ins(%f : f32) outs(%e : !t) -> !t""",
+        "mulf",
+        np.inf,
+    ),
+    "added mask": (
+        """%c = arith.constant dense<0xFF800000> : !t
+           %s = arith.addf %data, %c : !t""",
+        "mulf",
+        -np.inf,
+    ),
+    "zero element": ("%s = arith.constant dense<[1.0, 0.0, 2.0]> : !t", "divf", [1, 0, 2]),
+    "zero in data": ("%s = arith.negf %data : !t", "divf", [-2, -0.0, -4]),
+}
+
+
+@pytest.mark.parametrize("case", SCALINGS)
+def test_a_sum_is_reduced_before_it_is_scaled_to_infinity(dist, case):
+    code, op, scale = SCALINGS[case]
+    program = """
+    !t = tensor<3xf32>
+    func.func @main(%x: tensor<5x3xf32> {dist.layout = #rows}, %data: !t {dist.layout = #whole})
+        -> (!t {dist.layout = #whole}) {
+      %zero = arith.constant dense<0.0> : !t
+      %sum = linalg.reduce { arith.addf } ins(%x : tensor<5x3xf32>) outs(%zero : !t)
+          dimensions = [0]
+      CODE
+      %0 = arith.OP %sum, %s : !t
+      return %0 : !t
+    }""".replace("CODE", code).replace("OP", op)
+    [y] = dist.evaluate(MESHES + program, [np.ones((5, 3), np.float32), np.float32([2, 0, 4])])
+    with np.errstate(divide="ignore"):
+        expected = (np.multiply if op == "mulf" else np.divide)(np.full(3, 5.0), scale)
+    np.testing.assert_array_equal(y, expected)
+
+
+def test_a_row_of_a_sharded_table_is_divided_by_zero(dist):
+    program = """
+    #all = affine_map<(i) -> (i)>
+    func.func @main(%ids: tensor<2xi64>, %by: tensor<2xf32>,
+                    %table: tensor<5xf32> {dist.layout = #rows}) -> tensor<2xf32> {
+      %0 = linalg.generic {indexing_maps = [#all, #all, #all], iterator_types = ["parallel"]}
+          ins(%ids, %by : tensor<2xi64>, tensor<2xf32>) outs(%by : tensor<2xf32>) {
+      ^bb0(%id: i64, %divisor: f32, %out: f32):
+        %row = arith.index_cast %id : i64 to index
+        %element = tensor.extract %table[%row] : tensor<5xf32>
+        %ratio = arith.divf %element, %divisor : f32
+        linalg.yield %ratio : f32
+      } -> tensor<2xf32>
+      return %0 : tensor<2xf32>
+    }"""
+    inputs = [np.int64([4, 1]), np.float32([0, 2]), np.float32([1, 2, 3, 4, 5])]
+    np.testing.assert_array_equal(dist.evaluate(MESHES + program, inputs)[0], [np.inf, 1])
 
 
 @pytest.mark.parametrize(

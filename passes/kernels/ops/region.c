@@ -1,5 +1,6 @@
 // The code in a region: scalar ops, asserts, and look-ups in tensors from outside it.
 #include "passes/kernels/ops/scalar.h"
+#include "passes/propagate/build.h"
 
 #include <inttypes.h>
 
@@ -9,8 +10,9 @@ const char *dist_assert_message(DistLowering *lowering, MlirOperation op) {
                           dist_string_text(&lowering->pool, text));
 }
 
-DistExpr *dist_scope_bound(DistLowering *lowering, const DistScope *scope, MlirOperation op,
-                           DistExpr *index, DistSize bound) {
+// An error calls the dim's size `stated`.
+static DistExpr *bound_index(DistLowering *lowering, const DistScope *scope, MlirOperation op,
+                             DistExpr *index, DistSize bound, DistSize stated) {
   DistExprs *exprs = &lowering->exprs;
   DistAffine affine;
   bool is_affine = dist_expr_as_affine(exprs, index, scope->extents, &affine);
@@ -20,10 +22,10 @@ DistExpr *dist_scope_bound(DistLowering *lowering, const DistScope *scope, MlirO
   if (within == 1)
     return dist_expr_index(exprs, &affine);
   const char *message =
-      dist_size_is_constant(bound)
+      dist_size_is_constant(stated)
           ? dist_pool_format(&lowering->pool,
                              "an index of %s is out of range for a dim of %" PRId64,
-                             dist_op_name(op), bound)
+                             dist_op_name(op), stated)
           : dist_pool_format(&lowering->pool, "an index of %s is out of range", dist_op_name(op));
   if (!message)
     return NULL;
@@ -36,6 +38,21 @@ DistExpr *dist_scope_bound(DistLowering *lowering, const DistScope *scope, MlirO
   uint32_t failure = dist_library_failure(lowering->library, mlirOperationGetLocation(op), message);
   DistExpr *in_range = dist_expr_compare(exprs, LLVMIntULT, index, dist_expr_size(exprs, bound));
   return failure ? dist_expr_guard(exprs, in_range, failure, index) : NULL;
+}
+
+DistExpr *dist_scope_bound(DistLowering *lowering, const DistScope *scope, MlirOperation op,
+                           DistExpr *index, DistSize bound) {
+  return bound_index(lowering, scope, op, index, bound, bound);
+}
+
+// The size that the user knows: of the whole table, where this rank holds a piece.
+static DistSize whole_extent(MlirOperation op, const DistTensor *table, size_t dim) {
+  MlirAttribute shape = dist_op_attr(op, DIST_ATTR_WHOLE_SHAPE);
+  size_t rank = 0;
+  const int64_t *sizes = !DIST_IS_NULL(shape) && mlirAttributeIsADenseI64Array(shape)
+                             ? dist_ints_attr_values(shape, &rank)
+                             : NULL;
+  return dim < rank && sizes[dim] >= 0 ? sizes[dim] : table->extents[dim];
 }
 
 DistExpr *dist_keep_bounds(DistLowering *lowering, const DistTensor *table,
@@ -52,7 +69,8 @@ DistExpr *dist_scope_look_up(DistLowering *lowering, const DistScope *scope, Mli
                              DistTensor *table, DistExpr *const *indices) {
   DistExpr *coordinates[DIST_MAX_LOOPS];
   for (size_t dim = 0; dim < table->rank; dim++) {
-    coordinates[dim] = dist_scope_bound(lowering, scope, op, indices[dim], table->extents[dim]);
+    coordinates[dim] = bound_index(lowering, scope, op, indices[dim], table->extents[dim],
+                                   whole_extent(op, table, dim));
     if (!coordinates[dim])
       return NULL;
   }

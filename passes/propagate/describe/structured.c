@@ -272,6 +272,8 @@ static void narrow_gather(const DistDescription *description, const DistPort *po
   }
   if (DIST_IS_NULL(is_elsewhere))
     return;
+  dist_op_set_attr(port->owner, DIST_ATTR_WHOLE_SHAPE,
+                   dist_ints_attr(mlirOperationGetContext(port->owner), port->shape, port->rank));
   MlirValue zero = dist_build_zero(at, mlirValueGetType(element));
   MlirValue loaded = mlirOperationGetResult(dist_build_clone(at, port->owner), 0);
   MlirValue masked = dist_build_select(at, is_elsewhere, zero, loaded);

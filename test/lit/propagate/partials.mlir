@@ -14,10 +14,11 @@
 // CHECK-NEXT:    math.exp %[[TOTAL]]
 func.func @linear_ops_share_one_reduction(%a: !t {dist.layout = #sum}, %b: !t {dist.layout = #sum},
                                           %c: !t {dist.layout = #r}) -> !t {
+  %three = arith.constant dense<3.0> : !t
   %0 = arith.mulf %a, %c : !t
   %1 = arith.negf %b : !t
   %2 = arith.subf %0, %1 : !t
-  %3 = arith.divf %2, %c : !t
+  %3 = arith.divf %2, %three : !t
   %4 = math.exp %3 : !t
   return %4 : !t
 }
