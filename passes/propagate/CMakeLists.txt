@@ -14,6 +14,7 @@ target_sources(dist_compiler PRIVATE
   graph.c
   inline.c
   look_ahead.c
+  positions.c
   propagate.c
   scalars.c
   scales.c

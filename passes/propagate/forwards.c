@@ -118,15 +118,18 @@ static Agreement agreement_on(const Search *search, int axis, DistAxisUse *out_u
   return agreement;
 }
 
-static void consider(Search *search, int axis, DistAxisUse use) {
-  DistSplit split = search->split;
-  if (!dist_split_try(search->description, &split, axis, use))
-    return;
-  double cost = split_cost(search, &split);
+static void keep_if_cheaper(Search *search, const DistSplit *split) {
+  double cost = split_cost(search, split);
   if (cost < search->cost) {
-    search->split = split;
+    search->split = *split;
     search->cost = cost;
   }
+}
+
+static void consider(Search *search, int axis, DistAxisUse use) {
+  DistSplit split = search->split;
+  if (dist_split_try(search->description, &split, axis, use))
+    keep_if_cheaper(search, &split);
 }
 
 static void consider_passing(Search *search, int axis, int port) {
@@ -159,6 +162,24 @@ static void improve_axis(Search *search, int axis) {
       consider(search, axis, (DistAxisUse){DIST_AXIS_CUT, (int)factor, .order = DIST_MAX_AXES});
 }
 
+// Reducing along several axes at once is cheaper than along each in turn, so no change of one axis
+// would find that the op can pass them all on.
+static void consider_passing_all(Search *search, int port) {
+  for (size_t i = 0; i < search->description->linear_sets.count; i++) {
+    const DistLinearSet *set = &search->description->linear_sets.items[i];
+    DistSplit split = search->split;
+    int passing = 0;
+    for (int axis = 0; dist_linear_set_has(set, port) && axis < split.mesh.axis_count; axis++) {
+      DistPlacement placement = hint_of(search, port, axis);
+      DistAxisUse use = {DIST_AXIS_PASS, .set = set, .kind = placement.reduce};
+      passing +=
+          placement.kind == DIST_PARTIAL && dist_split_try(search->description, &split, axis, use);
+    }
+    if (passing > 1)
+      keep_if_cheaper(search, &split);
+  }
+}
+
 // ---- One op ----
 
 // Work with no reduction is cheap enough to repeat, if a result is wanted another way at once.
@@ -184,6 +205,8 @@ static Search search_mesh(Search search, const DistMesh *mesh) {
       open |= 1U << axis;
   }
   search.cost = split_cost(&search, &search.split);
+  for (int port = 0; (open & (open - 1)) && port < search.description->input_count; port++)
+    consider_passing_all(&search, port);
   // With several open axes, the second sweep lets the first ones answer the later ones.
   for (int sweep = 0; sweep < (open & (open - 1) ? 2 : 1); sweep++)
     for (int axis = 0; axis < mesh->axis_count; axis++)

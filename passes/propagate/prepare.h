@@ -13,7 +13,12 @@ bool dist_inline_calls(DistPool *pool, MlirOperation module);
 bool dist_expand_gathers(DistPool *pool, MlirOperation function);
 
 // Drops the unused results of a linalg.generic, such as the index beside a softmax's maximum, which
-// would keep its reduction whole. Moves each tensor.dim out of linalg bodies.
+// would keep its reduction whole. Moves each tensor.dim out of linalg bodies, and indexes their
+// look-ups by loops.
 bool dist_simplify_structured_ops(DistPool *pool, MlirOperation function);
+
+// Where a look-up in the linalg.generic has an index that can only be a loop's position, gives it
+// that loop's linalg.index.
+void dist_index_by_loops(MlirOperation generic);
 
 #endif

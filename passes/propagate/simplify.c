@@ -84,6 +84,7 @@ bool dist_simplify_structured_ops(DistPool *pool, MlirOperation function) {
     if (!dist_op_is(op, "linalg.generic"))
       continue;
     dist_walk(op, hoist_dim, op.ptr);
+    dist_index_by_loops(op);
     MlirOperation generic = op;
     for (intptr_t i = mlirOperationGetNumResults(op); i-- > 0 && !dist_op_is_unused(generic);) {
       if (dist_value_is_unused(mlirOperationGetResult(generic, i)) && shares_map(generic, i))

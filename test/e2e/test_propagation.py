@@ -341,3 +341,75 @@ def test_a_private_entry_with_scalar_arguments_and_results(dist):
     assert loss == 12
     np.testing.assert_array_equal(stepped, 9 * w)
     assert communication(dist) == {"dist.allgather": 1}
+
+
+@pytest.mark.parametrize(
+    ("position", "rows", "ops"),
+    [
+        ("arith.addi %at, %zero", [0, 1, 2, 3, 4], {}),
+        ("arith.subi %zero, %at", [0, 4, 3, 2, 1], {"dist.allreduce_sum": 1}),
+    ],
+)
+def test_a_look_up_by_positions_follows_the_batch(dist, position, rows, ops):
+    """`mask[arange(5)[:, None], ...]`, as attention masks are exported."""
+    program = """
+    !mask = tensor<5x3xf32>
+    func.func @main(%mask: !mask {dist.layout = #rows}) -> !mask {
+      %zero = arith.constant 0 : i64
+      %five = arith.constant 5 : i64
+      %few = tensor.empty() : tensor<5xi64>
+      %range = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>],
+                               iterator_types = ["parallel"]} outs(%few : tensor<5xi64>) {
+      ^bb0(%out: i64):
+        %i = linalg.index 0 : index
+        %at = arith.index_cast %i : index to i64
+        %position = POSITION : i64
+        linalg.yield %position : i64
+      } -> tensor<5xi64>
+      %rows = tensor.expand_shape %range [[0, 1]] output_shape [5, 1]
+          : tensor<5xi64> into tensor<5x1xi64>
+      %empty = tensor.empty() : !mask
+      %0 = linalg.generic {
+          indexing_maps = [affine_map<(i, j) -> (i, 0)>, affine_map<(i, j) -> (i, j)>],
+          iterator_types = ["parallel", "parallel"]}
+          ins(%rows : tensor<5x1xi64>) outs(%empty : !mask) {
+      ^bb0(%at: i64, %out: f32):
+        %is_negative = arith.cmpi slt, %at, %zero : i64
+        %from_end = arith.addi %at, %five : i64
+        %wrapped = arith.select %is_negative, %from_end, %at : i64
+        %i = arith.index_cast %wrapped : i64 to index
+        %j = linalg.index 1 : index
+        %element = tensor.extract %mask[%i, %j] : !mask
+        linalg.yield %element : f32
+      } -> !mask
+      %1 = math.absf %0 : !mask
+      return %1 : !mask
+    }""".replace("POSITION", position)
+    mask = numbers(5, 3)
+    np.testing.assert_array_equal(dist.evaluate(MESHES + program, [mask])[0], abs(mask[rows]))
+    assert communication(dist) == ops
+
+
+def test_sharded_heads_share_whole_groups_of_values(dist):
+    """Grouped-query attention on more ranks than there are groups."""
+    program = """
+    !scores = tensor<3x4x5x5xf32>
+    !copies = tensor<3x2x2x5x2xf32>
+    func.func @main(%scores: !scores {dist.layout = #columns},
+                    %values: tensor<3x2x5x2xf32> {dist.layout = #whole}) -> tensor<3x4x5x2xf32> {
+      %empty = tensor.empty() : !copies
+      %copies = linalg.broadcast ins(%values : tensor<3x2x5x2xf32>) outs(%empty : !copies)
+          dimensions = [2]
+      %a = tensor.collapse_shape %scores [[0, 1], [2], [3]] : !scores into tensor<12x5x5xf32>
+      %b = tensor.collapse_shape %copies [[0, 1, 2], [3], [4]] : !copies into tensor<12x5x2xf32>
+      %zero = arith.constant dense<0.0> : tensor<12x5x2xf32>
+      %c = linalg.batch_matmul ins(%a, %b : tensor<12x5x5xf32>, tensor<12x5x2xf32>)
+          outs(%zero : tensor<12x5x2xf32>) -> tensor<12x5x2xf32>
+      %0 = tensor.expand_shape %c [[0, 1], [2], [3]] output_shape [3, 4, 5, 2]
+          : tensor<12x5x2xf32> into tensor<3x4x5x2xf32>
+      return %0 : tensor<3x4x5x2xf32>
+    }"""
+    scores, values = numbers(3, 4, 5, 5), numbers(3, 2, 5, 2)
+    [mixed] = dist.evaluate(MESHES + program, [scores, values])
+    np.testing.assert_array_equal(mixed, scores @ values.repeat(2, 1))
+    assert communication(dist) == {}

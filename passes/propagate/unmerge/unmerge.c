@@ -243,7 +243,7 @@ static MlirValue reshape_to(DistCursor at, MlirValue source, DistWideShape shape
 }
 
 MlirValue dist_wide_again(const DistUnmerger *unmerger, DistCursor at, MlirValue tensor,
-                          const DistPartings *partings) {
+                          MlirValue source, const DistPartings *partings) {
   int64_t dims[DIST_MAX_DIMS];
   MlirValue sizes[DIST_MAX_DIMS] = {0};
   for (int dim = 0, rank = dist_shape_of(tensor, dims); dim < rank; dim++)
@@ -252,7 +252,7 @@ MlirValue dist_wide_again(const DistUnmerger *unmerger, DistCursor at, MlirValue
   DistWideShape shape;
   if (!dist_wide_shape(tensor, partings, sizes, &shape))
     return (MlirValue){0};
-  return reshape_to(at, dist_wide_of(unmerger, tensor)->value, shape);
+  return reshape_to(at, source, shape);
 }
 
 static bool widen_reshape(DistUnmerger *unmerger, const DistDescription *description) {

@@ -46,9 +46,10 @@ const DistWide *dist_wide_of(const DistUnmerger *unmerger, MlirValue value);
 bool dist_wide_shape(MlirValue tensor, const DistPartings *partings, const MlirValue *sizes,
                      DistWideShape *out_shape);
 
-// Another wide form of a tensor that has one. Null if there would be too many dims.
+// A wide form of the tensor, from a `source` with the same elements. Null if there would be too
+// many dims.
 MlirValue dist_wide_again(const DistUnmerger *unmerger, DistCursor at, MlirValue tensor,
-                          const DistPartings *partings);
+                          MlirValue source, const DistPartings *partings);
 
 // Gives the tensor's users a collapse_shape of its wide form, and notes that form for them.
 bool dist_replace_by_wide(DistUnmerger *unmerger, DistCursor at, MlirValue tensor, DistWide wide);

@@ -1,7 +1,8 @@
 // Rewrites one op to work on wide forms: each parted loop becomes several. An input with no wide
-// form must be cheap to make again in one, like a fill or a broadcast bias. It is not reshaped to
-// fit, since that could stop a weight's shard instead.
+// form must be cheap to make again in one, like a fill or a broadcast bias, or be a merge of finer
+// dims. Any other is not reshaped to fit, since that could stop a weight's shard instead.
 #include "passes/propagate/build.h"
+#include "passes/propagate/describe/reshape.h"
 #include "passes/propagate/unmerge/wide.h"
 
 #include <mlir-c/AffineExpr.h>
@@ -108,11 +109,40 @@ static MlirValue remake_uniform(DistCursor at, const DistPort *port, const DistP
   return dist_build_constant(at, mlirDenseElementsAttrReshapeGet(value, type));
 }
 
+// Whether each part is a run of the dims in the range.
+static bool is_coarser(const DistMerge *parts, const DistPort *port, DistDimRange range) {
+  int dim = range.begin;
+  for (int i = 0; i < parts->count; i++) {
+    int64_t rest = parts->sizes[i];
+    if (rest == DIST_DYNAMIC && dim < range.end && port->shape[dim++] == DIST_DYNAMIC)
+      continue;
+    while (rest > 1 && dim < range.end && port->shape[dim] > 0 && rest % port->shape[dim] == 0)
+      rest /= port->shape[dim++];
+    if (rest != 1)
+      return false;
+  }
+  return true;
+}
+
+// Grouped-query attention merges its values' [batch, groups, copies], which a rank may hold whole
+// while it has a shard of the scores' [batch, heads]. Null unless the collapse is such a merge.
+static MlirValue collapse_less(const Widening *user, const DistDescription *collapse,
+                               const DistPartings *partings) {
+  const DistPort *source = &collapse->ports.items[0], *result = &collapse->ports.items[1];
+  DistRun runs[DIST_MAX_DIMS];
+  for (int dim = 0, count = dist_reshape_runs(collapse, runs); dim < count; dim++)
+    if (partings->of[dim] && !is_coarser(&partings->of[dim]->merge, source, runs[dim].source))
+      return (MlirValue){0};
+  return dist_wide_again(user->unmerger, user->at, result->value, source->value, partings);
+}
+
 static MlirValue remake(const Widening *user, const DistPort *port, const DistPartings *partings) {
   MlirOperation op = dist_value_owner(port->value);
   if (DIST_IS_NULL(op) || user->depth == MAX_DEPTH || mlirOperationGetNumResults(op) != 1)
     return (MlirValue){0};
   const DistDescription *description = dist_describe(user->unmerger->pool, op);
+  if (description && dist_op_is(op, "tensor.collapse_shape"))
+    return collapse_less(user, description, partings);
   if (!description || !can_widen(description))
     return remake_uniform(user->at, port, partings);
   for (int i = 0; i < description->input_count; i++)
@@ -138,7 +168,7 @@ static MlirValue wide_input(const Widening *widening, const DistPort *port) {
   // Grouped-query attention merges [batch, heads] on one side and [batch, groups, copies] on the
   // other.
   if (wide)
-    return dist_wide_again(widening->unmerger, widening->at, port->value, &partings);
+    return dist_wide_again(widening->unmerger, widening->at, port->value, wide->value, &partings);
   return remake(widening, port, &partings);
 }
 

@@ -99,7 +99,7 @@ func.func @one_reduction_serves_all_users(%a: !t {dist.layout = #sum}) -> (!t {d
 }
 
 // CHECK-LABEL: func @gradient_stays_partial_unless_asked
-// CHECK-SAME:    -> (tensor<4x4xf32> {dist.layout = #dist.layout<#mesh, [partial(sum)]>})
+// CHECK-SAME:    -> (tensor<4x4xf32> {dist.layout = #dist.layout<#{{.*}}, [partial(sum)]>})
 // CHECK-NOT:     dist.reshard
 // CHECK:         return
 func.func @gradient_stays_partial_unless_asked(%x: !t {dist.layout = #s0}, %dy: !t {dist.layout = #s0}) -> tensor<4x4xf32> {
@@ -124,4 +124,17 @@ func.func @update_runs_on_the_shard(%w: !t {dist.layout = #s0}, %gradient: !t {d
   %0 = arith.mulf %gradient, %rate : !t
   %1 = arith.subf %w, %0 : !t
   return %1 : !t
+}
+
+// Under hybrid sharding or sequence parallelism, a gradient is a partial along two axes.
+#grid = #dist.mesh<[dp = 2, tp = 2]>
+// CHECK-LABEL: func @several_axes_pass_together
+// CHECK-NOT:     dist.reshard
+// CHECK:         %[[FLAT:.*]] = tensor.collapse_shape {{.*}} [partial(sum), partial(sum)]
+// CHECK-NEXT:    dist.reshard %[[FLAT]] {{.*}} [shard(0), replicate]
+func.func @several_axes_pass_together(%gradient: !t {dist.layout = #dist.layout<#grid, [partial(sum), partial(sum)]>})
+    -> tensor<32xf32> {
+  %0 = tensor.collapse_shape %gradient [[0, 1]] : !t into tensor<32xf32>
+  %1 = dist.reshard %0 : tensor<32xf32> to #dist.layout<#grid, [shard(0), replicate]>
+  return %1 : tensor<32xf32>
 }
