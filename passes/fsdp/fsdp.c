@@ -71,8 +71,8 @@ static bool rewrite_function(DistFsdp *fsdp, MlirOperation module) {
            (dist_pass_propagate(fsdp->pool, module, fsdp->options) && repeat_for_backward(fsdp));
   return dist_inline_calls(fsdp->pool, module) && store_sharded(fsdp) &&
          dist_pass_propagate(fsdp->pool, module, fsdp->options) && dist_fsdp_sink_gathers(fsdp) &&
-         (!repeats || repeat_for_backward(fsdp)) && dist_fsdp_fuse(fsdp) &&
-         dist_fsdp_prefetch(fsdp);
+         (!repeats || repeat_for_backward(fsdp)) && dist_fsdp_narrow_gathers(fsdp) &&
+         dist_fsdp_fuse(fsdp) && dist_fsdp_prefetch(fsdp);
 }
 
 static bool is_public(MlirOperation function) {

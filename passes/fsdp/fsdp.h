@@ -47,6 +47,9 @@ void dist_fsdp_erase_unused(const DistFsdp *fsdp);
 // Moves each gather, and the work on its weights alone, down to where data first needs them.
 bool dist_fsdp_sink_gathers(const DistFsdp *fsdp);
 
+// Where a gathered parameter is only cast to a narrower float, casts its shard and gathers that.
+bool dist_fsdp_narrow_gathers(const DistFsdp *fsdp);
+
 // Joins each layer's gathers, and its scatters, into buckets.
 bool dist_fsdp_fuse(DistFsdp *fsdp);
 

@@ -97,6 +97,16 @@ static MlirAttribute scattered_along(MlirAttribute source, int axis) {
   return dist_layout_attr_on(dist_layout_attr_mesh(source), layout.placements);
 }
 
+// A shard's cast, and the barrier of a second gather, come with it.
+static void bring_shard(MlirValue shard, MlirOperation before) {
+  while (mlirValueIsAOpResult(shard)) {
+    MlirOperation op = dist_value_owner(shard);
+    mlirOperationMoveBefore(op, before);
+    before = op;
+    shard = mlirOperationGetOperand(op, 0);
+  }
+}
+
 // One op for all members, recorded as a gather or a scatter. Null when memory runs out.
 static MlirOperation build(DistFsdp *fsdp, const Bucket *bucket, const MlirValue *inputs,
                            const MlirAttribute *layouts, bool padded) {
@@ -110,10 +120,8 @@ static MlirOperation build(DistFsdp *fsdp, const Bucket *bucket, const MlirValue
   DistCursor at = dist_cursor_before(bucket->members.items[scatters ? count - 1 : 0]);
   at.location = mlirLocationFusedGet(mlirOperationGetContext(fsdp->function), (intptr_t)count,
                                      locations, (MlirAttribute){0});
-  // The barriers of a second gather come with it.
   for (size_t i = 1; !scatters && i < count; i++)
-    if (mlirValueIsAOpResult(inputs[i]))
-      mlirOperationMoveBefore(dist_value_owner(inputs[i]), at.before);
+    bring_shard(inputs[i], at.before);
   MlirOperation op = dist_build_bucket(fsdp->pool, at, inputs, layouts, count, padded);
   DistMap *set = scatters ? &fsdp->scatters : &fsdp->gathers;
   if (DIST_IS_NULL(op) || !dist_map_put(fsdp->pool, set, &op, sizeof op, fsdp))

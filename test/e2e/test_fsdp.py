@@ -198,3 +198,41 @@ def test_an_earlier_propagation_makes_no_difference(dist):
             {key: dist.load("report.json")["ranks"][0][key] for key in ("ops", "sent_bytes")}
         )
     assert reports[0] == reports[1]
+
+
+@pytest.mark.parametrize("checkpoint", ["never", "always"])
+def test_mixed_precision_gathers_the_narrow_copies(dist, checkpoint):
+    program = """
+    #whole = #dist.layout<#dist.mesh<[dp = 3]>, [replicate]>
+    #all = affine_map<(i) -> (i)>
+    !wide = tensor<5xf32>
+    !half = tensor<5xf16>
+    func.func @main(%x: !half {dist.layout = #whole},
+                    %a: !wide {dist.layout = #whole, dist.fsdp = "dp", dist.layer = 0},
+                    %b: !wide {dist.layout = #whole, dist.fsdp = "dp", dist.layer = 0},
+                    %c: !wide {dist.layout = #whole, dist.fsdp = "dp", dist.layer = 1})
+        -> (!half {dist.loss}, !half) {
+      %empty = tensor.empty() : !half
+      %half_a = arith.truncf %a : !wide to !half
+      %half_b = linalg.generic {indexing_maps = [#all, #all], iterator_types = ["parallel"]}
+          ins(%b : !wide) outs(%empty : !half) {
+      ^bb0(%in: f32, %out: f16):
+        %narrow = arith.truncf %in : f32 to f16
+        linalg.yield %narrow : f16
+      } -> !half
+      %half_c = arith.truncf %c : !wide to !half
+      %0 = arith.mulf %x, %half_a : !half
+      %1 = arith.mulf %0, %half_b : !half
+      %loss = arith.mulf %1, %half_c : !half
+      %2 = arith.mulf %loss, %half_b : !half
+      %3 = arith.mulf %2, %half_a : !half
+      return %loss, %3 : !half, !half
+    }"""
+    wide = np.random.default_rng(0).uniform(1, 2, (4, 5)).astype(np.float32)
+    x, a, b, c = wide.astype(np.float16)
+    got = dist.evaluate(program, [x, *wide[1:]], "--checkpoint", checkpoint, results=2)
+    np.testing.assert_array_equal(got, [x * a * b * c, x * a * b * c * b * a])
+    rank = dist.load("report.json")["ranks"][0]
+    assert rank["ops"] == {"dist.allgather": 3}
+    # Five gathered tensors, from each of two peers, in pieces of two elements of two bytes.
+    assert rank["received_bytes"] == 5 * 2 * 2 * 2
