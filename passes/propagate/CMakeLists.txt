@@ -14,12 +14,14 @@ target_sources(dist_compiler PRIVATE
   graph.c
   inline.c
   look_ahead.c
+  nominal.c
   positions.c
   propagate.c
   scalars.c
   scales.c
   simplify.c
   split.c
+  unmerge/slices.c
   unmerge/unmerge.c
   unmerge/widen.c
   write.c)

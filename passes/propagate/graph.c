@@ -4,10 +4,9 @@
 #include "passes/propagate/build.h"
 #include "passes/propagate/check.h"
 #include "passes/propagate/cost.h"
+#include "passes/propagate/nominal.h"
 #include "passes/propagate/scales.h"
 
-// What a `?` counts as when costs are compared.
-static const double nominal_size = 128;
 // How much more it costs to move what the user has placed. Both are large enough to decide any
 // real case, and still leave the cheaper of two such moves the winner.
 static const double parameter_weight = 1e4, resident_weight = 1e6;
@@ -31,17 +30,14 @@ DistTensor *dist_graph_argument(const DistGraph *graph, size_t index) {
   return find_tensor(graph, mlirBlockGetArgument(dist_op_body(graph->function), (intptr_t)index));
 }
 
-static DistTensor *add_tensor(DistGraph *graph, MlirValue value, DistNode *producer) {
+// An argument has no producer or port.
+static DistTensor *add_tensor(DistGraph *graph, MlirValue value, DistNode *producer,
+                              const DistPort *port) {
   DistTensor *tensor = DIST_NEW(graph->pool, DistTensor, 1);
   if (!tensor || !dist_map_put(graph->pool, &graph->tensor_of_value, &value, sizeof value, tensor))
     return NULL;
-  DistShape shape;
-  dist_shape_from_type(mlirValueGetType(value), &shape);
-  *tensor = (DistTensor){value, producer, graph->nodes.count,
-                         .bytes = dist_element_info(shape.element)->bytes};
-  for (int dim = 0; dim < shape.dim_count; dim++)
-    tensor->bytes *= shape.dims[dim] == DIST_DYNAMIC ? nominal_size : (double)shape.dims[dim];
-  return tensor;
+  *tensor = (DistTensor){value, producer, .time = graph->nodes.count};
+  return dist_tensor_measure(graph->pool, tensor, port) ? tensor : NULL;
 }
 
 // Takes the layout that the IR states for an argument or a dist op's result.
@@ -66,7 +62,7 @@ static bool read_argument(DistGraph *graph, size_t index) {
   if (defect)
     return dist_error(mlirValueGetLocation(value), "cannot distribute argument %zu: %s", index,
                       defect);
-  DistTensor *tensor = add_tensor(graph, value, NULL);
+  DistTensor *tensor = add_tensor(graph, value, NULL, NULL);
   if (!tensor)
     return false;
   tensor->is_resident =
@@ -125,7 +121,7 @@ static bool read_op(DistGraph *graph, MlirOperation op) {
   *node = (DistNode){kind_of(op), op, description, .tensors = tensors};
   for (size_t i = 0; i < description->ports.count; i++) {
     const DistPort *port = &description->ports.items[i];
-    tensors[i] = port->role == DIST_PORT_RESULT ? add_tensor(graph, port->value, node)
+    tensors[i] = port->role == DIST_PORT_RESULT ? add_tensor(graph, port->value, node, port)
                                                 : find_tensor(graph, port->value);
     if (!tensors[i])
       return false;
@@ -268,7 +264,7 @@ static double cost_to_have(const DistTensor *tensor, const DistLayout *layout) {
 
 double dist_node_input_cost(const DistNode *node, const DistSplit *split) {
   // Making a partial of a whole tensor is a pass over memory, which should only break a tie. It is
-  // nothing for one that is smaller than the result, like a bias.
+  // nothing for one that is smaller than the result, like a bias, or where it may save a reduction.
   const double local_weight = 0.01;
   const DistDescription *description = node->description;
   double total = 0;
@@ -282,7 +278,8 @@ double dist_node_input_cost(const DistNode *node, const DistSplit *split) {
       total += cost_to_have(tensor, &needed);
       converted &= ~dist_layout_axes(tensor->offer, DIST_PARTIAL);
     }
-    if (converted && tensor->bytes >= dist_node_result(node)->bytes)
+    if (converted && !dist_node_result(node)->meets_term &&
+        tensor->bytes >= dist_node_result(node)->bytes)
       total += local_weight * dist_shard_bytes(tensor->bytes, &needed);
   }
   return total;

@@ -28,9 +28,10 @@ typedef struct DistCopy {
 // All layouts here are canonical.
 typedef struct DistTensor {
   MlirValue value;
-  DistNode *producer; // NULL for an argument
-  size_t time;        // how many nodes there are up to its producer
-  double bytes;       // with a nominal size for each `?`
+  DistNode *producer;  // NULL for an argument
+  size_t time;         // how many nodes there are up to its producer
+  const double *sizes; // by dim, with a nominal size for each `?`
+  double bytes;
 
   // Made from nothing but constants and scalars, like a fill or a mask. It has no layout of its
   // own: it is made again in each layout that is asked for. This counts the ops in its longest
@@ -47,6 +48,8 @@ typedef struct DistTensor {
   // If it is a partial: the bytes to reduce later if users pass it on, and how many users add some.
   double pending;
   int pending_users;
+  bool may_be_term;    // it comes from a reduction, by linear ops that have not settled it
+  bool meets_term;     // its users pass it on, to be added to another such tensor
   bool is_computed_on; // it has a user that is not a dist op or the return
 
   const DistLayout *layout; // as it is produced; NULL until that is decided

@@ -48,6 +48,43 @@ static void look_at_partials(const DistNode *node) {
   }
 }
 
+// ---- Partials that meet ----
+//
+// In ((residual + a) + b) + c, the terms a, b and c share one reduction only if the residual is
+// made a term too.
+
+static bool stays_term(const DistTensor *tensor) {
+  bool is_given = tensor->layout && dist_layout_axes(tensor->layout, DIST_PARTIAL);
+  return (is_given || tensor->may_be_term) && !dist_tensor_settles(tensor);
+}
+
+static void find_terms(const DistNode *node) {
+  const DistDescription *description = node->description;
+  bool gives_term = false;
+  for (size_t i = 0; i < description->factors.count; i++)
+    gives_term |= description->factors.items[i].role == DIST_FACTOR_REDUCTION ||
+                  description->factors.items[i].role == DIST_FACTOR_LOOKUP;
+  for (int i = 0; i < description->input_count; i++)
+    gives_term |= is_linear_in(description, i) && stays_term(node->tensors[i]);
+  for (size_t i = description->input_count; i < description->ports.count; i++)
+    node->tensors[i]->may_be_term = gives_term;
+}
+
+static void find_meetings(const DistNode *node) {
+  const DistDescription *description = node->description;
+  for (size_t i = 0; i < description->linear_sets.count; i++) {
+    const DistLinearSet *set = &description->linear_sets.items[i];
+    int terms = 0;
+    for (int port = 0; port < description->input_count; port++)
+      terms += dist_linear_set_has(set, port) && stays_term(node->tensors[port]);
+    for (int port = 0; port < description->input_count; port++)
+      if (dist_linear_set_has(set, port) && stays_term(node->tensors[port]))
+        node->tensors[port]->meets_term |= terms > 1 || dist_node_result(node)->meets_term;
+  }
+}
+
+// ---- Wishes ----
+
 // Carries the shards that a result should have back to the inputs. The earliest user's wish stays.
 static bool pass_wish_back(DistGraph *graph, const DistNode *node) {
   const DistDescription *description = node->description;
@@ -81,5 +118,9 @@ bool dist_graph_look_ahead(DistGraph *graph) {
     if (node->kind != DIST_NODE_FIXED && !pass_wish_back(graph, node))
       return false;
   }
+  for (size_t i = 0; i < graph->nodes.count; i++)
+    find_terms(graph->nodes.items[i]);
+  for (size_t i = graph->nodes.count; i-- > 0;)
+    find_meetings(graph->nodes.items[i]);
   return true;
 }

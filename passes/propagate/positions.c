@@ -4,6 +4,7 @@
 #include "passes/propagate/prepare.h"
 
 #include <mlir-c/AffineExpr.h>
+#include <string.h>
 
 enum { NONE = -1 };
 
@@ -36,11 +37,42 @@ static int long_dim(MlirValue tensor) {
   return count == 1 ? found : NONE;
 }
 
+// Whether each element is its position along a dim of this size and stride.
+static bool counts(MlirStringRef bytes, int64_t size, int64_t stride) {
+  for (size_t i = 0; i < bytes.length / sizeof(int64_t); i++) {
+    int64_t element;
+    memcpy(&element, bytes.data + i * sizeof element, sizeof element);
+    if (element != (int64_t)i / stride % size)
+      return false;
+  }
+  return true;
+}
+
+// An exporter may have folded the positions into a constant.
+static int counted_dim_of_constant(MlirOperation op) {
+  MlirAttribute value = dist_op_attr(op, "value");
+  MlirStringRef bytes;
+  if (!dist_attr_bytes(value, &bytes) || bytes.length == 0 ||
+      bytes.length != (size_t)mlirElementsAttrGetNumElements(value) * sizeof(int64_t))
+    return NONE;
+  MlirType type = mlirValueGetType(mlirOperationGetResult(op, 0));
+  int64_t stride = 1;
+  for (int dim = (int)mlirShapedTypeGetRank(type); dim-- > 0;) {
+    int64_t size = mlirShapedTypeGetDimSize(type, dim);
+    if (size > 1 && counts(bytes, size, stride))
+      return dim;
+    stride *= size;
+  }
+  return NONE;
+}
+
 // The dim along which each element of the tensor equals its position.
 static int counted_dim(MlirValue tensor, int budget) {
   MlirOperation op = dist_value_owner(tensor);
   if (budget == 0)
     return NONE;
+  if (dist_op_is(op, "arith.constant"))
+    return counted_dim_of_constant(op);
   if (dist_op_is(op, "tensor.expand_shape") || dist_op_is(op, "tensor.collapse_shape")) {
     MlirValue source = mlirOperationGetOperand(op, 0);
     int dim = counted_dim(source, budget - 1);

@@ -413,3 +413,91 @@ def test_sharded_heads_share_whole_groups_of_values(dist):
     [mixed] = dist.evaluate(MESHES + program, [scores, values])
     np.testing.assert_array_equal(mixed, scores @ values.repeat(2, 1))
     assert communication(dist) == {}
+
+
+def test_constant_positions_follow_the_batch(dist):
+    """Group norm is exported with its indices folded into constants."""
+    program = """
+    !t = tensor<3x2xf32>
+    !indices = tensor<3x2xi64>
+    #all = affine_map<(i, j) -> (i, j)>
+    func.func @main(%x: !t {dist.layout = #rows}) -> !t {
+      %rows = arith.constant dense<[[0, 0], [1, 1], [2, 2]]> : !indices
+      %columns = arith.constant dense<[[0, 1], [0, 1], [1, 1]]> : !indices
+      %empty = tensor.empty() : !t
+      %0 = linalg.generic {indexing_maps = [#all, #all, #all],
+                           iterator_types = ["parallel", "parallel"]}
+          ins(%rows, %columns : !indices, !indices) outs(%empty : !t) {
+      ^bb0(%row: i64, %column: i64, %out: f32):
+        %i = arith.index_cast %row : i64 to index
+        %j = arith.index_cast %column : i64 to index
+        %element = tensor.extract %x[%i, %j] : !t
+        linalg.yield %element : f32
+      } -> !t
+      %1 = math.absf %0 : !t
+      return %1 : !t
+    }"""
+    x = np.float32([[1, 2], [3, 4], [5, 6]])
+    np.testing.assert_array_equal(dist.evaluate(MESHES + program, [x])[0], [[1, 2], [3, 4], [6, 6]])
+    assert communication(dist) == {}
+
+
+def test_an_uneven_batch_stays_cut_through_slices_of_its_merge(dist):
+    program = """
+    !t = tensor<15x4xf32>
+    func.func @main(%x: tensor<5x3x4xf32> {dist.layout = #rows}) -> tensor<5x3x6xf32> {
+      %seven = arith.constant 7.0 : f32
+      %flat = tensor.collapse_shape %x [[0, 1], [2]] : tensor<5x3x4xf32> into !t
+      %odd = tensor.extract_slice %flat[0, 1] [15, 2] [1, 2] : !t to tensor<15x2xf32>
+      %last = tensor.extract_slice %flat[0, 3] [15, 1] [1, 1] : !t to tensor<15xf32>
+      %joined = tensor.concat dim(1) %odd, %odd : (tensor<15x2xf32>, tensor<15x2xf32>) -> !t
+      %patched = tensor.insert_slice %last into %joined[0, 0] [15, 1] [1, 1]
+          : tensor<15xf32> into !t
+      %padded = tensor.pad %patched low[0, 2] high[0, 0] {
+      ^bb0(%i: index, %j: index):
+        tensor.yield %seven : f32
+      } : !t to tensor<15x6xf32>
+      %0 = tensor.expand_shape %padded [[0, 1], [2]] output_shape [5, 3, 6]
+          : tensor<15x6xf32> into tensor<5x3x6xf32>
+      return %0 : tensor<5x3x6xf32>
+    }"""
+    x = numbers(5, 3, 4)
+    expected = np.pad(x[..., [3, 3, 1, 3]], [(0, 0), (0, 0), (2, 0)], constant_values=7)
+    np.testing.assert_array_equal(dist.evaluate(MESHES + program, [x])[0], expected)
+    assert communication(dist) == {}
+
+
+def test_a_slice_that_shortens_a_merged_dim(dist):
+    program = """
+    func.func @main(%x: tensor<5x3xf32> {dist.layout = #rows}) -> tensor<14xf32> {
+      %flat = tensor.collapse_shape %x [[0, 1]] : tensor<5x3xf32> into tensor<15xf32>
+      %0 = tensor.extract_slice %flat[0] [14] [1] : tensor<15xf32> to tensor<14xf32>
+      return %0 : tensor<14xf32>
+    }"""
+    x = numbers(5, 3)
+    np.testing.assert_array_equal(dist.evaluate(MESHES + program, [x])[0], x.ravel()[:14])
+
+
+def test_an_uneven_batch_stays_cut_through_nested_merges(dist):
+    """A mixture of experts merges [batch, length] into tokens, and then [tokens, experts]."""
+    program = """
+    !routed = tensor<15x2x4xf32>
+    func.func @main(%x: tensor<5x3x4xf32> {dist.layout = #rows}) -> tensor<5x3x4xf32> {
+      %tokens = tensor.collapse_shape %x [[0, 1], [2]] : tensor<5x3x4xf32> into tensor<15x4xf32>
+      %empty = tensor.empty() : !routed
+      %copies = linalg.broadcast ins(%tokens : tensor<15x4xf32>) outs(%empty : !routed)
+          dimensions = [1]
+      %pairs = tensor.collapse_shape %copies [[0, 1], [2]] : !routed into tensor<30x4xf32>
+      %sizes = math.absf %pairs : tensor<30x4xf32>
+      %back = tensor.expand_shape %sizes [[0, 1], [2]] output_shape [15, 2, 4]
+          : tensor<30x4xf32> into !routed
+      %zero = arith.constant dense<0.0> : tensor<15x4xf32>
+      %sum = linalg.reduce { arith.addf } ins(%back : !routed) outs(%zero : tensor<15x4xf32>)
+          dimensions = [1]
+      %0 = tensor.expand_shape %sum [[0, 1], [2]] output_shape [5, 3, 4]
+          : tensor<15x4xf32> into tensor<5x3x4xf32>
+      return %0 : tensor<5x3x4xf32>
+    }"""
+    x = numbers(5, 3, 4)
+    np.testing.assert_array_equal(dist.evaluate(MESHES + program, [x])[0], 2 * abs(x))
+    assert communication(dist) == {}

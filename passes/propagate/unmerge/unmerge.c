@@ -277,7 +277,11 @@ static bool widen_reshape(DistUnmerger *unmerger, const DistDescription *descrip
   if (is_parted)
     return dist_replace_by_wide(unmerger, at, result->value, (DistWide){value, partings});
   mlirValueReplaceAllUsesOfWith(result->value, value);
-  return true;
+  if (!wide || mlirValueEqual(value, wide->value))
+    return true;
+  // Splitting [tokens, experts] again brings back the [batch, length] that the tokens were.
+  const DistDescription *rebuilt = dist_describe(unmerger->pool, dist_value_owner(value));
+  return rebuilt && widen_reshape(unmerger, rebuilt);
 }
 
 static bool visit(DistUnmerger *unmerger, MlirOperation op) {

@@ -54,7 +54,12 @@ MlirValue dist_wide_again(const DistUnmerger *unmerger, DistCursor at, MlirValue
 // Gives the tensor's users a collapse_shape of its wide form, and notes that form for them.
 bool dist_replace_by_wide(DistUnmerger *unmerger, DistCursor at, MlirValue tensor, DistWide wide);
 
-// Rewrites a structured or elementwise op with a wide input, as far as its other inputs can follow.
+// Whether the op is a slice, a concat or a pad.
+bool dist_op_moves_blocks(MlirOperation op);
+// Fits such an op to its wide operands. `whole` parts the operand that it slices, joins or pads.
+void dist_widen_block_move(MlirOperation op, const DistPartings *whole, const DistPartings *result);
+
+// Rewrites an op with a wide input, other than a reshape, as far as its other inputs can follow.
 bool dist_widen_op(DistUnmerger *unmerger, const DistDescription *description);
 
 #endif

@@ -30,7 +30,8 @@ static bool is_elementwise(MlirOperation op) {
 static bool can_widen(const DistDescription *description) {
   MlirOperation op = description->op;
   return description->has_rule && description->factors.count <= DIST_MAX_DIMS &&
-         (is_elementwise(op) || !DIST_IS_NULL(mlirLinalgGetIndexingMapsAttribute(op)));
+         (is_elementwise(op) || dist_op_moves_blocks(op) ||
+          !DIST_IS_NULL(mlirLinalgGetIndexingMapsAttribute(op)));
 }
 
 // Parts the loops that the port's parted dims follow. False if one of them follows none.
@@ -42,7 +43,8 @@ static bool part_loops(Widening *widening, const DistPort *port, const DistParti
     int loop = port->factors[dim];
     DistFactorRole role =
         loop < 0 ? DIST_FACTOR_WHOLE : widening->description->factors.items[loop].role;
-    if (role == DIST_FACTOR_WHOLE || role == DIST_FACTOR_LOOKUP)
+    if (role == DIST_FACTOR_WHOLE || role == DIST_FACTOR_LOOKUP ||
+        widening->description->factors.items[loop].is_clipped)
       all = false;
     else if (!widening->loops.of[loop])
       widening->loops.of[loop] = partings->of[dim];
@@ -314,6 +316,20 @@ static void retype_elementwise(MlirOperation op, const MlirValue *operands) {
   }
 }
 
+static MlirOperation build_wide_block_move(const Widening *widening, const MlirValue *operands) {
+  const DistDescription *description = widening->description;
+  const DistPort *ports = description->ports.items, *result = &ports[description->input_count];
+  DistPartings whole =
+      port_partings(widening, &ports[dist_op_is(description->op, "tensor.insert_slice")]);
+  DistPartings parts = port_partings(widening, result);
+  if (!keeps_type(result, &parts))
+    return (MlirOperation){0};
+  MlirOperation clone = dist_build_clone(widening->at, description->op);
+  mlirOperationSetOperands(clone, mlirOperationGetNumOperands(clone), operands);
+  dist_widen_block_move(clone, &whole, &parts);
+  return clone;
+}
+
 // Null if the op cannot follow its loops' partings, or memory runs out.
 static MlirOperation build_wide_op(Widening *widening) {
   const DistDescription *description = widening->description;
@@ -332,6 +348,8 @@ static MlirOperation build_wide_op(Widening *widening) {
       return (MlirOperation){0};
     }
   }
+  if (dist_op_moves_blocks(description->op))
+    return build_wide_block_move(widening, operands);
   MlirOperation clone = dist_build_clone(widening->at, description->op);
   if (is_elementwise(clone)) {
     retype_elementwise(clone, operands);

@@ -138,3 +138,33 @@ func.func @several_axes_pass_together(%gradient: !t {dist.layout = #dist.layout<
   %1 = dist.reshard %0 : tensor<32xf32> to #dist.layout<#grid, [shard(0), replicate]>
   return %1 : tensor<32xf32>
 }
+
+// A post-norm layer's backward pass adds the gradients of Q, K and V onto the residual's in turn.
+// CHECK-LABEL: func @terms_added_onto_a_whole_tensor_share_a_reduction
+// CHECK-NEXT:    dist.reshard %arg0 {{.*}} [partial(sum)]
+// CHECK-COUNT-3: arith.addf {{.*}} [partial(sum)]
+// CHECK-NEXT:    dist.reshard {{.*}} [replicate]
+// CHECK-NEXT:    math.exp
+func.func @terms_added_onto_a_whole_tensor_share_a_reduction(
+    %residual: !t {dist.layout = #r}, %q: !t {dist.layout = #sum}, %k: !t {dist.layout = #sum},
+    %v: !t {dist.layout = #sum}) -> !t {
+  %0 = arith.addf %residual, %v : !t
+  %1 = arith.addf %0, %k : !t
+  %2 = arith.addf %1, %q : !t
+  %3 = math.exp %2 : !t
+  return %3 : !t
+}
+
+// Splitting a `?` does not make a tensor larger, so these two terms wait for each other.
+// CHECK-LABEL: func @terms_meet_after_a_dynamic_reshape
+// CHECK-NOT:     dist.reshard
+// CHECK:         arith.addf {{.*}} [partial(sum)]
+func.func @terms_meet_after_a_dynamic_reshape(
+    %a: tensor<?xf32> {dist.layout = #sum}, %b: tensor<?xf32> {dist.layout = #sum}, %length: index)
+    -> tensor<8x?xf32> {
+  %0 = tensor.expand_shape %a [[0, 1]] output_shape [8, %length] : tensor<?xf32> into tensor<8x?xf32>
+  %1 = tensor.expand_shape %b [[0, 1]] output_shape [8, %length] : tensor<?xf32> into tensor<8x?xf32>
+  %2 = arith.addf %0, %1 : tensor<8x?xf32>
+  %3 = math.exp %2 : tensor<8x?xf32>
+  return %3 : tensor<8x?xf32>
+}

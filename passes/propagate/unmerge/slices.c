@@ -1,0 +1,56 @@
+// Slices, concat and pad on wide forms. They leave each parted dim as it is, so only their lists
+// with an entry for each dim change.
+#include "passes/propagate/build.h"
+#include "passes/propagate/unmerge/wide.h"
+
+bool dist_op_moves_blocks(MlirOperation op) {
+  return dist_op_is(op, "tensor.extract_slice") || dist_op_is(op, "tensor.insert_slice") ||
+         dist_op_is(op, "tensor.concat") || dist_op_is(op, "tensor.pad");
+}
+
+enum { PART_SIZE = -1 };
+
+// Gives each part the entry `value`, or its own size.
+static void widen_list(MlirOperation op, const char *name, const DistPartings *partings,
+                       int64_t value) {
+  size_t rank = 0, count = 0;
+  const int64_t *old = dist_ints_attr_values(dist_op_attr(op, name), &rank);
+  int64_t entries[DIST_MAX_DIMS];
+  for (size_t dim = 0; dim < rank; dim++) {
+    const DistParting *parting = partings->of[dim];
+    if (!parting)
+      entries[count++] = old[dim];
+    for (int i = 0; parting && i < parting->merge.count; i++)
+      entries[count++] = value == PART_SIZE ? parting->merge.sizes[i] : value;
+  }
+  dist_op_set_attr(op, name, dist_ints_attr(mlirOperationGetContext(op), entries, count));
+}
+
+// The body does not read its position along a parted dim.
+static void widen_pad(MlirOperation op, const DistPartings *partings) {
+  MlirBlock body = dist_op_body(op);
+  MlirType index = mlirIndexTypeGet(mlirOperationGetContext(op));
+  for (intptr_t dim = mlirBlockGetNumArguments(body); dim-- > 0;)
+    for (int i = 1; i < dist_parted_count(partings->of[dim]); i++)
+      mlirBlockInsertArgument(body, dim, index, mlirOperationGetLocation(op));
+  widen_list(op, "static_low", partings, 0);
+  widen_list(op, "static_high", partings, 0);
+}
+
+void dist_widen_block_move(MlirOperation op, const DistPartings *whole,
+                           const DistPartings *result) {
+  if (dist_op_is(op, "tensor.concat")) {
+    int joined = dist_parted_rank(whole, (int)dist_attr_int_or(dist_op_attr(op, "dim"), 0));
+    dist_op_set_attr(op, "dim", dist_int_attr(mlirOperationGetContext(op), joined));
+  } else if (dist_op_is(op, "tensor.pad")) {
+    widen_pad(op, whole);
+  } else {
+    widen_list(op, "static_offsets", whole, 0);
+    widen_list(op, "static_sizes", whole, PART_SIZE);
+    widen_list(op, "static_strides", whole, 1);
+  }
+  MlirValue value = mlirOperationGetResult(op, 0), sizes[DIST_MAX_DIMS] = {0};
+  DistWideShape shape;
+  dist_wide_shape(value, result, sizes, &shape);
+  mlirValueSetType(value, dist_tensor_like(value, shape.rank, shape.dims));
+}
