@@ -85,10 +85,13 @@ static bool read_dist_op(DistGraph *graph, DistNode *node) {
     if (node->kind == DIST_NODE_FIXED && !fix_layout(graph, node->tensors[i]))
       return false;
   }
-  if (dist_op_kind(node->op) != DIST_OP_SHARD_TENSOR)
+  if (inputs == 0)
     return true;
   DistTensor *operand = node->tensors[0];
-  if (!operand->layout && !operand->pin) {
+  bool is_fixed = operand->layout || operand->follows_fixed;
+  if (node->kind == DIST_NODE_BARRIER)
+    node->tensors[1]->follows_fixed = is_fixed;
+  if (dist_op_kind(node->op) == DIST_OP_SHARD_TENSOR && !is_fixed && !operand->pin) {
     operand->pin = operand->goal = node->tensors[1]->layout;
     operand->pin_op = node->op;
   }

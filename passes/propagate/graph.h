@@ -40,6 +40,7 @@ typedef struct DistTensor {
   bool is_resident;  // a floating-point argument or a view of one: ops come to its mesh
   bool is_parameter; // a resident matrix that is named as a weight: it is not moved at all
 
+  bool follows_fixed; // a barrier's result whose operand's layout is stated, so no pin can move it
   const DistLayout *pin; // from the first dist.shard_tensor on it, which is `pin_op`
   MlirOperation pin_op;
   const DistLayout *goal; // the pin, or else the layout of a result that it is

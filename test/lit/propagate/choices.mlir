@@ -122,6 +122,16 @@ func.func @reshards_alone_do_not_change(%a: !t, %b: !t) -> (!t, !t, !t) {
   return %2, %3, %4 : !t, !t, !t
 }
 
+// CHECK-LABEL: func @a_pin_behind_barriers_on_a_fixed_value_is_a_reshard
+// CHECK-SAME:    -> (tensor<8x4xf32> {dist.layout = #dist.layout<#mesh, [shard(0)]>}, tensor<8x4xf32> {dist.layout = #dist.layout<#mesh, [replicate]>})
+// CHECK:         return %1, %2
+func.func @a_pin_behind_barriers_on_a_fixed_value_is_a_reshard(%a: !t {dist.layout = #s0}) -> (!t, !t) {
+  %0 = dist.barrier %a : !t
+  %1 = dist.barrier %0 : !t
+  %2 = dist.shard_tensor %1 : !t to #r
+  return %1, %2 : !t, !t
+}
+
 // CHECK-LABEL: func @stale_layouts_are_derived_again
 // CHECK-NEXT:    math.exp %arg0 {{.*}} [shard(0)]
 func.func @stale_layouts_are_derived_again(%a: !t {dist.layout = #s0}) -> !t {
