@@ -51,6 +51,8 @@ static double read_float(const char *bytes, MlirType type) {
 }
 
 static Magnitudes of_constant(MlirAttribute value, MlirType type) {
+  // A larger constant counts as data, since reading a model's weights for each user takes seconds.
+  enum { MAX_BYTES = 1 << 16 };
   if (mlirAttributeIsADenseElements(value) && mlirDenseElementsAttrIsSplat(value))
     value = mlirDenseElementsAttrGetSplatValue(value);
   if (mlirAttributeIsAFloat(value))
@@ -59,7 +61,8 @@ static Magnitudes of_constant(MlirAttribute value, MlirType type) {
     return exactly((double)dist_attr_int_or(value, 0));
   MlirStringRef bytes;
   DistElementType element;
-  if (!dist_element_from_type(type, &element) || !dist_attr_bytes(value, &bytes))
+  if (!dist_element_from_type(type, &element) || !dist_attr_bytes(value, &bytes) ||
+      bytes.length > MAX_BYTES)
     return unknown;
   Magnitudes all = no_elements;
   size_t size = (size_t)dist_element_info(element)->bytes;

@@ -378,10 +378,13 @@ class Graph:
 
     # ---- The program ----
 
+    def ops(self):
+        every = [getattr(self, name) for name in dir(self) if name.startswith("op_")]
+        return [*every, self.op_arith, self.op_broadcast, self.op_reduce, self.op_matmul]
+
     def grow(self, count):
         """Adds ops, and returns the program's text and its results' values."""
-        ops = [getattr(self, name) for name in dir(self) if name.startswith("op_")]
-        ops += [self.op_arith, self.op_broadcast, self.op_reduce, self.op_matmul]
+        ops = self.ops()
         with np.errstate(over="ignore"):
             for _ in range(count):
                 self.values.append(self.pick(ops)())
@@ -399,3 +402,11 @@ class Graph:
         lines = [f"func.func @main({', '.join(arguments)}) -> ({', '.join(ports)}) {{", *self.lines]
         text = "\n".join([*lines, f"return {names} : {types}", "}\n"])
         return text, [value.array for value in results]
+
+
+class MergedChain(Graph):
+    """Mostly ops on merged dims, which propagation has to follow to undo the merges."""
+
+    def ops(self):
+        moves = [self.op_extract_slice, self.op_insert_slice, self.op_concat, self.op_pad]
+        return [*moves, *[self.op_collapse] * 3, self.op_expand, self.op_broadcast, self.op_matmul]

@@ -4,7 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
-from graphs import Graph
+from graphs import Graph, MergedChain
 
 QUICK_SEEDS, ALL_SEEDS = 40, 1000
 
@@ -21,8 +21,8 @@ def input_flags(dist, graph):
     return ["--input-shards=shards"]
 
 
-def check(dist, seed):
-    graph = Graph(seed, all_placed=seed % 2 == 0)
+def check(dist, seed, kind=Graph):
+    graph = kind(seed, all_placed=seed % 2 == 0)
     text, expected = graph.grow(4 + seed % 9)
     outputs = [f"--output=output{i}.npy" for i in range(len(expected))]
     dist.run(dist.compile(text, name=f"seed{seed}"), *input_flags(dist, graph), *outputs)
@@ -38,10 +38,16 @@ def test_values_match_numpy(dist, seed):
     check(dist, seed)
 
 
+@pytest.mark.parametrize("seed", range(QUICK_SEEDS))
+def test_chains_on_merged_dims(dist, seed):
+    check(dist, seed, MergedChain)
+
+
 @pytest.mark.slow
-def test_many_more_graphs(dist):
+@pytest.mark.parametrize("kind", [Graph, MergedChain])
+def test_many_more_graphs(dist, kind):
     for seed in range(QUICK_SEEDS, ALL_SEEDS):
-        check(dist, seed)
+        check(dist, seed, kind)
 
 
 def test_a_second_run_changes_nothing(dist):
