@@ -1,5 +1,6 @@
 """Export PyTorch code to linalg on tensors with torch-mlir, and mark its arguments for Dist."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 
 import torch
@@ -15,7 +16,8 @@ class _Function(torch.nn.Module):
 
     def __init__(self, function: Callable[..., object]) -> None:
         super().__init__()
-        self.function = function
+        # A traced function is a module, whose constants would otherwise count as buffers.
+        self.function = functools.partial(function)
 
     def forward(self, *arguments: torch.Tensor) -> object:
         return self.function(*arguments)
@@ -31,21 +33,93 @@ def _embedding_backward(
     return hits.to(grad.dtype).t() @ grad.reshape(-1, grad.shape[-1])
 
 
+def _positions(like: torch.Tensor, dim: int) -> torch.Tensor:
+    """0, 1, 2... along `dim`, to broadcast against `like`."""
+    return torch.arange(like.shape[dim]).reshape(-1, *[1] * (like.dim() - 1 - dim % like.dim()))
+
+
+def _hits(base: torch.Tensor, dim: int, index: torch.Tensor) -> torch.Tensor:
+    """Whether entry i of `index` names position j, with i at `dim` and j after it."""
+    return index.unsqueeze(dim + 1) == _positions(base, dim)
+
+
+def _spans(base: torch.Tensor, dim: int, index: torch.Tensor) -> bool:
+    return all(at == dim or size == base.shape[at] for at, size in enumerate(index.shape))
+
+
 def _scatter_value(base: torch.Tensor, dim: int, index: torch.Tensor, value: float) -> torch.Tensor:
-    """Covers one index for each row, which is what cross-entropy's backward pass needs."""
-    if index.shape != base.narrow(dim, 0, 1).shape:
+    dim %= base.dim()
+    if not _spans(base, dim, index):
         return NotImplemented
-    shape = [1] * base.dim()
-    shape[dim] = -1
-    return base.masked_fill(torch.arange(base.shape[dim]).reshape(shape) == index, value)
+    return base.masked_fill(_hits(base, dim, index).any(dim), value)
+
+
+def _scatter_add(
+    base: torch.Tensor, dim: int, index: torch.Tensor, source: torch.Tensor
+) -> torch.Tensor:
+    dim %= base.dim()
+    if not _spans(base, dim, index) or source.shape != index.shape:
+        return NotImplemented
+    return base + torch.where(_hits(base, dim, index), source.unsqueeze(dim + 1), 0).sum(dim)
+
+
+def _scatter(
+    base: torch.Tensor, dim: int, index: torch.Tensor, source: torch.Tensor
+) -> torch.Tensor:
+    """Of entries that name one position, the last wins."""
+    dim %= base.dim()
+    if not _spans(base, dim, index):
+        return NotImplemented
+    entries = _positions(index, dim).unsqueeze(1)
+    last = torch.where(_hits(base, dim, index), entries, -1).amax(dim)
+    return torch.where(last < 0, base, source.gather(dim, last.clamp(min=0)))
+
+
+def _cumsum(x: torch.Tensor, dim: int, dtype: torch.dtype | None = None) -> torch.Tensor:
+    dim %= x.dim()
+    x = x.to(dtype or (x.dtype if x.is_floating_point() else torch.int64))
+    earlier = _positions(x, dim).unsqueeze(1) <= _positions(x, dim)
+    return torch.where(earlier, x.unsqueeze(dim + 1), 0).sum(dim)
+
+
+def _topk(
+    x: torch.Tensor, k: int, dim: int = -1, largest: bool = True, _sorted: bool = True
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """An element's place is the number of those that beat it. NaN counts as the largest."""
+    dim %= x.dim()
+    rival, own = x.unsqueeze(dim + 1), x.unsqueeze(dim)
+    high, low = (rival, own) if largest else (own, rival)
+    beats = (high > low) | ((high != high) & (low == low))
+    ties = (high == low) | ((high != high) & (low != low))
+    positions = _positions(x, dim)
+    places = (beats | (ties & (positions.unsqueeze(1) < positions))).sum(dim)
+    hits = places.unsqueeze(dim + 1) == positions[:k]
+    indices = torch.where(hits, positions.unsqueeze(1), 0).sum(dim)
+    return x.gather(dim, indices), indices
+
+
+def _sort(
+    x: torch.Tensor, dim: int = -1, descending: bool = False, stable: bool | None = None
+) -> tuple[torch.Tensor, torch.Tensor]:
+    return _topk(x, x.shape[dim], dim, descending)
 
 
 def _decompositions() -> dict[object, Callable[..., object]]:
-    """torch-mlir's table, less the scatters that it would leave in a dialect of its own."""
+    """torch-mlir's table, less the scans, sorts and scatters that it leaves in its own dialect.
+
+    Each becomes a reduction, whose work is the square of the dim's size.
+    """
+    aten = torch.ops.aten
     return {
         **get_decomposition_table(),
-        torch.ops.aten.embedding_dense_backward.default: _embedding_backward,
-        torch.ops.aten.scatter.value: _scatter_value,
+        aten.embedding_dense_backward.default: _embedding_backward,
+        aten.scatter.value: _scatter_value,
+        aten.scatter.src: _scatter,
+        aten.scatter_add.default: _scatter_add,
+        aten.cumsum.default: _cumsum,
+        aten.topk.default: _topk,
+        aten.sort.default: _sort,
+        aten.sort.stable: _sort,
     }
 
 
