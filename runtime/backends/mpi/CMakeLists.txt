@@ -4,7 +4,8 @@ if(NOT MPI_C_FOUND)
   return()
 endif()
 
-distrt_backend_module(mpi backend.c channel.c engine.c lifetime.c loans.c neighbours.c progress.c)
+distrt_backend_module(mpi backend.c channel.c engine.c lifetime.c loans.c neighbours.c progress.c
+                      stores.c)
 target_link_libraries(distrt_mpi PRIVATE distrt_staged MPI::MPI_C)
 # MPI starts once in a process and ends at its exit, so the code that ends it must stay loaded.
 target_link_options(distrt_mpi PRIVATE LINKER:-z,nodelete)

@@ -132,11 +132,17 @@ static void run_fills(const DistrtPlan *plan, char *const *buffers) {
       distrt_host_combine(&fill);
 }
 
-static void run_moves(DistrtMpiLane *lane, uint32_t begin, uint32_t end) {
+static void run_moves(DistrtEngine *engine, DistrtMpiLane *lane, uint32_t begin, uint32_t end) {
+  const DistrtPlan *plan = lane->addresses.plan;
   DistrtCombine combine;
-  for (uint32_t move = begin; move < end; move++)
-    if (distrt_lane_move(&lane->addresses, move, &combine))
+  for (uint32_t move = begin; move < end; move++) {
+    if (!distrt_lane_move(&lane->addresses, move, &combine))
+      continue;
+    if (plan->route_plans[plan->moves[move]].lends)
+      distrt_stores_run(&engine->stores, combine);
+    else
       distrt_host_combine(&combine);
+  }
 }
 
 static DistrtStatus post(const DistrtEngine *engine, DistrtMpiLane *lane, bool sends, int tag,
@@ -153,8 +159,7 @@ static DistrtStatus post(const DistrtEngine *engine, DistrtMpiLane *lane, bool s
   return NULL;
 }
 
-static DistrtStatus start_step(const DistrtEngine *engine, const DistrtPlan *plan,
-                               DistrtMpiLane *lane) {
+static DistrtStatus start_step(DistrtEngine *engine, const DistrtPlan *plan, DistrtMpiLane *lane) {
   const DistrtStep *step = &plan->steps[lane->steps_started++];
   // The lanes' hops interleave differently on each rank, so each hop has a tag of its own. Peers
   // that match an uncoalesced transfer with several ops may number its hops otherwise.
@@ -164,9 +169,9 @@ static DistrtStatus start_step(const DistrtEngine *engine, const DistrtPlan *pla
   if (borrowed)
     DISTRT_TRY(distrt_loans_locate(&lane->loans, engine->neighbours, &lane->addresses));
   DISTRT_TRY(post(engine, lane, false, tag, step->first_receive, step->first_send));
-  run_moves(lane, step->first_move, step->first_late_move);
+  run_moves(engine, lane, step->first_move, step->first_late_move);
   DISTRT_TRY(post(engine, lane, true, tag, step->first_send, step->end_message));
-  run_moves(lane, step->first_late_move, step->end_move);
+  run_moves(engine, lane, step->first_late_move, step->end_move);
   return borrowed ? distrt_loans_return(&lane->loans, engine->neighbours, borrowed) : NULL;
 }
 

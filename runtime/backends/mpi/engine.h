@@ -3,6 +3,7 @@
 #define DIST_RUNTIME_BACKENDS_MPI_ENGINE_H
 
 #include "runtime/backends/mpi/loans.h"
+#include "runtime/backends/mpi/stores.h"
 #include "runtime/core/backend.h"
 
 typedef struct DistrtMpiTransfer {
@@ -32,6 +33,7 @@ typedef struct DistrtEngine {
   DistrtSegment own_staging; // used only while the ranks share none
   DistrtSegment *staging;
   DistrtMpiLane lanes[DISTRT_LANES];
+  DistrtStores stores;
 
   _Atomic int64_t launched, completed; // transfers, over all runs
   int current;                         // the first transfer that is not complete

@@ -88,11 +88,9 @@ static DistrtSpan box_span(const DistrtLane *lane, uint32_t r, const DistrtView 
   return distrt_span_of(view, lane->buffers, begin);
 }
 
-// What this rank is about to send should stay in its cache. A lent slot should not: its last reader
-// still holds its lines, and between cores that share no cache, claiming each back is slower than
-// going by way of memory.
+// What this rank is about to send should stay in its cache.
 static bool should_stream(const DistrtPlan *plan, const DistrtRoutePlan *cuts) {
-  return cuts->lends || (plan->streaming && !cuts->slot_count && !cuts->sent_from_result);
+  return plan->streaming && !cuts->slot_count && !cuts->sent_from_result;
 }
 
 bool distrt_lane_move(DistrtLane *lane, uint32_t index, DistrtCombine *out_combine) {
