@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NoReturn
 
 import torch
 import torch.distributed
@@ -77,8 +78,8 @@ def resident_bytes(field: str = "VmRSS") -> int:
     return 1024 * next(int(line.split()[1]) for line in lines if line.startswith(field))
 
 
-def report_peer(call: Callable[[], object], repeats: int, unrelated_bytes: int = 0) -> None:
-    """Times `call`. `unrelated_bytes` is memory not held against the peer, such as Python's."""
+def report_peer(call: Callable[[], object], repeats: int, unrelated_bytes: int = 0) -> NoReturn:
+    """Times `call`, and exits. `unrelated_bytes` is memory not held against the peer."""
     durations = []
     for _ in range(repeats + 1):
         torch.distributed.barrier()
@@ -91,7 +92,9 @@ def report_peer(call: Callable[[], object], repeats: int, unrelated_bytes: int =
     if torch.distributed.get_rank() == 0:
         timing = {"milliseconds": 1000 * statistics.median(seconds), "peak_bytes": int(peak)}
         Path(os.environ["PEER_FOLDER"], "timing.json").write_text(json.dumps(timing))
-    torch.distributed.destroy_process_group()
+    torch.distributed.barrier()
+    # Gloo's threads sometimes abort the process while Python shuts down.
+    os._exit(0)
 
 
 def verdict(what: str, value: float, *, at_least: float = 0, at_most: float = torch.inf) -> bool:
