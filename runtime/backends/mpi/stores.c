@@ -19,7 +19,8 @@ bool distrt_stores_stream(const DistrtStores *stores) {
 }
 
 void distrt_stores_record(DistrtStores *stores, int64_t ordinary_ns, int64_t streaming_ns) {
-  int lead = stores->lead + (ordinary_ns > STREAMING_HANDICAP * (double)streaming_ns ? 1 : -1);
+  bool streaming_wins = (double)ordinary_ns > STREAMING_HANDICAP * (double)streaming_ns;
+  int lead = stores->lead + (streaming_wins ? 1 : -1);
   if (abs(lead) <= DECISIVE_LEAD)
     stores->lead = lead;
   stores->moves_to_trial = abs(stores->lead) == DECISIVE_LEAD ? MOVES_BETWEEN_TRIALS : 0;
