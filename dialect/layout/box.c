@@ -51,8 +51,12 @@ bool dist_box_intersect(const DistBox *a, const DistBox *b, DistBox *out_box) {
   return true;
 }
 
+int64_t dist_chunk_size(int64_t size, int64_t count) {
+  return size / count + (size % count != 0);
+}
+
 void dist_range_chunk(int64_t count, int64_t index, int64_t *offset, int64_t *size) {
-  int64_t step = *size / count + (*size % count != 0), start;
+  int64_t step = dist_chunk_size(*size, count), start;
   if (__builtin_mul_overflow(step, index, &start) || start > *size)
     start = *size;
   *offset += start;

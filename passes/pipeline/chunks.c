@@ -2,10 +2,6 @@
 
 #include "passes/propagate/build.h"
 
-static int64_t divide_up(int64_t size, int64_t count) {
-  return size / count + (size % count != 0);
-}
-
 static int64_t smaller(int64_t a, int64_t b) {
   return a < b ? a : b;
 }
@@ -13,8 +9,8 @@ static int64_t smaller(int64_t a, int64_t b) {
 DistBatch dist_batch_cut(int64_t samples, int64_t ways, int64_t chunks) {
   if (samples == 0)
     return (DistBatch){.groups = 1, .chunks = 1};
-  int64_t share = divide_up(samples, ways), rows = divide_up(share, chunks);
-  return (DistBatch){samples, ways, share, rows, divide_up(share, rows)};
+  int64_t share = dist_chunk_size(samples, ways), rows = dist_chunk_size(share, chunks);
+  return (DistBatch){samples, ways, share, rows, dist_chunk_size(share, rows)};
 }
 
 int64_t dist_layout_ways(MlirAttribute layout, int dim) {
@@ -80,9 +76,7 @@ static void check_table_lengths(const DistDescription *description, int loop) {
     int dim = dist_port_dim(port, loop);
     if (dim < 0 || port->shape[dim] != DIST_DYNAMIC || !dist_op_is(port->owner, "tensor.extract"))
       continue;
-    dist_build_size_check(
-        at, loop_size(description, loop), piece_size(at, port, loop),
-        "this look-up mixes samples, as its table and its result differ in length");
+    dist_build_lookup_check(at, loop_size(description, loop), piece_size(at, port, loop));
   }
 }
 

@@ -8,6 +8,17 @@ int dist_shape_of(MlirValue tensor, int64_t *out_shape) {
   return rank;
 }
 
+int dist_lone_dim(MlirValue tensor, int begin, int end) {
+  int lone = -1, count = 0;
+  for (int dim = begin; dim < end; dim++) {
+    if (mlirShapedTypeGetDimSize(mlirValueGetType(tensor), dim) != 1) {
+      lone = dim;
+      count++;
+    }
+  }
+  return count == 1 ? lone : -1;
+}
+
 MlirType dist_element_of(MlirValue tensor) {
   return mlirShapedTypeGetElementType(mlirValueGetType(tensor));
 }
@@ -130,7 +141,8 @@ MlirValue dist_build_loop_index(DistCursor at, int loop) {
                     (DistNamedAttr){"dim", dist_int_attr(context_at(at), loop)});
 }
 
-void dist_build_size_check(DistCursor at, MlirValue one, MlirValue other, const char *message) {
+void dist_build_lookup_check(DistCursor at, MlirValue one, MlirValue other) {
+  const char *message = "this look-up mixes samples, as its table and its result differ in length";
   enum { EQUAL = 0 };
   MlirContext context = context_at(at);
   MlirType boolean = mlirIntegerTypeGet(context, 1);

@@ -13,6 +13,8 @@
 
 // Returns the tensor's rank, which must be at most DIST_MAX_DIMS.
 int dist_shape_of(MlirValue tensor, int64_t *out_shape);
+// Of the dims from `begin` to `end`, the only one whose size is not 1; or -1.
+int dist_lone_dim(MlirValue tensor, int begin, int end);
 MlirType dist_element_of(MlirValue tensor);
 // A tensor type of this shape, with the elements of `tensor`.
 MlirType dist_tensor_like(MlirValue tensor, int rank, const int64_t *shape);
@@ -48,8 +50,8 @@ MlirValue dist_build_fraction(DistCursor at, MlirValue size, int64_t numerator,
 // Between `index` and an integer type; no op if the value has that type.
 MlirValue dist_build_index_cast(DistCursor at, MlirValue value, MlirType type);
 MlirValue dist_build_loop_index(DistCursor at, int loop);
-// Fails the call with the message unless two sizes are equal.
-void dist_build_size_check(DistCursor at, MlirValue one, MlirValue other, const char *message);
+// Fails the call unless a look-up's loop and the table that follows it are equally long.
+void dist_build_lookup_check(DistCursor at, MlirValue one, MlirValue other);
 
 MlirValue dist_build_dim(DistCursor at, MlirValue tensor, int dim);
 // In these two, `sizes` has an entry for each dim, of which those of the type's `?` dims are used.

@@ -27,14 +27,8 @@ static int loop_of_dim(MlirOperation generic, intptr_t operand, int dim) {
 // The only dim whose size is not 1.
 static int long_dim(MlirValue tensor) {
   MlirType type = mlirValueGetType(tensor);
-  int found = NONE, count = 0;
-  for (int dim = 0; mlirTypeIsARankedTensor(type) && dim < mlirShapedTypeGetRank(type); dim++) {
-    if (mlirShapedTypeGetDimSize(type, dim) != 1) {
-      found = dim;
-      count++;
-    }
-  }
-  return count == 1 ? found : NONE;
+  return mlirTypeIsARankedTensor(type) ? dist_lone_dim(tensor, 0, (int)mlirShapedTypeGetRank(type))
+                                       : NONE;
 }
 
 // Whether each element is its position along a dim of this size and stride.

@@ -52,20 +52,16 @@ static int cuts_of(const DistSplit *split, int factor, int *out_axes) {
 
 // ---- Validity ----
 
-static int64_t chunk_size(int64_t size, int64_t count) {
-  return size / count + (size % count != 0);
-}
-
 // Whether cutting `blocks` blocks of `unit` elements gives the same pieces as cutting the elements.
 // 12 heads of 64 over 4 ranks do; over 8, ranks get 2 heads but 96 elements.
 static bool lines_up(int64_t blocks, int64_t unit, const DistMesh *mesh, const int *axes,
                      int count) {
   if (count == 0 || unit == 1)
     return true;
-  int64_t ways = mesh->sizes[axes[0]], full = chunk_size(blocks, ways);
+  int64_t ways = mesh->sizes[axes[0]], full = dist_chunk_size(blocks, ways);
   if (full == 0)
     return true;
-  return chunk_size(blocks * unit, ways) == full * unit &&
+  return dist_chunk_size(blocks * unit, ways) == full * unit &&
          lines_up(full, unit, mesh, axes + 1, count - 1) &&
          lines_up(blocks % full, unit, mesh, axes + 1, count - 1);
 }
@@ -74,10 +70,10 @@ bool dist_prefix_lines_up(int64_t size, int64_t prefix, const DistMesh *mesh, co
                           int count) {
   if (count == 0 || prefix == size || prefix == 0)
     return true;
-  int64_t ways = mesh->sizes[axes[0]], full = chunk_size(size, ways);
+  int64_t ways = mesh->sizes[axes[0]], full = dist_chunk_size(size, ways);
   // Only the piece in which the prefix ends can differ further in.
   int64_t left = size - prefix / full * full;
-  return chunk_size(prefix, ways) == full &&
+  return dist_chunk_size(prefix, ways) == full &&
          dist_prefix_lines_up(left < full ? left : full, prefix % full, mesh, axes + 1, count - 1);
 }
 

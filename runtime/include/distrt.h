@@ -199,7 +199,7 @@ void distrt_session_cancel(DistrtSession *session);
 
 //===--- Buffers and messages, for callers with no CUDA or MPI code of their own --------------===//
 
-// Memory that this session's buffers can be bound to. Free it before destroying the session.
+// Memory that the session's buffers can be bound to. Free it before destroying the session.
 DISTRT_MUST_USE DistrtStatus distrt_buffer_allocate(DistrtSession *session, size_t bytes,
                                                     void **out_buffer);
 void distrt_buffer_free(DistrtSession *session, void *buffer);

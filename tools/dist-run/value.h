@@ -16,7 +16,7 @@ typedef struct Value {
   void **buffers;  // one for each rank of this process
   bool borrowed;   // the buffers are those of the argument that this result updates
   int index;
-  const DistrtSession *sizer; // for a result, once this session knows the `?` sizes of its pieces
+  const DistrtSession *sizer; // for a result, once it knows the `?` sizes of its pieces
 } Value;
 
 // `role` is "argument" or "result". Release the value whatever this returns.

@@ -204,17 +204,6 @@ static bool only_adds_ones(const DistParting *parting) {
   return others <= 1;
 }
 
-// The range's one dim whose size is not 1; or -1.
-static int lone_dim(const DistPort *port, DistDimRange range) {
-  int lone = -1;
-  for (int dim = range.begin; dim < range.end; dim++) {
-    if (port->shape[dim] != 1 && lone >= 0)
-      return -1;
-    lone = port->shape[dim] != 1 ? dim : lone;
-  }
-  return lone;
-}
-
 // A result dim is parted if it is a listed merge, or a parted dim that stays as it is.
 static DistPartings result_partings(DistUnmerger *unmerger, const DistDescription *description,
                                     const DistWide *wide) {
@@ -223,7 +212,8 @@ static DistPartings result_partings(DistUnmerger *unmerger, const DistDescriptio
   DistPartings partings = {0};
   DistRun runs[DIST_MAX_DIMS];
   for (int i = 0, count = dist_reshape_runs(description, runs); i < count; i++) {
-    int from = lone_dim(source, runs[i].source), to = lone_dim(result, runs[i].result);
+    int from = dist_lone_dim(source->value, runs[i].source.begin, runs[i].source.end);
+    int to = dist_lone_dim(result->value, runs[i].result.begin, runs[i].result.end);
     if (wide && from >= 0 && to >= 0 && source->shape[from] == result->shape[to] &&
         !only_adds_ones(wide->partings.of[from]))
       partings.of[to] = wide->partings.of[from];

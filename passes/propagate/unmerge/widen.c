@@ -252,9 +252,7 @@ static void follow_own_rows(const Widening *widening, const DistDescription *clo
     if (!rows || !reader || !dist_merge_equal(&rows->merge, &reader->merge))
       continue;
     port->factors[dim] = loop;
-    dist_build_size_check(
-        widening->at, rows->dynamic_size, reader->dynamic_size,
-        "this look-up mixes samples, as its table and its result differ in length");
+    dist_build_lookup_check(widening->at, rows->dynamic_size, reader->dynamic_size);
   }
 }
 
