@@ -3,6 +3,7 @@
 import io
 import os
 import pty
+import re
 import shutil
 import signal
 
@@ -86,6 +87,17 @@ def test_compile_options_reach_the_compiler(dist):
     assert done.stdout.count("p.mlir:3") == 1
     assert all(row["scratch_bytes"] <= 8192 for row in dist.load("s.json")["ranks"])
     assert "<html" in (dist.folder / "page.html").read_text()
+
+
+def test_every_compile_option_is_taken(dist):
+    def options(tool):
+        return set(re.findall(r"^ +(--[\w-]+)", dist.tool(tool, "--help").stdout, re.MULTILINE))
+
+    assert {"--listing", "--entry"} <= options("dist-compile") <= options("dist-run")
+    program = dist.write("p.mlir", allreduce(2))
+    listing = dist.tool("dist-compile", program, "--listing").stdout
+    done = dist.run(program, "--random-inputs", "--listing", "--output=y.npy")
+    assert "dist.allreduce" in listing and done.stdout == listing
 
 
 def test_a_run_with_no_outputs_says_how_long_it_took(dist):

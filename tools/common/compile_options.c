@@ -30,6 +30,8 @@ static const ToolOption table[] = {
      .help = "Recompute activations in the backward pass instead of keeping them (default never)."},
     {"--report", "R.json", TOOL_TEXT, FIELD(report),
      .help = "Write each rank's predicted traffic, memory and communication ops."},
+    {"--listing", NULL, TOOL_FLAG, FIELD(listing),
+     .help = "Print each rank's instructions, waits and buffer lifetimes."},
     {"--explain", NULL, TOOL_FLAG, FIELD(explain),
      .help = "Print each reshard's rule, steps, traffic and scratch."},
     {"--explain-html", "F.html", TOOL_TEXT, FIELD(explain_html),

@@ -18,7 +18,7 @@ typedef struct ToolCompileOptions {
   const char *schedule;
   const char *checkpoint; // "never"
   const char *report;
-  bool explain;
+  bool listing, explain;
   const char *explain_html;
 } ToolCompileOptions;
 

@@ -12,7 +12,6 @@
 
 typedef struct Options {
   const char *output;
-  bool listing;
   ToolCompileOptions compile;
 } Options;
 
@@ -23,8 +22,6 @@ typedef struct Streams {
 static const ToolOption own_options[] = {
     {"-o", "P.distprog", TOOL_TEXT, offsetof(Options, output),
      .help = "Write the program here. With no output at all, the input is only checked."},
-    {"--listing", NULL, TOOL_FLAG, offsetof(Options, listing),
-     .help = "Print each rank's instructions, waits and buffer lifetimes."},
 };
 
 static void show_progress(void *progress, const char *activity, int64_t done, int64_t total) {
@@ -64,7 +61,7 @@ static bool open_stream(ToolOutputs *outputs, const char *path, FILE **out_strea
 }
 
 static const char *text_path(const Options *options) {
-  return options->compile.explain || options->listing ? "-" : NULL;
+  return options->compile.explain || options->compile.listing ? "-" : NULL;
 }
 
 // Before the work, so that a path that cannot be written fails at once.
@@ -82,13 +79,14 @@ static bool compile(const Options *options, ToolList paths, Streams streams) {
   tool_progress_start(&progress, TOOL_NAME);
   DistCompileJob job = make_job(&options->compile, paths, &progress);
   DistCompilation *compilation = dist_compile(&job);
-  bool ok = compilation &&
-            (!streams.program || dist_compilation_write_program(compilation, streams.program)) &&
-            (!streams.report || dist_compilation_write_report(compilation, streams.report)) &&
-            (!options->listing || dist_compilation_write_listing(compilation, streams.text)) &&
-            (!job.explains ||
-             dist_compilation_explain(compilation, options->compile.explain ? streams.text : NULL,
-                                      streams.html));
+  bool ok =
+      compilation &&
+      (!streams.program || dist_compilation_write_program(compilation, streams.program)) &&
+      (!streams.report || dist_compilation_write_report(compilation, streams.report)) &&
+      (!options->compile.listing || dist_compilation_write_listing(compilation, streams.text)) &&
+      (!job.explains ||
+       dist_compilation_explain(compilation, options->compile.explain ? streams.text : NULL,
+                                streams.html));
   dist_compilation_destroy(compilation);
   tool_progress_clear(&progress);
   return ok;
