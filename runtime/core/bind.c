@@ -5,19 +5,28 @@
 
 #include <inttypes.h>
 
-DistrtStatus distrt_bindings_create(DistrtSession *session, DistrtRankState *rank) {
+static DistrtStatus create_for_rank(DistrtSession *session, DistrtRankState *rank) {
   const DistrtProgram *program = session->program;
   DISTRT_TAKE(&session->memory, rank->bindings, (size_t)program->tensor_count);
-  DISTRT_TAKE(&session->memory, rank->by_address, (size_t)program->tensor_count);
   for (int i = 0; i < program->tensor_count; i++) {
     const Distrt__Pb__Tensor *tensor = program->tensors[i].source;
-    int piece = distrt_pieces_find(tensor, rank->shared->code.rank);
-    rank->by_address[i] = i;
+    DistrtBinding *binding = &rank->bindings[i];
+    *binding = (DistrtBinding){.rank = rank->shared->code.rank, .tensor = i};
+    int piece = distrt_pieces_find(tensor, binding->rank);
     if (piece < 0)
       continue;
-    rank->bindings[i].piece = tensor->pieces[piece];
-    DISTRT_TAKE(&session->memory, rank->bindings[i].shape, tensor->n_shape);
+    binding->piece = tensor->pieces[piece];
+    DISTRT_TAKE(&session->memory, binding->shape, tensor->n_shape);
+    session->by_address[session->piece_count++] = binding;
   }
+  return NULL;
+}
+
+DistrtStatus distrt_bindings_create(DistrtSession *session) {
+  DISTRT_TAKE(&session->memory, session->by_address,
+              (size_t)session->program->tensor_count * (size_t)session->placement.rank_count);
+  for (int i = 0; i < session->placement.rank_count; i++)
+    DISTRT_TRY(create_for_rank(session, &session->ranks[i]));
   return NULL;
 }
 
@@ -123,45 +132,71 @@ static DistrtStatus check_capacities(const DistrtSession *session, DistrtRankSta
   return NULL;
 }
 
-static uintptr_t address_of(const DistrtRankState *rank, int tensor) {
-  return (uintptr_t)rank->bindings[tensor].data;
+// A result and the argument that it steps in place count as one buffer, the result's.
+static void measure_reaches(const DistrtProgram *program, DistrtRankState *rank) {
+  for (int i = 0; i < program->tensor_count; i++) {
+    DistrtBinding *binding = &rank->bindings[i];
+    int updates = program->tensors[i].tensor.updates;
+    DistrtBinding *updated = updates >= 0 ? &rank->bindings[updates] : NULL;
+    binding->reach = binding->bytes;
+    if (updated && binding->bytes > 0 && updated->data == binding->data) {
+      binding->reach = updated->bytes > binding->bytes ? updated->bytes : binding->bytes;
+      updated->reach = 0;
+    }
+  }
+}
+
+static uintptr_t start_of(const DistrtBinding *binding) {
+  return (uintptr_t)binding->data;
+}
+
+static uintptr_t end_of(const DistrtBinding *binding) {
+  return binding ? start_of(binding) + (uintptr_t)binding->reach : 0;
 }
 
 // A shell sort, because qsort may allocate.
-static void sort_by_address(DistrtRankState *rank, int count) {
-  int *order = rank->by_address;
-  for (int gap = count; gap > 1;) {
+static void sort_by_address(DistrtBinding **order, size_t count) {
+  for (size_t gap = count; gap > 1;) {
     gap = gap < 5 ? 1 : gap / 9 * 4 + 1;
-    for (int i = gap; i < count; i++) {
-      int moving = order[i], at = i;
-      for (; at >= gap && address_of(rank, order[at - gap]) > address_of(rank, moving); at -= gap)
+    for (size_t i = gap; i < count; i++) {
+      DistrtBinding *moving = order[i];
+      size_t at = i;
+      for (; at >= gap && start_of(order[at - gap]) > start_of(moving); at -= gap)
         order[at] = order[at - gap];
       order[at] = moving;
     }
   }
 }
 
-static bool may_overlap(const DistrtProgram *program, const DistrtRankState *rank, int a, int b) {
-  int low = a < b ? a : b, high = a < b ? b : a;
-  return high < program->argument_count || (program->tensors[high].tensor.updates == low &&
-                                            address_of(rank, a) == address_of(rank, b));
+static DistrtStatus refuse_overlap(const DistrtProgram *program, const DistrtBinding *a,
+                                   const DistrtBinding *b) {
+  if (a->rank == b->rank)
+    return distrt_error(DISTRT_INVALID_ARGUMENT,
+                        "rank %d's buffers for %s and %s overlap; a result may share memory "
+                        "only with the argument that its dist.updates names",
+                        a->rank, distrt_describe_tensor(program, a->tensor).text,
+                        distrt_describe_tensor(program, b->tensor).text);
+  return distrt_error(DISTRT_INVALID_ARGUMENT,
+                      "rank %d's buffer for %s and rank %d's for %s overlap; ranks run at the same "
+                      "time, so each needs its own memory for results, replicas too",
+                      a->rank, distrt_describe_tensor(program, a->tensor).text, b->rank,
+                      distrt_describe_tensor(program, b->tensor).text);
 }
 
-static DistrtStatus check_overlaps(const DistrtProgram *program, DistrtRankState *rank) {
-  sort_by_address(rank, program->tensor_count);
-  for (int i = 0; i < program->tensor_count; i++) {
-    int a = rank->by_address[i];
-    uintptr_t end = address_of(rank, a) + (uintptr_t)rank->bindings[a].bytes;
-    for (int j = i + 1; j < program->tensor_count && address_of(rank, rank->by_address[j]) < end;
-         j++) {
-      int b = rank->by_address[j];
-      if (rank->bindings[b].bytes > 0 && !may_overlap(program, rank, a, b))
-        return distrt_error(DISTRT_INVALID_ARGUMENT,
-                            "rank %d's buffers for %s and %s overlap; a result may share memory "
-                            "only with the argument that its dist.updates names",
-                            rank->shared->code.rank, distrt_describe_tensor(program, a).text,
-                            distrt_describe_tensor(program, b).text);
-    }
+// Among all the ranks of this process, only arguments may overlap.
+static DistrtStatus check_overlaps(DistrtSession *session) {
+  sort_by_address(session->by_address, session->piece_count);
+  const DistrtBinding *last_result = NULL, *furthest = NULL;
+  for (size_t i = 0; i < session->piece_count; i++) {
+    const DistrtBinding *binding = session->by_address[i];
+    if (binding->reach == 0)
+      continue;
+    bool is_result = binding->tensor >= session->program->argument_count;
+    const DistrtBinding *rival = is_result ? furthest : last_result;
+    if (rival && start_of(binding) < end_of(rival))
+      return refuse_overlap(session->program, rival, binding);
+    last_result = is_result ? binding : last_result;
+    furthest = end_of(binding) > end_of(furthest) ? binding : furthest;
   }
   return NULL;
 }
@@ -180,11 +215,7 @@ static char *buffer_address(const DistrtSession *session, const DistrtRankState 
   }
 }
 
-DistrtStatus distrt_bindings_apply(DistrtSession *session, DistrtRankState *rank) {
-  if (!rank->stale)
-    return NULL;
-  DISTRT_TRY(check_capacities(session, rank));
-  DISTRT_TRY(check_overlaps(session->program, rank));
+static void fill_addresses(const DistrtSession *session, DistrtRankState *rank) {
   DistrtRank *shared = rank->shared;
   for (int i = 0; i < shared->code.buffer_count; i++) {
     char *address = buffer_address(session, rank, &shared->code.buffers[i]);
@@ -192,5 +223,21 @@ DistrtStatus distrt_bindings_apply(DistrtSession *session, DistrtRankState *rank
     shared->buffers[i] = address;
   }
   rank->stale = false;
+}
+
+DistrtStatus distrt_bindings_apply(DistrtSession *session) {
+  DistrtRankState *end = session->ranks + session->placement.rank_count;
+  bool changed = false;
+  for (DistrtRankState *rank = session->ranks; rank < end; rank++)
+    if (rank->stale) {
+      DISTRT_TRY(check_capacities(session, rank));
+      measure_reaches(session->program, rank);
+      changed = true;
+    }
+  if (changed)
+    DISTRT_TRY(check_overlaps(session));
+  for (DistrtRankState *rank = session->ranks; rank < end; rank++)
+    if (rank->stale)
+      fill_addresses(session, rank);
   return NULL;
 }

@@ -104,8 +104,7 @@ DistrtStatus distrt_session_enqueue(DistrtSession *session) {
   DISTRT_TRY(distrt_session_check(session));
   if (!session->prepared)
     DISTRT_TRY(distrt_session_prepare(session));
-  for (int i = 0; i < session->placement.rank_count; i++)
-    DISTRT_TRY(distrt_bindings_apply(session, &session->ranks[i]));
+  DISTRT_TRY(distrt_bindings_apply(session));
   session->prepared = false;
   distrt_team_run(session->team);
   DistrtStatus failure = session->failure;

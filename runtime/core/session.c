@@ -169,7 +169,6 @@ static DistrtStatus create_rank(DistrtSession *session, int index) {
       DISTRT_TRY(place_constant(session, code->buffers[i].index));
       rank->constant_bytes += (int64_t)code->program->constants[code->buffers[i].index].len;
     }
-  DISTRT_TRY(distrt_bindings_create(session, rank));
   return distrt_report_create(session, rank);
 }
 
@@ -207,6 +206,7 @@ static DistrtStatus create_ranks(DistrtSession *session) {
   DISTRT_TAKE(&session->memory, session->ranks, (size_t)count);
   for (int i = 0; i < count; i++)
     DISTRT_TRY(create_rank(session, i));
+  DISTRT_TRY(distrt_bindings_create(session));
   DISTRT_TRY(create_team(session));
   DISTRT_TRY(distrt_shapes_create(session));
   return load_kernels(session);

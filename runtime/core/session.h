@@ -10,17 +10,18 @@
 // The caller's memory for one rank's piece of one argument or result.
 typedef struct DistrtBinding {
   const Distrt__Pb__Piece *piece; // NULL if the rank holds none
+  int rank, tensor;
   bool bound;
   char *data;
   int64_t capacity; // in bytes
   int64_t bytes;    // what the piece takes in this call
+  int64_t reach;    // the bytes that are checked for overlaps
   int64_t *shape;   // an argument's
 } DistrtBinding;
 
 typedef struct DistrtRankState {
   DistrtRank *shared;      // the part that the back end sees
   DistrtBinding *bindings; // as the program's tensors are numbered
-  int *by_address;         // the indices of `bindings`
   bool stale;              // `shared->buffers` must be checked and filled in again
   char *arena;
   int64_t arena_bytes, constant_bytes, intermediate_bytes;
@@ -56,6 +57,8 @@ struct DistrtSession {
   DistrtPlacement placement;
   DistrtRank *shared;
   DistrtRankState *ranks;
+  DistrtBinding **by_address; // those of all `ranks` that have a piece
+  size_t piece_count;
   char **constants; // where each one that is used lies, on the device if there is one
   DistrtCpuLibrary *library;
   DistrtTeam *team;
@@ -78,9 +81,9 @@ bool distrt_session_fail(DistrtSession *session, DistrtStatus status);
 DISTRT_MUST_USE DistrtStatus distrt_session_fatal(DistrtSession *session, DistrtStatus status);
 
 // bind.c
-DISTRT_MUST_USE DistrtStatus distrt_bindings_create(DistrtSession *session, DistrtRankState *rank);
-// Checks a rank's bindings against the prepared sizes, and gives its buffers their addresses.
-DISTRT_MUST_USE DistrtStatus distrt_bindings_apply(DistrtSession *session, DistrtRankState *rank);
+DISTRT_MUST_USE DistrtStatus distrt_bindings_create(DistrtSession *session);
+// Checks the bindings against the prepared sizes and each other, and gives buffers their addresses.
+DISTRT_MUST_USE DistrtStatus distrt_bindings_apply(DistrtSession *session);
 
 // prepare.c. A static program is resolved here, once.
 DISTRT_MUST_USE DistrtStatus distrt_shapes_create(DistrtSession *session);

@@ -4,6 +4,7 @@
 #include "test/unit/suite.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 START_TEST(a_program_describes_its_tensors) {
   Builder *builder = builder_create(3);
@@ -128,6 +129,45 @@ START_TEST(bad_result_buffers_are_named) {
 }
 END_TEST
 
+START_TEST(ranks_share_no_memory_that_a_result_uses) {
+  Builder *builder = builder_create(2);
+  builder_argument(builder, DISTRT_I8, LIST(4), LIST(0, 1));
+  builder_result(builder, DISTRT_I8, LIST(4), LIST(0, 1));
+  builder->program.results[0]->updates = 1;
+  DistrtProgram *program = builder_load(builder);
+  DistrtSession *session;
+  expect_ok(distrt_session_create(program, NULL, &session));
+  // Every placement of the four buffers, each at one of these offsets.
+  static const int offsets[] = {0, 3, 4, 8, 12};
+  char memory[16];
+  for (int choice = 0; choice < 5 * 5 * 5 * 5; choice++) {
+    int argument[] = {offsets[choice % 5], offsets[choice / 5 % 5]};
+    int result[] = {offsets[choice / 25 % 5], offsets[choice / 125]};
+    bool clash = abs(result[0] - result[1]) < 4;
+    for (int rank = 0; rank < 2; rank++) {
+      expect_ok(distrt_session_bind_argument(session, rank, 0, memory + argument[rank], DISTRT_I8,
+                                             1, (int64_t[]){4}));
+      expect_ok(distrt_session_bind_result(session, rank, 0, memory + result[rank], 4));
+      clash |= abs(result[rank] - argument[!rank]) < 4 ||
+               (abs(result[rank] - argument[rank]) < 4 && result[rank] != argument[rank]);
+    }
+    if (clash)
+      expect_refusal(distrt_session_run(session), " overlap; ");
+    else
+      expect_ok(distrt_session_run(session));
+  }
+  // One new binding is checked against those that the other rank has kept.
+  expect_ok(distrt_session_bind_result(session, 0, 0, memory, 4));
+  expect_ok(distrt_session_bind_result(session, 1, 0, memory + 4, 4));
+  expect_ok(distrt_session_run(session));
+  expect_ok(distrt_session_bind_result(session, 1, 0, memory + 1, 4));
+  expect_refusal(distrt_session_run(session),
+                 "rank 0's buffer for result 0 and rank 1's for result 0 overlap");
+  distrt_session_destroy(session);
+  distrt_program_destroy(program);
+}
+END_TEST
+
 START_TEST(an_arena_larger_than_memory_is_a_clear_error) {
   Builder *builder = builder_create(2);
   builder_temporary(builder, DISTRT_F32, LIST(1LL << 48));
@@ -145,6 +185,7 @@ Suite *test_suite(void) {
   tcase_add_test(cases, kernels_for_another_target_are_refused);
   tcase_add_test(cases, bad_arguments_are_named);
   tcase_add_test(cases, bad_result_buffers_are_named);
+  tcase_add_test(cases, ranks_share_no_memory_that_a_result_uses);
   tcase_add_test(cases, an_arena_larger_than_memory_is_a_clear_error);
   suite_add_tcase(suite, cases);
   return suite;
