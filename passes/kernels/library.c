@@ -70,15 +70,20 @@ typedef struct Arguments {
   DistSize integers[DISTRT_ROUTINE_MAX_ARGUMENTS];
 } Arguments;
 
+// Whether there is room for one more.
+static bool make_room(Arguments *arguments) {
+  arguments->too_many |=
+      arguments->pointer_count + arguments->integer_count == DISTRT_ROUTINE_MAX_ARGUMENTS;
+  return !arguments->too_many;
+}
+
 static DistSize pass_integer(Arguments *arguments, DistSize size) {
   // Integer 0 is the number of work items, which a kernel must not come to depend on by chance.
   size_t slot = 1;
   while (slot < arguments->integer_count && arguments->integers[slot] != size)
     slot++;
-  if (slot == DISTRT_ROUTINE_MAX_ARGUMENTS) {
-    arguments->too_many = true;
+  if (slot == arguments->integer_count && !make_room(arguments))
     return 0;
-  }
   arguments->integers[slot] = size;
   arguments->integer_count += slot == arguments->integer_count;
   return -1 - (DistSize)slot;
@@ -97,17 +102,17 @@ static int32_t pass_pointer(Arguments *arguments, const DistExpr *load) {
   while (slot < arguments->pointer_count &&
          (arguments->views[slot].buffer != load->buffer || arguments->views[slot].offset != offset))
     slot++;
-  if (slot == DISTRT_ROUTINE_MAX_ARGUMENTS) {
-    arguments->too_many = true;
-    return 0;
-  }
   bool first = slot == arguments->pointer_count;
+  if (first && !make_room(arguments))
+    return 0;
   arguments->pointer_count += first;
   arguments->loads[slot] = first ? load : NULL;
   arguments->views[slot] =
       (DistView){.buffer = load->buffer, .element = load->element, .offset = offset};
   return (int32_t)slot;
 }
+
+enum { MOST_SHIFTS = 31 }; // more stay constants, to leave room for what must be passed
 
 // Whether the node shifts an index by a constant, as a shard's offset does.
 static bool is_shift(const DistExpr *expr) {
@@ -122,7 +127,7 @@ static DistExpr *abstract_node(void *context, const DistExpr *expr, DistExpr *co
   Arguments *arguments = context;
   DistExpr pattern = *expr;
   pattern.stride_count = 0;
-  if (is_shift(expr) && arguments->integer_count < DISTRT_ROUTINE_MAX_ARGUMENTS / 8) {
+  if (is_shift(expr) && arguments->integer_count < MOST_SHIFTS) {
     DistExpr *amount =
         dist_expr_size(arguments->kernel_exprs, pass_integer(arguments, expr->operands[1]->value));
     return dist_expr_like(arguments->kernel_exprs, &pattern, (DistExpr *[3]){operands[0], amount},
@@ -256,7 +261,8 @@ bool dist_library_launch(DistLibrary *library, DistBuilder *builder, DistExprs *
   abstract_kernel(exprs, library->cuda, &arguments, &kernel);
   if (arguments.too_many)
     return dist_error(location,
-                      "this op needs more than %d tensors or sizes in one kernel; split it",
+                      "this op's kernel needs more than %d tensors, results and run-time sizes in "
+                      "all; split the op",
                       DISTRT_ROUTINE_MAX_ARGUMENTS);
   uint32_t routine;
   return !exprs->pool->exhausted && !library->pool->exhausted &&

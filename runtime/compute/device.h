@@ -13,7 +13,7 @@
 // For cuLaunchKernel: a one-dimensional grid with no dynamic shared memory.
 typedef struct DistrtKernelLaunch {
   uint32_t blocks, block_threads;
-  void *parameters[1 + 2 * DISTRT_ROUTINE_MAX_ARGUMENTS];
+  void *parameters[1 + DISTRT_ROUTINE_MAX_ARGUMENTS];
 } DistrtKernelLaunch;
 
 // False if there is nothing to launch. The parameters point at `*status_word` (the word's device

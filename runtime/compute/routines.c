@@ -13,8 +13,8 @@ static const char *matmul_defect(const Distrt__Pb__Routine *routine) {
 static const char *kernel_defect(const Distrt__Pb__Library *library,
                                  const Distrt__Pb__Routine *routine) {
   const Distrt__Pb__Kernel *kernel = routine->kernel;
-  if (routine->pointer_count > DISTRT_ROUTINE_MAX_ARGUMENTS || routine->integer_count == 0 ||
-      routine->integer_count > DISTRT_ROUTINE_MAX_ARGUMENTS)
+  if (routine->integer_count == 0 ||
+      (uint64_t)routine->pointer_count + routine->integer_count > DISTRT_ROUTINE_MAX_ARGUMENTS)
     return "a kernel takes the wrong number of arguments";
   if (library->native)
     return kernel->code_offset < library->native->image.len ? NULL

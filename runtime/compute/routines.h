@@ -10,7 +10,7 @@
 
 // Why a library that was read from a file is malformed, or NULL. The rest of runtime/compute takes
 // only libraries that pass. An instruction must give its routine exactly `pointer_count` pointers
-// and `integer_count` integers, which are at most DISTRT_ROUTINE_MAX_ARGUMENTS each.
+// and `integer_count` integers, which are at most DISTRT_ROUTINE_MAX_ARGUMENTS in all.
 const char *distrt_library_defect(const Distrt__Pb__Library *library);
 
 // What a nonzero status word means, starting with the source location.

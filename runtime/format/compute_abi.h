@@ -2,9 +2,9 @@
 #ifndef DISTRT_FORMAT_COMPUTE_ABI_H
 #define DISTRT_FORMAT_COMPUTE_ABI_H
 
-// The most pointers, and the most integers, that a routine takes. Together they fit the 4 KiB that
-// CUDA allows for a kernel's parameters.
-enum { DISTRT_ROUTINE_MAX_ARGUMENTS = 250 };
+// The most pointers and integers that a routine takes in all. With the status word's address they
+// fill the 4 KiB that CUDA allows for a kernel's parameters.
+enum { DISTRT_ROUTINE_MAX_ARGUMENTS = 511 };
 
 // A matmul's integers. Strides count elements; a batch stride may be zero.
 typedef enum DistrtMatmulInteger {

@@ -66,6 +66,11 @@ def typed(*values):
     return ", ".join(map(str, values)) + " : " + ", ".join(value.type for value in values)
 
 
+def letters(number):
+    """a to z, then a1 to z1, and so on."""
+    return chr(ord("a") + number % 26) + (str(number // 26) if number >= 26 else "")
+
+
 def ulps_between(actual, exact):
     """The error of `actual` in its units in the last place. Specials must match."""
     limits = ml_dtypes.finfo(actual.dtype)
@@ -182,7 +187,7 @@ class Program:
         kinds = ", ".join('"reduction"' if loop.isupper() else '"parallel"' for loop in loops)
         ins = f"ins({typed(*[value for value, _ in inputs])})" if inputs else ""
         types = [value.type for value, _ in outputs]
-        names = ", ".join(f"%{chr(97 + i)}: {v.element}" for i, (v, _) in enumerate(operands))
+        names = ", ".join(f"%{letters(i)}: {v.element}" for i, (v, _) in enumerate(operands))
         return self.op(
             f"linalg.generic {{indexing_maps = [{maps}], iterator_types = [{kinds}]}} {ins} "
             f"outs({typed(*[value for value, _ in outputs])}) {{\n^bb0({names}):\n{body}\n}} "
@@ -190,9 +195,11 @@ class Program:
             *types,
         )
 
-    def expect(self, value, array, ulps=None, tolerance=None):
-        """The value must equal the array, or be that near it in the last place or absolutely."""
-        self.expected.append((value, np.asarray(array), ulps, tolerance))
+    def expect(self, value, array, ulps=None, tolerance=None, label=None):
+        """The value must equal the array, or be that near it in the last place or absolutely.
+        A failure shows the label, or else the op."""
+        label = label or self.lines[int(value.name[2:].partition("_")[0])]
+        self.expected.append((value, np.asarray(array), ulps, tolerance, label))
 
     def text(self):
         results = [value for value, *_ in self.expected]
@@ -203,8 +210,9 @@ class Program:
     def check(self, dist, target, *flags, **env):
         compiled = Compiled(dist, target, self.text(), *flags)
         results = compiled.run(self.arrays, len(self.expected), **env)
-        for actual, (value, expected, ulps, tolerance) in zip(results, self.expected, strict=True):
-            [line] = [line for line in self.lines if f"{value}" in line.split(" = ")[0].split(", ")]
+        for actual, (_, expected, ulps, tolerance, line) in zip(
+            results, self.expected, strict=True
+        ):
             assert actual.shape == expected.shape, line
             with np.errstate(all="ignore"):
                 compare(actual, expected, ulps, tolerance, line)

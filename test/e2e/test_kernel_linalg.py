@@ -8,6 +8,7 @@ from kernel_program import (
     FLOATS,
     INTEGERS,
     Program,
+    letters,
     on_every_target,
     random,
     tensor,
@@ -392,3 +393,34 @@ def test_long_chains_and_wide_ops(dist, target):
         array = (array - array.T) ^ arrays[1]
     program.expect(value, array)
     program.check(dist, target)
+
+
+def wide_op(reads, results, dynamic=()):
+    """Result k is the sum of tensors k, k + results, and so on."""
+    program = Program()
+    arrays = [whole_numbers((3, 5), "i32", seed) for seed in range(reads)]
+    ins = [(program.input(array, dynamic), "i, j") for array in arrays]
+    body, sums = [], [f"%{letters(k)}" for k in range(results)]
+    for k in range(results, reads):
+        body.append(f"%sum{k} = arith.addi {sums[k % results]}, %{letters(k)} : i32")
+        sums[k % results] = f"%sum{k}"
+    body.append(f"linalg.yield {', '.join(sums)} : {', '.join(['i32'] * results)}")
+    values = program.generic("ij", ins, ins[:results], "\n".join(body))
+    for k, value in enumerate(values if results > 1 else [values]):
+        program.expect(value, sum(arrays[k::results]))
+    return program
+
+
+@on_every_target
+@pytest.mark.parametrize(("results", "dynamic"), [(32, []), (1, [0, 1])])
+def test_an_op_reads_250_tensors(dist, target, results, dynamic):
+    wide_op(250, results, dynamic).check(dist, target)
+
+
+@on_every_target
+def test_a_kernel_takes_511_arguments(dist, target):
+    wide_op(509, 1).check(dist, target)
+    source = dist.write("wider.mlir", wide_op(510, 1).text())
+    error = dist.tool("dist-compile", source, "-o", "wider.distprog", status=1).stderr
+    assert "wider.mlir:2:" in error
+    assert "needs more than 511 tensors, results and run-time sizes in all" in error

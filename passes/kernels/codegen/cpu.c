@@ -66,7 +66,7 @@ void dist_emit_cpu_kernel(DistEmitter *emitter, const DistKernel *kernel, const 
   dist_emit_attribute(emitter, entry, LLVMAttributeFunctionIndex, "nounwind");
   LLVMPositionBuilderAtEnd(emitter->builder,
                            LLVMAppendBasicBlockInContext(emitter->context, entry, ""));
-  LLVMValueRef arguments[2 * DISTRT_ROUTINE_MAX_ARGUMENTS + 3] = {LLVMGetParam(entry, 0)};
+  LLVMValueRef arguments[DISTRT_ROUTINE_MAX_ARGUMENTS + 3] = {LLVMGetParam(entry, 0)};
   unsigned count = 1;
   for (unsigned i = 0; i < kernel->pointer_count; i++)
     arguments[count++] = array_element(emitter, pointer, LLVMGetParam(entry, 1), i);

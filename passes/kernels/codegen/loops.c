@@ -14,7 +14,7 @@ LLVMBasicBlockRef dist_emit_block(const DistEmitter *emitter) {
 
 void dist_emit_function(DistEmitter *emitter, const DistKernel *kernel, const char *name,
                         unsigned address_space, unsigned extra) {
-  LLVMTypeRef types[2 * DISTRT_ROUTINE_MAX_ARGUMENTS + 3];
+  LLVMTypeRef types[DISTRT_ROUTINE_MAX_ARGUMENTS + 3];
   unsigned pointers = 1 + kernel->pointer_count, count = pointers + kernel->integer_count + extra;
   for (unsigned i = 0; i < count; i++)
     types[i] = i < pointers ? LLVMPointerTypeInContext(emitter->context, address_space)
