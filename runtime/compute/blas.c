@@ -20,6 +20,7 @@ enum {
   SPLIT_STEP = 16, // parts start at multiples of this, so that they keep to whole vectors
   // OpenBLAS has a fixed number of buffers, and ends the process when its callers need more.
   MOST_CALLERS = 48,
+  BUILT_WITH_OPENMP = 2, // from openblas_get_parallel
 };
 
 struct DistrtBlas {
@@ -29,8 +30,21 @@ struct DistrtBlas {
                 double, double *, int);
   void (*sgemv)(int, int, int, int, float, const float *, int, const float *, int, float, float *,
                 int);
+  int (*get_openmp_threads)(void); // this and the next are NULL unless it was built with OpenMP
+  void (*set_openmp_threads)(int);
   sem_t *free_buffers;
 };
+
+// Built with OpenMP, OpenBLAS asks in every call for the calling thread's own OpenMP setting, and
+// that replaces what openblas_set_num_threads said. The thread may be the application's, so the old
+// setting is returned, to be put back.
+static int swap_openmp_threads(const DistrtBlas *blas, int count) {
+  if (!blas->get_openmp_threads || !blas->set_openmp_threads)
+    return 1;
+  int old = blas->get_openmp_threads();
+  blas->set_openmp_threads(count);
+  return old;
+}
 
 // OpenBLAS takes a processor that is newer than itself for a Prescott, and is then several times
 // slower. Its choice is one exported pointer to a table of kernels.
@@ -66,8 +80,16 @@ static bool load(DistrtBlas *blas, DistrtComputeError *error) {
   blas->sgemv = (__typeof__(blas->sgemv))dlsym(library, "cblas_sgemv");
   if (!set_threads || !blas->sgemm || !blas->dgemm || !blas->sgemv)
     return DISTRT_COMPUTE_FAIL(error, LIBRARY " was built without its C interface");
+  int (*threading)(void) = (int (*)(void))dlsym(library, "openblas_get_parallel");
+  if (threading && threading() == BUILT_WITH_OPENMP) {
+    // The handle finds these in whichever OpenMP library it depends on.
+    blas->get_openmp_threads = (int (*)(void))dlsym(library, "omp_get_max_threads");
+    blas->set_openmp_threads = (void (*)(int))dlsym(library, "omp_set_num_threads");
+  }
   // Its own threads serve one caller at a time, so ranks would wait for each other.
+  int openmp_threads = swap_openmp_threads(blas, 1);
   set_threads(1);
+  swap_openmp_threads(blas, openmp_threads);
   // It has just started one for each core, in every process of the job, and they spin at first.
   int (*end_threads)(void) = (int (*)(void))dlsym(library, "blas_thread_shutdown_");
   if (!in_use && end_threads)
@@ -230,6 +252,7 @@ void distrt_blas_run(const DistrtBlas *blas, const DistrtGemmCall *call, int par
     return;
   while (sem_wait(blas->free_buffers) != 0)
     continue; // interrupted by a signal
+  int openmp_threads = swap_openmp_threads(blas, 1);
   for (int64_t i = first; i < first + piece.batch; i++) {
     DistrtGemmCall one = piece;
     one.a = (const char *)one.a + i * one.stride_a * input_bytes(call);
@@ -240,5 +263,6 @@ void distrt_blas_run(const DistrtBlas *blas, const DistrtGemmCall *call, int par
     else
       multiply(blas, &one);
   }
+  swap_openmp_threads(blas, openmp_threads);
   sem_post(blas->free_buffers);
 }

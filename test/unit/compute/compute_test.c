@@ -1,5 +1,6 @@
 // What no compiled program reaches: damaged libraries, huge launches, and an OpenBLAS that has not
-// recognised the processor. test/e2e/test_kernel_*.py check the values that routines compute.
+// recognised the processor or was built with OpenMP. test/e2e/test_kernel_*.py check the values
+// that routines compute.
 #include "runtime/compute/blas.h"
 #include "runtime/compute/cpu.h"
 #include "runtime/compute/native.h"
@@ -8,6 +9,7 @@
 
 #include <dlfcn.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -161,6 +163,31 @@ START_TEST(openblas_is_kept_from_its_oldest_kernels) {
 }
 END_TEST
 
+static void *expect_one_openmp_thread(void *library) {
+  DistrtComputeError error;
+  const DistrtBlas *blas = distrt_blas_load(&error);
+  ck_assert_ptr_nonnull(blas);
+  float threads[4] = {0};
+  distrt_blas_run(blas,
+                  &(DistrtGemmCall){
+                      .m = 2, .n = 2, .k = 2, .batch = 1, .a = threads, .b = threads, .c = threads},
+                  0, 1, NULL);
+  ck_assert_float_eq(threads[0], 1);
+  int (*own_setting)(void) = (int (*)(void))dlsym(library, "omp_get_max_threads");
+  ck_assert_int_eq(own_setting(), 8);
+  return NULL;
+}
+
+START_TEST(every_caller_gets_one_openmp_thread_and_keeps_its_setting) {
+  void *library = dlopen(OPENMP_BLAS, RTLD_NOW);
+  ck_assert_ptr_nonnull(library);
+  expect_one_openmp_thread(library);
+  pthread_t other;
+  ck_assert_int_eq(pthread_create(&other, NULL, expect_one_openmp_thread, library), 0);
+  pthread_join(other, NULL);
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("compute");
   TCase *cases = tcase_create("compute");
@@ -169,6 +196,7 @@ Suite *test_suite(void) {
   tcase_add_test(cases, launches_stay_within_the_grid_limit);
   tcase_add_test(cases, every_f16_widens_exactly);
   tcase_add_test(cases, openblas_is_kept_from_its_oldest_kernels);
+  tcase_add_test(cases, every_caller_gets_one_openmp_thread_and_keeps_its_setting);
   suite_add_tcase(suite, cases);
   return suite;
 }
