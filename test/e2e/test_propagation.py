@@ -501,3 +501,42 @@ def test_an_uneven_batch_stays_cut_through_nested_merges(dist):
     x = numbers(5, 3, 4)
     np.testing.assert_array_equal(dist.evaluate(MESHES + program, [x])[0], 2 * abs(x))
     assert communication(dist) == {}
+
+
+@pytest.mark.parametrize(("op", "function"), [("max", np.fmax), ("min", np.fmin)])
+@pytest.mark.parametrize("start", ["0x7FC00000", "1.0", "unknown"])
+def test_extremes_skip_a_shard_of_nans(dist, op, function, start):
+    constant = (
+        "tensor.cast %nans : !row to" if start == "unknown" else f"arith.constant dense<{start}> :"
+    )
+    program = f"""!row = tensor<5xf32>
+    func.func @main(%x: tensor<4x5xf32> {{dist.layout = #rows}}, %nans: !row)
+        -> (!row {{dist.layout = #whole}}) {{
+      %start = {constant} !row
+      %r = linalg.reduce {{ arith.{op}numf }} ins(%x : tensor<4x5xf32>) outs(%start : !row)
+          dimensions = [0]
+      return %r : !row
+    }}"""
+    x, nans = numbers(4, 5), np.full(5, np.nan, np.float32)
+    np.fill_diagonal(x, np.nan)
+    x[:, 4] = np.nan
+    [result] = dist.evaluate(MESHES + program, [x, nans])
+    np.testing.assert_array_equal(
+        result, function.reduce(x, initial=1 if start == "1.0" else np.nan)
+    )
+    assert (communication(dist) == {f"dist.allreduce_{op}": 1}) == (start == "1.0")
+
+
+def test_a_maximum_that_is_nan_is_skipped_whole(dist):
+    program = """!row = tensor<2xf32>
+    !t = tensor<4x2xf32>
+    func.func @main(%x: !t {dist.layout = #rows}, %y: !t {dist.layout = #rows}) -> !row {
+      %low = arith.constant dense<0xFF800000> : !row
+      %a = linalg.reduce { arith.maximumf } ins(%x : !t) outs(%low : !row) dimensions = [0]
+      %b = linalg.reduce { arith.maximumf } ins(%y : !t) outs(%low : !row) dimensions = [0]
+      %r = arith.maxnumf %a, %b : !row
+      return %r : !row
+    }"""
+    x, y = np.full((4, 2), 5, np.float32), np.ones((4, 2), np.float32)
+    x[2, 0] = np.nan
+    np.testing.assert_array_equal(dist.evaluate(MESHES + program, [x, y]), [[1, 5]])

@@ -4,6 +4,8 @@
 #include "passes/propagate/build.h"
 #include "passes/propagate/describe/rules.h"
 
+#include <math.h>
+
 typedef enum Opcode {
   OP_OTHER,
   OP_FIXED, // a scalar from outside the body
@@ -24,8 +26,9 @@ typedef enum Opcode {
 } Opcode;
 
 // Left out on purpose: truncf, which would round each term where the program rounds their sum;
-// integer division and extension, which do not commute with sums that wrap; and unsigned max and
-// min, since a layout takes signless integers as signed.
+// integer division and extension, which do not commute with sums that wrap; unsigned max and min,
+// since a layout takes signless integers as signed; and maxnumf and minnumf, which would skip a NaN
+// in one term where the program skips all the terms.
 static const struct {
   const char *name;
   Opcode opcode;
@@ -33,10 +36,9 @@ static const struct {
     {"arith.addf", OP_ADD},      {"arith.addi", OP_ADD},      {"arith.subf", OP_SUBTRACT},
     {"arith.subi", OP_SUBTRACT}, {"arith.mulf", OP_MULTIPLY}, {"arith.muli", OP_MULTIPLY},
     {"arith.divf", OP_DIVIDE},   {"arith.negf", OP_NEGATE},   {"arith.extf", OP_WIDEN},
-    {"arith.select", OP_SELECT}, {"arith.maximumf", OP_MAX},  {"arith.maxnumf", OP_MAX},
-    {"arith.maxsi", OP_MAX},     {"arith.minimumf", OP_MIN},  {"arith.minnumf", OP_MIN},
-    {"arith.minsi", OP_MIN},     {"arith.ori", OP_OR},        {"arith.andi", OP_AND},
-    {"linalg.yield", OP_YIELD},
+    {"arith.select", OP_SELECT}, {"arith.maximumf", OP_MAX},  {"arith.maxsi", OP_MAX},
+    {"arith.minimumf", OP_MIN},  {"arith.minsi", OP_MIN},     {"arith.ori", OP_OR},
+    {"arith.andi", OP_AND},      {"linalg.yield", OP_YIELD},
 };
 
 static Opcode opcode_of(MlirOperation op) {
@@ -64,11 +66,37 @@ static bool kind_of(Opcode opcode, DistReduceKind *out_kind) {
   return false;
 }
 
+// Whether the tensor is filled with a number, or is already cut into terms, as this pass leaves it.
+static bool starts_from_number(MlirValue start, DistReduceKind kind) {
+  MlirAttribute layout = dist_value_layout(start);
+  if (!DIST_IS_NULL(layout)) {
+    DistLayout terms = dist_layout_from_attr(layout);
+    for (int axis = 0; axis < terms.mesh.axis_count; axis++)
+      if (terms.placements[axis].kind == DIST_PARTIAL && terms.placements[axis].reduce == kind)
+        return true;
+  }
+  MlirOperation owner = dist_value_owner(start);
+  while (dist_op_is(owner, "linalg.fill") || dist_op_is(owner, "tensor.splat") ||
+         dist_op_is(owner, "dist.shard_tensor") || dist_op_is(owner, "dist.reshard"))
+    owner = dist_value_owner(mlirOperationGetOperand(owner, 0));
+  if (!dist_op_is(owner, "arith.constant"))
+    return false;
+  MlirAttribute value = dist_op_attr(owner, "value");
+  if (mlirAttributeIsADenseElements(value) && mlirDenseElementsAttrIsSplat(value))
+    value = mlirDenseElementsAttrGetSplatValue(value);
+  return mlirAttributeIsAFloat(value) && !isnan(mlirFloatAttrGetValueDouble(value));
+}
+
 // How the user folds something into the running value that it takes here.
-static bool combines(MlirOpOperand use, DistReduceKind *out_kind) {
+static bool combines(MlirOpOperand use, MlirValue start, DistReduceKind *out_kind) {
   MlirOperation user = mlirOpOperandGetOwner(use);
   unsigned position = mlirOpOperandGetOperandNumber(use);
   Opcode opcode = dist_op_is(user, "math.fma") && position == 2 ? OP_ADD : opcode_of(user);
+  // Ranks do not skip each other's NaNs, but from a number these never reach one.
+  if (dist_op_is(user, "arith.maxnumf") && starts_from_number(start, DIST_REDUCE_MAX))
+    opcode = OP_MAX;
+  if (dist_op_is(user, "arith.minnumf") && starts_from_number(start, DIST_REDUCE_MIN))
+    opcode = OP_MIN;
   return (opcode != OP_SUBTRACT || position == 0) && kind_of(opcode, out_kind);
 }
 
@@ -78,13 +106,15 @@ bool dist_body_combiner(MlirOperation op, int result, DistReduceKind *out_kind) 
   intptr_t first = mlirBlockGetNumArguments(body) - mlirOperationGetNumResults(op);
   MlirValue total = mlirBlockGetArgument(body, first + result);
   MlirValue next = mlirOperationGetOperand(mlirBlockGetTerminator(body), result);
+  MlirValue start = mlirOperationGetOperand(op, mlirOperationGetNumOperands(op) -
+                                                    mlirOperationGetNumResults(op) + result);
   DistReduceKind kind = DIST_REDUCE_SUM, step_kind;
   int steps = 0;
   for (; !mlirValueEqual(total, next); steps++) {
     if (!dist_value_has_one_use(total))
       return false;
     MlirOpOperand use = mlirValueGetFirstUse(total);
-    if (!combines(use, &step_kind) || (steps > 0 && step_kind != kind))
+    if (!combines(use, start, &step_kind) || (steps > 0 && step_kind != kind))
       return false;
     kind = step_kind;
     total = mlirOperationGetResult(mlirOpOperandGetOwner(use), 0);
