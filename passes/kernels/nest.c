@@ -63,8 +63,8 @@ static DistExpr *identity_of(DistExprs *exprs, const DistExpr *operation) {
     int64_t integer;
   } extremes[] = {{"llvm.maximum", -INFINITY, 0},
                   {"llvm.minimum", INFINITY, 0},
-                  {"llvm.maxnum", NAN, 0},
-                  {"llvm.minnum", NAN, 0},
+                  {"llvm.maximumnum", NAN, 0},
+                  {"llvm.minimumnum", NAN, 0},
                   {"llvm.smax", 0, lowest},
                   {"llvm.smin", 0, ~lowest},
                   {"llvm.umax", 0, 0},

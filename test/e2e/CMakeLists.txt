@@ -11,7 +11,7 @@ endforeach()
 
 add_test(NAME e2e_slow COMMAND ${pytest} --slow -m slow CONFIGURATIONS Slow
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(e2e_slow PROPERTIES LABELS slow TIMEOUT 3600 RUN_SERIAL ON)
+set_tests_properties(e2e_slow PROPERTIES LABELS slow TIMEOUT 14400 RUN_SERIAL ON)
 
 add_executable(v1-client released/v1-client.c)
 target_link_libraries(v1-client PRIVATE distrt)

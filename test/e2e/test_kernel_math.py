@@ -1,7 +1,5 @@
 """Every arith and math op, against NumPy in a wider type."""
 
-import math
-
 import numpy as np
 import pytest
 from kernel_program import (
@@ -15,57 +13,12 @@ from kernel_program import (
     tensor,
 )
 from oracle import DTYPES
+from scalar_ops import BINARY, EXACT, INLINED, LIBRARY, ORDERS, integer_ops, wrap
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 SPECIALS = [0.0, -0.0, 1, -1, 0.5, -0.5, 2.5, np.inf, -np.inf, np.nan, 1e-8, -1e-8, 1e-40, 1e-45]
 SPECIALS += [88.72, 88.73, -87.4, -103.9, -104.1, 0.625, 4, 10, 3e38, -3e38, 65504, 65520, 1e300]
-INLINED = {"exp": np.exp, "log": np.log, "tanh": np.tanh, "erf": np.vectorize(math.erf)}
-LIBRARY = {
-    "exp2": np.exp2,
-    "expm1": np.expm1,
-    "log2": np.log2,
-    "log10": np.log10,
-    "log1p": np.log1p,
-    "erfc": np.vectorize(math.erfc),
-    "cbrt": np.cbrt,
-    "sin": np.sin,
-    "cos": np.cos,
-    "tan": np.tan,
-    "asin": np.arcsin,
-    "acos": np.arccos,
-    "atan": np.arctan,
-    "sinh": np.sinh,
-    "cosh": np.cosh,
-    "asinh": np.arcsinh,
-    "acosh": np.arccosh,
-    "atanh": np.arctanh,
-    "rsqrt": lambda x: 1 / np.sqrt(x),
-}
-EXACT = {
-    "math.absf": np.abs,
-    "math.sqrt": np.sqrt,
-    "math.floor": np.floor,
-    "math.ceil": np.ceil,
-    "math.trunc": np.trunc,
-    "math.roundeven": np.rint,
-    "math.round": lambda x: np.where(abs(x - np.trunc(x)) == 0.5, x + np.sign(x) / 2, np.rint(x)),
-    "arith.negf": np.negative,
-}
-BINARY = {
-    "arith.addf": np.add,
-    "arith.subf": np.subtract,
-    "arith.mulf": np.multiply,
-    "arith.divf": np.divide,
-    "arith.remf": np.fmod,
-    "arith.maximumf": np.maximum,
-    "arith.minimumf": np.minimum,
-    "arith.maxnumf": np.fmax,
-    "arith.minnumf": np.fmin,
-    "math.copysign": np.copysign,
-}
-ORDERS = {"eq": np.equal, "lt": np.less, "le": np.less_equal, "gt": np.greater}
-ORDERS |= {"ge": np.greater_equal, "ne": np.not_equal}
 
 
 def samples(element, count, seed=0):
@@ -177,15 +130,6 @@ def test_exact_float_ops_on_the_oldest_processor(dist, element):
     exact_float_ops(element).check(dist, "cpu", "--target-cpu=x86-64")
 
 
-def wrap(values, element):
-    width = int(element[1:])
-    return np.array([int(v) % 2**width for v in values], f"u{width // 8}").view(DTYPES[element])
-
-
-def toward_zero(a, b):
-    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
-
-
 @on_every_target
 @pytest.mark.parametrize("element", INTEGERS)
 def test_integer_ops(dist, target, element):
@@ -203,40 +147,11 @@ def test_integer_ops(dist, target, element):
             result, np.array(values) if result.element == "i1" else wrap(values, element)
         )
 
-    for name, function in {
-        "arith.addi": lambda a, b: a + b,
-        "arith.subi": lambda a, b: a - b,
-        "arith.muli": lambda a, b: a * b,
-        "arith.andi": lambda a, b: a & b,
-        "arith.ori": lambda a, b: a | b,
-        "arith.xori": lambda a, b: a ^ b,
-        "arith.maxsi": max,
-        "arith.minsi": min,
-        "arith.divsi": toward_zero,
-        "arith.remsi": lambda a, b: a - b * toward_zero(a, b),
-        "arith.floordivsi": lambda a, b: a // b,
-        "arith.ceildivsi": lambda a, b: -(-a // b),
-        "arith.shrsi": lambda a, b: a >> (b if 0 <= b < width else width),
-        "math.ipowi": lambda a, b: pow(a, abs(b), 2**width) if b >= 0 or abs(a) == 1 else 0,
-    }.items():
-        expect(elementwise(program, name, x, y), function)
-    for name, function in {
-        "maxui": max,
-        "minui": min,
-        "divui": lambda a, b: a // b,
-        "remui": lambda a, b: a % b,
-        "ceildivui": lambda a, b: -(-a // b),
-        "shli": lambda a, b: a << min(b, width),
-        "shrui": lambda a, b: a >> min(b, width),
-    }.items():
-        expect(elementwise(program, f"arith.{name}", x, y), function, signed=False)
-    expect(elementwise(program, "math.absi", x), lambda a, _: abs(a))
-    for name, function in {
-        "ctpop": lambda a, _: a.bit_count(),
-        "ctlz": lambda a, _: width - a.bit_length(),
-        "cttz": lambda a, _: (a & -a).bit_length() - 1 if a else width,
-    }.items():
-        expect(elementwise(program, f"math.{name}", x), function, signed=False)
+    for (name, signed), function in integer_ops(width).items():
+        if function.__code__.co_argcount == 1:
+            expect(elementwise(program, name, x), lambda a, _, f=function: f(a), signed)
+        else:
+            expect(elementwise(program, name, x, y), function, signed)
     flags = tensor([len(left)], "i1")
     for name, order in ORDERS.items():
         for sign in [""] if name in ("eq", "ne") else "su":

@@ -346,7 +346,10 @@ static const ScalarOp scalar_ops[] = {
     {"arith.mulsi_extended", build_wide_multiply, LLVMAShr, NULL},
     {"arith.mului_extended", build_wide_multiply, LLVMLShr, NULL},
     INTRINSIC("arith.maximumf", "maximum"), INTRINSIC("arith.minimumf", "minimum"),
-    INTRINSIC("arith.maxnumf", "maxnum"), INTRINSIC("arith.minnumf", "minnum"),
+    // Never llvm.maxnum or llvm.minnum. LLVM 22's vectoriser gives their reductions an exit to a
+    // scalar loop at a NaN. If it also masks the tail, as it does for under 16 steps, it rounds the
+    // steps down to whole vectors and never does the rest. These two mean the same, with no exit.
+    INTRINSIC("arith.maxnumf", "maximumnum"), INTRINSIC("arith.minnumf", "minimumnum"),
     INTRINSIC("arith.maxsi", "smax"), INTRINSIC("arith.minsi", "smin"),
     INTRINSIC("arith.maxui", "umax"), INTRINSIC("arith.minui", "umin"),
     INTRINSIC("math.absf", "fabs"), INTRINSIC("math.copysign", "copysign"),
