@@ -4,17 +4,20 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "tools/common/hidden_files.h"
+
 enum { MOST_LINKS = 40 };
 
-typedef enum OutputKind { OUTPUT_FILE, OUTPUT_STREAM, OUTPUT_DIRECTORY } OutputKind;
+typedef enum OutputKind { OUTPUT_FILE, OUTPUT_STREAM, OUTPUT_DIRECTORY, OUTPUT_REMOVAL } OutputKind;
 
 struct ToolOutput {
   ToolOutputs *owner;
@@ -24,6 +27,7 @@ struct ToolOutput {
   char *target;    // with links followed
   char *temporary; // NULL while the file has no name, when not even SIGKILL can leave it behind
   FILE *stream;
+  int held;       // keeps a closed file that has no name alive, or is -1
   bool replaces;  // the target exists
   bool swapped;   // the target's old content has the temporary name
   bool committed; // the target has the new content
@@ -73,28 +77,36 @@ static bool find_target(ToolOutput *output) {
   return false;
 }
 
+static bool link_unnamed(int fd, const char *path) {
+  char source[40];
+  snprintf(source, sizeof source, "/proc/self/fd/%d", fd);
+  return linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
 // Creates a file under a fresh hidden name, or gives that name to the descriptor `unnamed`.
-// Returns the file's descriptor.
+// Returns the file's descriptor. The caller holds the lock.
 static int name_temporary(ToolOutput *output, int unnamed) {
-  unsigned long long noise;
-  char name[40], source[40];
-  if (getrandom(&noise, sizeof noise, 0) < 0)
+  char name[TOOL_HIDDEN_NAME_BYTES];
+  if (!tool_hidden_name(name))
     return -1;
-  snprintf(name, sizeof name, ".dist-%016llx.tmp", noise);
-  snprintf(source, sizeof source, "/proc/self/fd/%d", unnamed);
   char *path = sibling(output->target, name);
   if (!path)
     return -1;
-  pthread_mutex_lock(&output->owner->lock);
   int fd = unnamed;
   if (unnamed < 0)
     fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  else if (linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW) != 0)
+  else if (!link_unnamed(unnamed, path))
     fd = -1;
   if (fd >= 0)
     output->temporary = path;
   else
     free(path);
+  return fd;
+}
+
+static int lock_and_name_temporary(ToolOutput *output, int unnamed) {
+  pthread_mutex_lock(&output->owner->lock);
+  int fd = name_temporary(output, unnamed);
   pthread_mutex_unlock(&output->owner->lock);
   return fd;
 }
@@ -105,7 +117,7 @@ static int open_temporary(ToolOutput *output) {
                ? open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666)
                : -1;
   free(directory);
-  return fd >= 0 ? fd : name_temporary(output, -1);
+  return fd >= 0 ? fd : lock_and_name_temporary(output, -1);
 }
 
 // Leaves the reason in errno when it fails.
@@ -146,25 +158,50 @@ static ToolOutput *add(ToolOutputs *outputs, const char *path, size_t length) {
     return NULL;
   }
   pthread_mutex_lock(&outputs->lock);
-  *output = (ToolOutput){.owner = outputs, .older = outputs->newest, .path = copy};
+  *output = (ToolOutput){.owner = outputs, .older = outputs->newest, .path = copy, .held = -1};
   outputs->newest = output;
   pthread_mutex_unlock(&outputs->lock);
   return output;
 }
 
+static int compare_paths(const void *a, const void *b) {
+  return strcmp(a, b);
+}
+
+static void sweep_once_beside(ToolOutput *output) {
+  char *directory = sibling(output->target, ".");
+  char **known =
+      directory ? (char **)tsearch(directory, &output->owner->swept, compare_paths) : NULL;
+  if (known && *known == directory)
+    tool_hidden_sweep(directory);
+  else
+    free(directory);
+}
+
 ToolOutput *tool_outputs_open(ToolOutputs *outputs, const char *path, ToolError *error) {
   ToolOutput *output = add(outputs, path, strlen(path));
-  if (output && start(output))
-    return output;
-  cannot_write(path, error);
-  return NULL;
+  if (!output || !start(output)) {
+    cannot_write(path, error);
+    return NULL;
+  }
+  if (output->kind == OUTPUT_FILE)
+    sweep_once_beside(output);
+  return output;
 }
 
 bool tool_output_probe(const char *path, ToolError *error) {
   ToolOutputs trial = TOOL_OUTPUTS_INIT;
-  bool ok = tool_outputs_open(&trial, path, error) != NULL;
+  ToolOutput *output = add(&trial, path, strlen(path));
+  bool ok = (output && start(output)) || cannot_write(path, error);
   tool_outputs_release(&trial);
   return ok;
+}
+
+bool tool_outputs_remove(ToolOutputs *outputs, const char *path, ToolError *error) {
+  ToolOutput *output = add(outputs, path, strlen(path));
+  if (output)
+    output->kind = OUTPUT_REMOVAL;
+  return output || TOOL_OUT_OF_MEMORY(error);
 }
 
 char *tool_output_place(const char *path) {
@@ -254,6 +291,22 @@ static bool flush(FILE *stream) {
   return !ferror(stream);
 }
 
+// A copy of `fd`, or -1 if the process cannot spare one.
+static int spare_copy(int fd) {
+  int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+  struct rlimit limit;
+  if (copy < 0 || getrlimit(RLIMIT_NOFILE, &limit) != 0)
+    return copy;
+  // Descriptors are numbered from the lowest free one. A quarter stay free, for connections.
+  rlim_t needed = (rlim_t)copy / 3 * 4 + 16;
+  if (needed < limit.rlim_cur ||
+      (needed < limit.rlim_max &&
+       setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0))
+    return copy;
+  close(copy);
+  return -1;
+}
+
 bool tool_output_close(ToolOutput *output, ToolError *error) {
   if (!output->stream)
     return true;
@@ -263,8 +316,10 @@ bool tool_output_close(ToolOutput *output, ToolError *error) {
     return true;
   // Old content is given up only for content that has reached the disk.
   int fd = fileno(output->stream);
-  if ((output->replaces && fdatasync(fd) != 0 && errno != EINVAL) ||
-      (!output->temporary && name_temporary(output, fd) < 0))
+  if (output->replaces && fdatasync(fd) != 0 && errno != EINVAL)
+    return cannot_write(output->path, error);
+  output->held = output->temporary ? -1 : spare_copy(fd);
+  if (!output->temporary && output->held < 0 && lock_and_name_temporary(output, fd) < 0)
     return cannot_write(output->path, error);
   FILE *stream = output->stream;
   output->stream = NULL;
@@ -301,6 +356,13 @@ static bool swap_names(ToolOutput *output) {
 }
 
 static bool publish(ToolOutput *output, ToolError *error) {
+  output->committed =
+      !output->temporary && !output->replaces && link_unnamed(output->held, output->target);
+  if (output->committed)
+    return true;
+  // A link cannot replace a file.
+  if (!output->temporary && name_temporary(output, output->held) < 0)
+    return cannot_write(output->path, error);
   output->swapped = output->replaces && swap_names(output);
   output->committed = output->swapped || rename(output->temporary, output->target) == 0;
   return output->committed || cannot_write(output->path, error);
@@ -314,6 +376,15 @@ static void withdraw(ToolOutput *output) {
   output->committed = output->swapped = false;
 }
 
+// Freeing a large file is slow. Holding it puts that off until no hidden name is left.
+static void drop_old_content(ToolOutput *output) {
+  if (output->held >= 0) {
+    close(output->held);
+    output->held = open(output->temporary, O_PATH | O_CLOEXEC);
+  }
+  unlink(output->temporary);
+}
+
 static bool publish_all(ToolOutputs *outputs, ToolError *error) {
   bool ok = true;
   for (ToolOutput *output = outputs->newest; ok && output; output = output->older)
@@ -322,7 +393,9 @@ static bool publish_all(ToolOutputs *outputs, ToolError *error) {
     if (!ok && output->kind == OUTPUT_FILE && output->committed)
       withdraw(output);
     if (ok && output->swapped)
-      unlink(output->temporary);
+      drop_old_content(output);
+    if (ok && output->kind == OUTPUT_REMOVAL)
+      unlink(output->path);
     output->committed |= ok;
   }
   return ok;
@@ -378,10 +451,14 @@ void tool_outputs_release(ToolOutputs *outputs) {
     outputs->newest = output->older;
     if (output->stream)
       fclose(output->stream);
+    if (output->held >= 0)
+      close(output->held);
     free(output->path);
     free(output->target);
     free(output->temporary);
     free(output);
   }
+  tdestroy(outputs->swept, free);
+  outputs->swept = NULL;
   pthread_mutex_unlock(&outputs->lock);
 }

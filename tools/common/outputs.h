@@ -1,8 +1,12 @@
 // Output files that appear together and whole, or not at all.
 //
-// Each is written to a temporary file beside its destination, and all are renamed at the end, so
-// a file that is already there survives a failed run or a full disk. A symbolic link is written
-// through. "-", /dev/stdout, pipes and devices cannot be renamed over: their bytes wait in memory.
+// Each is written beside its destination, and all get their names at the end, so a file that is
+// already there survives a failed run or a full disk. Until then a file has no name at all, so a
+// killed process leaves nothing. Where the file system or the limit on open files forbids that, it
+// has a hidden name, which the next run in that directory clears away.
+//
+// A symbolic link is written through. "-", /dev/stdout, pipes and devices cannot be renamed over:
+// their bytes wait in memory.
 #ifndef DIST_TOOLS_COMMON_OUTPUTS_H
 #define DIST_TOOLS_COMMON_OUTPUTS_H
 
@@ -17,6 +21,7 @@ typedef struct ToolOutput ToolOutput;
 typedef struct ToolOutputs {
   pthread_mutex_t lock; // held while names change on disk, so that an interrupt sees them all
   ToolOutput *newest;
+  void *swept; // a tsearch tree of the directories that have been cleared
 } ToolOutputs;
 
 #define TOOL_OUTPUTS_INIT ((ToolOutputs){.lock = PTHREAD_MUTEX_INITIALIZER})
@@ -38,6 +43,9 @@ ToolOutput *tool_outputs_open(ToolOutputs *outputs, const char *path, ToolError 
 bool tool_outputs_write(ToolOutputs *outputs, const char *path, const void *bytes, size_t size,
                         ToolError *error);
 
+// Has a successful commit remove a file that the new ones make stale.
+bool tool_outputs_remove(ToolOutputs *outputs, const char *path, ToolError *error);
+
 // Makes a directory and its missing parents. Those that it makes go again unless there is a commit.
 bool tool_outputs_make_directory(ToolOutputs *outputs, const char *path, ToolError *error);
 
@@ -48,7 +56,7 @@ FILE *tool_output_stream(ToolOutput *output);
 bool tool_output_write_at(ToolOutput *output, int64_t offset, const void *bytes, size_t size,
                           ToolError *error);
 
-// Finishes a file early, to free its descriptor or to learn that it is whole.
+// Finishes a file early, to free its buffer or to learn that it is whole.
 bool tool_output_close(ToolOutput *output, ToolError *error);
 
 // The part of a commit that writes, and so can find a disk full: closes all the files and sends the

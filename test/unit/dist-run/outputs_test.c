@@ -1,11 +1,13 @@
 // Output files appear together and whole, or not at all.
 #include <dirent.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "test/unit/suite.h"
@@ -60,6 +62,7 @@ START_TEST(nothing_changes_without_a_commit) {
   stage(&outputs, "old", "after");
   ck_assert(tool_outputs_make_directory(&outputs, "a//b/", &error));
   stage(&outputs, "a/b/new", "after");
+  ck_assert(tool_outputs_remove(&outputs, "old", &error));
   tool_outputs_release(&outputs);
   assert_holds("old", "before");
   ck_assert_int_eq(count_entries(), 1);
@@ -116,6 +119,88 @@ START_TEST(an_unchecked_write_error_stops_the_commit) {
 }
 END_TEST
 
+enum { MANY_FILES = 200, FEW_DESCRIPTORS = 64 };
+
+static void stage_many(ToolOutputs *outputs) {
+  for (int i = 0; i < MANY_FILES; i++) {
+    char name[16];
+    snprintf(name, sizeof name, "%d", i);
+    stage(outputs, name, "after");
+  }
+}
+
+// Returns a process that has finished writing many files, and has stopped before the commit.
+static pid_t stop_after_writing(struct rlimit descriptors) {
+  pid_t child = fork();
+  if (child == 0) {
+    ToolOutputs outputs = TOOL_OUTPUTS_INIT;
+    ck_assert(setrlimit(RLIMIT_NOFILE, &descriptors) == 0);
+    stage_many(&outputs);
+    raise(SIGSTOP);
+    _exit(1);
+  }
+  int status;
+  ck_assert(waitpid(child, &status, WUNTRACED) == child && WIFSTOPPED(status));
+  return child;
+}
+
+static void kill_and_wait(pid_t child) {
+  ck_assert(kill(child, SIGKILL) == 0 && waitpid(child, NULL, 0) == child);
+}
+
+static void commit_one(const char *path) {
+  ToolOutputs outputs = TOOL_OUTPUTS_INIT;
+  ToolError error;
+  stage(&outputs, path, "other");
+  ck_assert(tool_outputs_commit(&outputs, &error));
+  tool_outputs_release(&outputs);
+}
+
+START_TEST(a_killed_process_leaves_nothing) {
+  put("0", "before");
+  kill_and_wait(stop_after_writing((struct rlimit){FEW_DESCRIPTORS, 2 * MANY_FILES}));
+  // Where files cannot be without a name, it takes another run.
+  int unnamed = open(".", O_TMPFILE | O_RDWR, 0600);
+  if (unnamed < 0)
+    commit_one("0");
+  else
+    assert_holds("0", "before");
+  ck_assert_int_eq(count_entries(), 1);
+}
+END_TEST
+
+START_TEST(hidden_files_are_cleared_once_their_process_has_ended) {
+  static const char foreign[] = ".dist-0123456789abcdef-4194303-0123456789abcdef.tmp";
+  put(foreign, "another host's");
+  pid_t child = stop_after_writing((struct rlimit){FEW_DESCRIPTORS, FEW_DESCRIPTORS});
+  int hidden = count_entries();
+  commit_one("other");
+  int while_alive = count_entries();
+  kill_and_wait(child);
+  ck_assert(hidden > MANY_FILES - FEW_DESCRIPTORS && while_alive == hidden + 1);
+  commit_one("other");
+  ck_assert_int_eq(count_entries(), 2);
+  assert_holds(foreign, "another host's");
+}
+END_TEST
+
+START_TEST(files_may_outnumber_descriptors) {
+  ToolOutputs outputs = TOOL_OUTPUTS_INIT;
+  ToolError error;
+  put("0", "before");
+  put("199", "before");
+  put("stale", "before");
+  ck_assert(setrlimit(RLIMIT_NOFILE, &(struct rlimit){FEW_DESCRIPTORS, FEW_DESCRIPTORS}) == 0);
+  stage_many(&outputs);
+  ck_assert(tool_outputs_remove(&outputs, "stale", &error));
+  ck_assert(tool_outputs_commit(&outputs, &error));
+  tool_outputs_release(&outputs);
+  assert_holds("0", "after");
+  assert_holds("199", "after");
+  ck_assert_int_eq(count_entries(), MANY_FILES);
+}
+END_TEST
+
 START_TEST(a_descriptor_is_written_at_its_position_and_in_order) {
   ToolOutputs outputs = TOOL_OUTPUTS_INIT;
   ToolError error;
@@ -152,6 +237,9 @@ Suite *test_suite(void) {
   tcase_add_test(tests, a_commit_keeps_modes_and_links);
   tcase_add_test(tests, a_failed_rename_undoes_the_others);
   tcase_add_test(tests, an_unchecked_write_error_stops_the_commit);
+  tcase_add_test(tests, a_killed_process_leaves_nothing);
+  tcase_add_test(tests, hidden_files_are_cleared_once_their_process_has_ended);
+  tcase_add_test(tests, files_may_outnumber_descriptors);
   tcase_add_test(tests, a_descriptor_is_written_at_its_position_and_in_order);
   tcase_add_test(tests, probing_names_the_obstacle);
   suite_add_tcase(suite, tests);
