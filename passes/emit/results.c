@@ -152,10 +152,12 @@ static bool deliver_results(DistBuilder *builder) {
 }
 
 // Intermediates stay apart, as they count as scratch.
-static bool can_take_over(const DistBuffer *written, const DistBuffer *read, size_t at) {
-  return written->first == at && !written->updates && !written->intermediate &&
-         read->kind == DIST_BUFFER_ARENA && !read->merged_into && !read->intermediate &&
-         read->first < at && read->last == at && read->bytes == written->bytes;
+static bool can_take_over(const DistRankProgram *rank, const DistBuffer *written,
+                          const DistBuffer *read, size_t at) {
+  return written->first == at && !written->intermediate && read->kind == DIST_BUFFER_ARENA &&
+         !read->merged_into && !read->intermediate && read->first < at && read->last == at &&
+         read->bytes == written->bytes &&
+         (!written->updates || is_done_with(rank, written->updates, read));
 }
 
 static void take_over(DistBuffer *written, DistBuffer *read) {
@@ -164,22 +166,23 @@ static void take_over(DistBuffer *written, DistBuffer *read) {
 }
 
 // An operand that a transfer has read is left alone, as overwriting it would force a wait.
-static void reuse_dying_operand(const DistInstruction *instruction, size_t at,
-                                DistBuffer *written) {
+static void reuse_dying_operand(const DistRankProgram *rank, size_t at, DistBuffer *written) {
+  const DistInstruction *instruction = rank->instructions.items[at];
   for (size_t index = 0; index < instruction->operand_count; index++) {
     DistBuffer *read = instruction->operands[index].view->buffer;
-    if (can_take_over(written, read, at) && read->sends == 0 &&
+    if (can_take_over(rank, written, read, at) && read->sends == 0 &&
         may_overlap(instruction, written, read))
       take_over(written, read);
   }
 }
 
 // The runtime lets an allreduce write each tensor over itself.
-static void reduce_in_place(const DistInstruction *allreduce, size_t at) {
+static void reduce_in_place(const DistRankProgram *rank, size_t at) {
+  const DistInstruction *allreduce = rank->instructions.items[at];
   for (size_t index = 0; index < allreduce->member_count; index++) {
     const DistMember *member = &allreduce->members[index];
     DistBuffer *read = member->input->buffer, *written = dist_view_buffer(member->output);
-    if (can_take_over(written, read, at) && read->sends == 1 &&
+    if (can_take_over(rank, written, read, at) && read->sends == 1 &&
         same_geometry(member->input, member->output))
       take_over(written, read);
   }
@@ -198,12 +201,12 @@ static void reuse_operands(DistRankProgram *rank) {
   for (size_t at = rank->instructions.count; at-- > 0;) {
     const DistInstruction *instruction = rank->instructions.items[at];
     if (instruction->kind == DIST_ALLREDUCE)
-      reduce_in_place(instruction, at);
+      reduce_in_place(rank, at);
     if (dist_instruction_is_transfer(instruction))
       continue;
     for (size_t index = 0; index < instruction->operand_count; index++)
       if (instruction->operands[index].access == DIST_ACCESS_WRITE)
-        reuse_dying_operand(instruction, at, dist_view_buffer(instruction->operands[index].view));
+        reuse_dying_operand(rank, at, dist_view_buffer(instruction->operands[index].view));
   }
   size_t kept = 0;
   for (size_t at = 0; at < rank->instructions.count; at++)

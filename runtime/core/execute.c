@@ -28,6 +28,8 @@ static DistrtStatus compute(const Execution *execution, const DistrtInstruction 
 static DistrtStatus copy(const Execution *execution, const DistrtInstruction *instruction) {
   const DistrtSession *session = execution->session;
   DistrtRank *shared = execution->rank->shared;
+  if (distrt_copy_is_idle(&instruction->copy, shared->buffers))
+    return NULL;
   if (session->backend->copy)
     return session->backend->copy(session->state, shared, instruction);
   distrt_host_run_local_routes(instruction->copy.routes, instruction->copy.route_count,

@@ -158,6 +158,9 @@ DistrtView distrt_view_tile(const DistrtView *view, const uint32_t *tiles, int m
                             int64_t out_extents[DISTRT_MAX_DIMS]);
 // Whether the elements are adjacent in memory, in row-major order.
 bool distrt_view_is_dense(const DistrtView *view);
+// Whether every element would land where it already is, as when the caller has given a result the
+// memory of the argument that it updates. `buffers` has the address of each of the rank's buffers.
+bool distrt_copy_is_idle(const DistrtCopy *copy, char *const *buffers);
 
 typedef struct DistrtTraffic {
   int64_t sent_bytes, received_bytes;

@@ -30,6 +30,24 @@ bool distrt_view_is_dense(const DistrtView *view) {
   return true;
 }
 
+static bool stays_in_place(const DistrtRoute *route, char *const *buffers) {
+  const DistrtView *read = route->read, *write = route->write;
+  if (!read || !write || !distrt_scale_is_one(route->scale) ||
+      buffers[read->buffer] != buffers[write->buffer] || read->offset != write->offset)
+    return false;
+  for (int d = 0; d < read->dim_count; d++)
+    if (read->extents[d] != 1 && read->strides[d] != write->strides[d])
+      return false;
+  return true;
+}
+
+bool distrt_copy_is_idle(const DistrtCopy *copy, char *const *buffers) {
+  for (int i = 0; i < copy->route_count; i++)
+    if (!stays_in_place(&copy->routes[i], buffers))
+      return false;
+  return true;
+}
+
 DistrtTraffic distrt_transfer_traffic(const DistrtTransfer *transfer) {
   DistrtTraffic traffic = {0, 0};
   if (transfer->kind == DISTRT_EXCHANGE) {

@@ -42,7 +42,25 @@ TRANSPOSE = [
     f"%u = dist.reshard %t : {T} to {ROWS}",
 ]
 SUM, PRODUCT = (f"%{op} = arith.{op}f %x, %y : {T}" for op in ("add", "mul"))
+COLUMN = "tensor<4x1xf32>"
+WRITES = [
+    f"%column = tensor.extract_slice %y[0, 0] [4, 1] [1, 1] : {T} to {COLUMN}",
+    f"%once = tensor.insert_slice %column into %x[0, 1] [4, 1] [1, 1] : {COLUMN} into {T}",
+    f"%twice = tensor.insert_slice %column into %once[0, 3] [4, 1] [1, 1] : {COLUMN} into {T}",
+]
+
+
+def written(x, y):
+    return np.where([0, 1, 0, 1], y[:, :1], x)
+
+
 STEPS = {
+    "writes": ([("%twice", 0), ("%y", 1)], WRITES, lambda x, y: (written(x, y), y)),
+    "read between writes": (
+        [("%twice", 0), ("%add", 1)],
+        [*WRITES[:2], SUM, WRITES[2]],
+        lambda x, y: (written(x, y), x + y),
+    ),
     "swap": ([("%y", 0), ("%x", 1)], [], lambda x, y: (y, x)),
     "keep": ([("%x", 0), ("%x", 1)], [], lambda x, y: (x, x)),
     "in place": ([("%add", 0), ("%y", 1)], [SUM], lambda x, y: (x + y, y)),
@@ -70,8 +88,9 @@ def test_updates_may_share_their_arguments_memory(dist, name, backend):
     np.testing.assert_array_equal(found, expected)
 
 
-def test_an_update_in_place_needs_no_arena(dist):
-    dist.compile(function([("%add", 0)], SUM), "--report=report.json")
+@pytest.mark.parametrize(("result", "body"), [("%add", [SUM]), ("%twice", WRITES)])
+def test_an_update_in_place_needs_no_arena(dist, result, body):
+    dist.compile(function([(result, 0)], *body), "--report=report.json")
     ranks = dist.load("report.json")["ranks"]
     assert [row["arena_bytes"] for row in ranks] == [0, 0]
 

@@ -4,6 +4,7 @@
 #include "test/unit/suite.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 void add_for_worlds(TCase *cases, const TTest *test) {
   const char *text = getenv("DISTRT_TEST_WORLD");
@@ -110,6 +111,30 @@ START_TEST(updates_step_in_place) {
 }
 END_TEST
 
+// Any access to this memory is a fault, on the host and on a device.
+START_TEST(a_copy_onto_itself_touches_nothing) {
+  enum { ROWS = 4096, COLUMNS = 2048, BYTES = ROWS * COLUMNS * 4 };
+  Builder *builder = builder_create(_i);
+  View *cache = builder_argument(builder, DISTRT_F32, LIST(ROWS, COLUMNS), ALL_RANKS);
+  View *next = builder_result(builder, DISTRT_F32, LIST(ROWS, COLUMNS), ALL_RANKS);
+  builder->program.results[0]->updates = 1;
+  for (int rank = 0; rank < _i; rank++)
+    ROUTE(builder, builder_copy(builder, rank), .read = cache, .write = next);
+  Job *job = job_create(builder, PATIENCE_SECONDS);
+  char *memory = mmap(NULL, (size_t)_i * BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  ck_assert_ptr_ne(memory, MAP_FAILED);
+  EACH_RANK(job, rank) {
+    char *own = memory + (size_t)rank * BYTES;
+    expect_ok(distrt_session_bind_argument(job->session, rank, 0, own, DISTRT_F32, 2,
+                                           (int64_t[]){ROWS, COLUMNS}));
+    expect_ok(distrt_session_bind_result(job->session, rank, 0, own, BYTES));
+  }
+  expect_ok(distrt_session_run(job->session));
+  job_destroy(job);
+  munmap(memory, (size_t)_i * BYTES);
+}
+END_TEST
+
 // Two buffers serve six transfers in turn, each launched before the one before it is unpacked.
 START_TEST(buffers_are_reused_while_other_transfers_fly) {
   enum { COUNT = 20000, LAYERS = 6 };
@@ -195,6 +220,7 @@ Suite *test_suite(void) {
   add_for_worlds(cases, one_program_takes_many_lengths);
   add_for_worlds(cases, bad_sizes_are_an_error_on_every_rank_and_do_no_harm);
   add_for_worlds(cases, updates_step_in_place);
+  add_for_worlds(cases, a_copy_onto_itself_touches_nothing);
   add_for_worlds(cases, buffers_are_reused_while_other_transfers_fly);
   add_for_worlds(cases, the_trace_has_each_instruction);
   add_for_worlds(cases, host_messages_reach_other_processes);
