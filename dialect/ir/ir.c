@@ -176,6 +176,11 @@ bool dist_op_is_function(MlirOperation op) {
   return dist_op_is(op, "func.func") && !DIST_IS_NULL(dist_op_body(op));
 }
 
+bool dist_function_is_public(MlirOperation function) {
+  MlirAttribute visibility = dist_op_attr(function, "sym_visibility");
+  return DIST_IS_NULL(visibility) || dist_string_is(mlirStringAttrGetValue(visibility), "public");
+}
+
 MlirType dist_function_type(MlirOperation function) {
   return mlirTypeAttrGetValue(dist_op_attr(function, "function_type"));
 }

@@ -136,6 +136,7 @@ typedef enum DistSide { DIST_ARGUMENT, DIST_RESULT } DistSide;
 
 // Whether the op is a func.func with a body.
 bool dist_op_is_function(MlirOperation op);
+bool dist_function_is_public(MlirOperation function);
 MlirType dist_function_type(MlirOperation function);
 size_t dist_function_count(MlirOperation function, DistSide side);
 MlirType dist_function_port_type(MlirOperation function, DistSide side, size_t index);

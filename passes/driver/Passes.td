@@ -1,4 +1,5 @@
-// The passes and their options. The pass table in C and the reference are generated from this file.
+// The passes, the pipelines and their options. The table in C and the reference are generated from
+// this file; pipelines.c lists the passes of each pipeline.
 
 include "mlir/Pass/PassBase.td"
 
@@ -20,16 +21,33 @@ def Balance : DistOption<"balance",
     "The number of layers in each stage, as A,B,... (default: by estimated work)">;
 def Chunks : DistOption<"chunks", "The number of micro-batches (default: 1)">;
 def Schedule : DistOption<"schedule", "gpipe, or 1f1b (the default with a backward pass)">;
+def When : DistOption<"when", "Run always (the default), only if an earlier pass has asked, or only "
+    "on a module with no-compute whose signatures lack layouts">;
 
-// `DistPass<"to-dense">` is the flag --dist-to-dense and the function dist_pass_to_dense.
-class DistPass<string name, list<Option> passOptions = []> : Pass<"dist-" # name, "ModuleOp"> {
-  let options = passOptions;
-  string row = "DIST_PASS(dist_pass_" # !subst("-", "_", name) # ", \"" # argument # "\", \"" #
+class DistFlag<string macro, string name, list<Option> flagOptions>
+    : Pass<"dist-" # name, "ModuleOp"> {
+  let options = flagOptions;
+  string row = macro # "(" # !subst("-", "_", name) # ", \"" # argument # "\", \"" #
       summary # "\"" # !interleave(!foreach(option, options,
           ", {\"" # option.argument # "\", \"" # option.description # "\"}"), "") # ", {0})\n";
 }
+// `DistPass<"to-dense">` is the flag --dist-to-dense and the function dist_pass_to_dense.
+class DistPass<string name, list<Option> passOptions = []>
+    : DistFlag<"DIST_PASS", name, passOptions>;
+// A pipeline hands each of its passes the options that the pass declares.
+class DistPipeline<string name, list<Option> pipelineOptions>
+    : DistFlag<"DIST_PIPELINE", name, pipelineOptions>;
 
-def Propagate : DistPass<"propagate"> {
+// ---- Passes ----
+
+def RecordWorld : DistPass<"record-world"> {
+  let summary = "Note the number of ranks, before any op that names one is dropped";
+  let description = [{
+    Sets `dist.world` on a global module.
+  }];
+}
+
+def Propagate : DistPass<"propagate", [When]> {
   let summary = "Give every value a layout, and insert reshards where neighbours disagree";
   let description = [{
     Sets `dist.layout` on every tensor argument and result, and `dist.layouts` on compute ops.
@@ -37,24 +55,38 @@ def Propagate : DistPass<"propagate"> {
   }];
 }
 
-def Fsdp : DistPass<"fsdp", [BucketBytes, Prefetch, Checkpoint]> {
-  let summary = "Store marked parameters sharded, and gather each layer's only while it runs";
+def FsdpStore : DistPass<"fsdp-store", [Checkpoint, PipelineAxis, Chunks]> {
+  let summary = "Store marked parameters sharded, with a reshard at each use and gradient";
   let description = [{
-    Rewrites the public functions that have `dist.fsdp` marks, propagating layouts as it goes, and
-    removes the marks. [fsdp.md](../fsdp.md) has the schedule.
+    The first step of `--dist-fsdp`. It asks for `--dist-propagate` if there is work for the last.
   }];
 }
 
-def Pipeline : DistPass<"pipeline", [PipelineAxis, Balance, Chunks, Schedule, Checkpoint, Entry,
-                                     BucketBytes]> {
-  let summary = "Put layers on stages, and run the batch through them in micro-batches";
+def FsdpSchedule : DistPass<"fsdp-schedule", [BucketBytes, Prefetch, Checkpoint, PipelineAxis,
+                                              Chunks]> {
+  let summary = "Join each layer's gathers and scatters, and order them around its compute";
   let description = [{
-    Runs `--dist-fsdp` and `--dist-propagate` on the entry first, and records the schedule on it.
-    With no axis and one chunk it does nothing. [pipelining.md](../pipelining.md) has the rules.
+    The last step of `--dist-fsdp`. It also repeats the work that `checkpoint` asks for, unless the
+    options ask for a pipeline.
   }];
 }
 
-def FoldReshards : DistPass<"fold-reshards"> {
+def PipelinePrepare : DistPass<"pipeline-prepare", [PipelineAxis, Balance, Entry]> {
+  let summary = "Check the pipeline's options, and note which results have a stated layout";
+  let description = [{
+    The first step of `--dist-pipeline`. A result with no stated layout stays on its stage.
+  }];
+}
+
+def PipelineUnroll : DistPass<"pipeline-unroll", [PipelineAxis, Balance, Chunks, Schedule,
+                                                  Checkpoint, Entry]> {
+  let summary = "Give each op a stage, and unroll the entry over the schedule's micro-batches";
+  let description = [{
+    The main step of `--dist-pipeline`. It needs `--dist-pipeline-prepare` and then layouts.
+  }];
+}
+
+def FoldReshards : DistPass<"fold-reshards", [MaxScratch]> {
   let summary = "Fold chains and round trips of reshards, share equal ones and drop unused ones";
   let description = [{
     A reshard of a reshard's result starts from the first tensor instead, unless going by way of
@@ -70,12 +102,11 @@ def BucketReshards : DistPass<"bucket-reshards", [BucketBytes, MaxScratch]> {
   }];
 }
 
-def Reshard : DistPass<"reshard", [CurRank, MaxScratch]> {
-  let summary = "Replace each reshard by one rank's communication";
+def ReshardRank : DistPass<"reshard-rank", [CurRank, MaxScratch]> {
+  let summary = "Replace each reshard by one rank's communication, once every tensor has a layout";
   let description = [{
     The source and destination layouts pick a rule, and the rank decides what it emits. Types stay
-    global, and the new ops carry layouts. The module records `dist.rank` and `dist.world`. A module
-    with compute ops needs `--dist-propagate` first.
+    global, and the new ops carry layouts. The module records `dist.rank` and `dist.world`.
   }];
 }
 
@@ -87,8 +118,35 @@ def ToDense : DistPass<"to-dense", [CurRank]> {
   }];
 }
 
-def Lower : DistPass<"lower", [CurRank, Entry, MaxScratch, BucketBytes, Prefetch, Checkpoint,
-                               PipelineAxis, Balance, Chunks, Schedule]> {
+// ---- Pipelines ----
+
+def Fsdp : DistPipeline<"fsdp", [BucketBytes, Prefetch, Checkpoint]> {
+  let summary = "Store marked parameters sharded, and gather each layer's only while it runs";
+  let description = [{
+    A pipeline. It rewrites the public functions that have `dist.fsdp` marks, propagates layouts
+    and removes the marks. [fsdp.md](../fsdp.md) has the schedule.
+  }];
+}
+
+def Pipeline : DistPipeline<"pipeline", [PipelineAxis, Balance, Chunks, Schedule, Checkpoint, Entry,
+                                         BucketBytes]> {
+  let summary = "Put layers on stages, and run the batch through them in micro-batches";
+  let description = [{
+    A pipeline, which includes the passes of `--dist-fsdp`. It records the schedule on the entry.
+    With no axis and one chunk it does nothing. [pipelining.md](../pipelining.md) has the rules.
+  }];
+}
+
+def Reshard : DistPipeline<"reshard", [CurRank, MaxScratch]> {
+  let summary = "Replace each reshard by one rank's communication";
+  let description = [{
+    A pipeline that ends in `--dist-reshard-rank`. Before that it handles any `dist.fsdp` marks, and
+    gives layouts to a module with no compute. Any other module needs `--dist-propagate` first.
+  }];
+}
+
+def Lower : DistPipeline<"lower", [CurRank, Entry, MaxScratch, BucketBytes, Prefetch, Checkpoint,
+                                   PipelineAxis, Balance, Chunks, Schedule]> {
   let summary = "Run the whole pipeline for one rank";
   let description = [{
     Gives the program that `dist-compile` makes for that rank with the same options.
@@ -96,5 +154,5 @@ def Lower : DistPass<"lower", [CurRank, Entry, MaxScratch, BucketBytes, Prefetch
 }
 
 def PassTable {
-  string text = !interleave(!foreach(pass, !instances<DistPass>(), pass.row), "");
+  string text = !interleave(!foreach(pass, !instances<DistFlag>(), pass.row), "");
 }

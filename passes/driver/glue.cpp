@@ -1,12 +1,17 @@
-// Passes with options, mlir-opt's main and a parser that names its file: the C API has none.
+// What the C API lacks: passes and pipelines with options, MLIR's flags, mlir-opt's main and a
+// parser that names its file.
 #include "passes/driver/glue.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/SourceMgr.h>
 #include <mlir/CAPI/IR.h>
+#include <mlir/CAPI/Pass.h>
 #include <mlir/CAPI/Support.h>
+#include <mlir/IR/AsmState.h>
 #include <mlir/Parser/Parser.h>
 #include <mlir/Pass/Pass.h>
+#include <mlir/Pass/PassManager.h>
 #include <mlir/Tools/mlir-opt/MlirOptMain.h>
 
 #include <deque>
@@ -15,13 +20,33 @@ using namespace mlir;
 
 namespace {
 
+// The options that `info` lists, as text.
+template <typename Option>
+struct TextOptions : std::deque<Option> {
+  template <typename Owner>
+  TextOptions(Owner &owner, const DistPassInfo *info) {
+    for (const DistPassOption *option = info->options; option->name; option++)
+      this->emplace_back(owner, option->name, llvm::cl::desc(option->description));
+  }
+
+  SmallVector<const char *> texts() const {
+    SmallVector<const char *> texts;
+    for (const Option &value : *this)
+      texts.push_back(value.getValue().empty() ? nullptr : value.getValue().c_str());
+    return texts;
+  }
+};
+
+struct PipelineOptions : detail::PassOptions {
+  explicit PipelineOptions(const DistPassInfo *info) : values(*this, info) {}
+  TextOptions<Option<std::string>> values;
+};
+
 class PassInC : public OperationPass<ModuleOp> {
 public:
   PassInC(const DistPassInfo *info, const void *user_data)
-      : OperationPass(TypeID::getFromOpaquePointer(info)), info(info), user_data(user_data) {
-    for (const DistPassOption *option = info->options; option->name; option++)
-      values.emplace_back(*this, option->name, llvm::cl::desc(option->description));
-  }
+      : OperationPass(TypeID::getFromOpaquePointer(info)), info(info), user_data(user_data),
+        values(*this, info) {}
 
   StringRef getName() const final {
     return info->flag;
@@ -41,23 +66,110 @@ public:
   }
 
   void runOnOperation() final {
-    SmallVector<const char *> texts;
-    for (const Option<std::string> &value : values)
-      texts.push_back(value.getValue().empty() ? nullptr : value.getValue().c_str());
-    if (!dist_hook_run_pass(info, user_data, wrap(getOperation().getOperation()), texts.data()))
+    if (!dist_hook_run_pass(info, user_data, wrap(getOperation().getOperation()),
+                            values.texts().data()))
       signalPassFailure();
+    // This skips the verifier. The last pass runs it and drops the analyses, which ours do not use.
+    if (is_mid_pipeline)
+      markAllAnalysesPreserved();
   }
 
-private:
   const DistPassInfo *info;
   const void *user_data;
-  std::deque<Option<std::string>> values;
+  TextOptions<Option<std::string>> values;
+  bool is_mid_pipeline = false;
 };
+
+// MLIR's dump flags accept the name of a pipeline, but match only passes.
+void dump_at_pipelines(const char *const *words, int count) {
+  for (int at = 1; at < count; at++) {
+    auto [flag, names] = StringRef(words[at]).ltrim('-').split('=');
+    if (flag != "mlir-print-ir-before" && flag != "mlir-print-ir-after")
+      continue;
+    for (StringRef name : llvm::split(names, ','))
+      if (const char *pass = dist_hook_pass_to_dump(wrap(name), flag.ends_with("after")))
+        llvm::cl::getRegisteredOptions()[flag]->addOccurrence(at, flag, pass);
+  }
+}
 
 } // namespace
 
 void dist_glue_register_pass(const DistPassInfo *info, const void *user_data) {
   registerPass([=] { return std::make_unique<PassInC>(info, user_data); });
+}
+
+void dist_glue_register_pipeline(const DistPassInfo *info, const void *user_data) {
+  using OnError = function_ref<LogicalResult(const Twine &)>;
+  auto add = [=](OpPassManager &manager, StringRef text, OnError on_error) {
+    StringRef anchor = manager.getOpName().value_or(ModuleOp::getOperationName());
+    if (anchor != ModuleOp::getOperationName() &&
+        manager.getNesting() == OpPassManager::Nesting::Explicit)
+      return on_error(Twine(info->flag) + " runs on a builtin.module, not on a " + anchor);
+    PipelineOptions options(info);
+    auto report = [](MlirStringRef message, void *handler) {
+      (void)(*static_cast<OnError *>(handler))(unwrap(message));
+    };
+    size_t first = manager.size();
+    if (failed(options.parseFromString(text)) ||
+        !dist_hook_add_pipeline(info, user_data, wrap(&manager), options.values.texts().data(),
+                                report, &on_error))
+      return failure();
+    for (auto [index, pass] : llvm::enumerate(manager))
+      if (index >= first && index + 1 < manager.size())
+        static_cast<PassInC &>(pass).is_mid_pipeline = true;
+    return success();
+  };
+  registerPassPipeline(info->flag, info->summary, add,
+                       [=](auto describe) { describe(PipelineOptions(info)); });
+}
+
+void dist_glue_add_pass(MlirOpPassManager manager, const DistPassInfo *info, const void *user_data,
+                        const char *const *values) {
+  auto pass = std::make_unique<PassInC>(info, user_data);
+  for (size_t i = 0; i < pass->values.size(); i++)
+    pass->values[i] = values[i] ? values[i] : "";
+  unwrap(manager)->addPass(std::move(pass));
+}
+
+void dist_glue_set_option(MlirPassManager manager, const char *name, const char *value) {
+  for (Pass &pass : *unwrap(manager))
+    for (auto &option : static_cast<PassInC &>(pass).values)
+      if (option.ArgStr == name)
+        option = value;
+}
+
+struct DistInstruments {
+  DefaultTimingManager timers;
+  TimingScope total, activity;
+};
+
+DistInstruments *dist_glue_instruments_create(const char *const *words, int count) {
+  registerAsmPrinterCLOptions();
+  registerMLIRContextCLOptions();
+  registerPassManagerCLOptions();
+  registerDefaultTimingManagerCLOptions();
+  if (!llvm::cl::ParseCommandLineOptions(count, words, "", &llvm::errs()))
+    return nullptr;
+  dump_at_pipelines(words, count);
+  auto *instruments = new DistInstruments;
+  applyDefaultTimingManagerCLOptions(instruments->timers);
+  instruments->total = instruments->timers.getRootScope();
+  return instruments;
+}
+
+void dist_glue_instruments_destroy(DistInstruments *instruments) {
+  delete instruments;
+}
+
+bool dist_glue_instrument(DistInstruments *instruments, MlirPassManager manager) {
+  unwrap(manager)->enableTiming(instruments->total);
+  return succeeded(applyPassManagerCLOptions(*unwrap(manager)));
+}
+
+void dist_glue_time(DistInstruments *instruments, const char *activity) {
+  instruments->activity.stop();
+  if (activity)
+    instruments->activity = instruments->total.nest(activity);
 }
 
 void dist_glue_parse_opt_arguments(int argc, char **argv, MlirDialectRegistry registry,
@@ -67,6 +179,7 @@ void dist_glue_parse_opt_arguments(int argc, char **argv, MlirDialectRegistry re
   });
   static const auto files = registerAndParseCLIOptions(
       argc, argv, "dist-opt: MLIR's optimizer driver with the dist dialect\n", *unwrap(registry));
+  dump_at_pipelines(argv, argc);
   *out_input = files.first.c_str();
   *out_output = files.second.c_str();
 }

@@ -1,9 +1,8 @@
-// dist-opt: the pass table, and mlir-opt's main behind our source loader.
+// dist-opt: mlir-opt's main behind our source loader.
 #include "include/dist/opt.h"
 
-#include "dialect/ir/ir.h"
 #include "passes/driver/glue.h"
-#include "passes/driver/passes.h"
+#include "passes/driver/pipelines.h"
 #include "passes/driver/source.h"
 
 #include <limits.h>
@@ -12,28 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-typedef struct PassRow {
-  DistPassInfo info; // first, so that the glue's pointer to it finds the row
-  DistPass *run;
-} PassRow;
-
-static const PassRow pass_table[] = {
-#define DIST_PASS(function, flag, summary, ...) {{flag, summary, {__VA_ARGS__}}, function},
-#include "passes/driver/pass_table.inc"
-#undef DIST_PASS
-};
-
-bool dist_hook_run_pass(const DistPassInfo *info, const void *user_data, MlirOperation module,
-                        const char *const *values) {
-  DistOptions options = dist_options_default();
-  options.rules = user_data;
-  MlirLocation location = mlirOperationGetLocation(module);
-  for (size_t i = 0; info->options[i].name; i++)
-    if (values[i] && !dist_options_set(&options, location, info->options[i].name, values[i]))
-      return false;
-  return dist_run_pass(((const PassRow *)info)->run, module, &options);
-}
 
 // A file that is already there survives a failed run. Streams and devices cannot be replaced.
 static bool run_on_source(MlirDialectRegistry registry, const DistSource *source,
@@ -65,8 +42,8 @@ static bool run(MlirDialectRegistry registry, const char *input, const char *out
 
 int dist_opt_main(int argc, char **argv, const struct DistRegistry *rules) {
   mlirRegisterAllPasses();
-  for (size_t i = 0; i < sizeof pass_table / sizeof *pass_table; i++)
-    dist_glue_register_pass(&pass_table[i].info, rules);
+  DistOptions shared = {.rules = rules};
+  dist_passes_register(&shared);
   MlirDialectRegistry registry = dist_dialects_create();
   const char *input = NULL;
   const char *output = NULL;

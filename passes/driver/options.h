@@ -2,6 +2,8 @@
 #ifndef DIST_PASSES_DRIVER_OPTIONS_H
 #define DIST_PASSES_DRIVER_OPTIONS_H
 
+#include "dialect/support/pool.h"
+
 #include <mlir-c/IR.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -18,6 +20,8 @@ typedef enum DistCheckpoint {
   DIST_CHECKPOINT_EXCEPT_LAST,
 } DistCheckpoint;
 
+typedef enum DistWhen { DIST_WHEN_ALWAYS, DIST_WHEN_ASKED, DIST_WHEN_NO_COMPUTE } DistWhen;
+
 enum { DIST_RANK_UNSET = -1 };
 
 // Strings are borrowed.
@@ -32,6 +36,7 @@ typedef struct DistOptions {
   int64_t chunks;
   DistSchedule schedule;
   DistCheckpoint checkpoint;
+  DistWhen when;
   const struct DistRegistry *rules; // optional: a user's own reshard rules
   // Optional: lets the ranks of one program share the choice of rule (passes/reshard/plans.h).
   struct DistPlanCache *plans;
@@ -39,12 +44,17 @@ typedef struct DistOptions {
 
 DistOptions dist_options_default(void);
 
-// Sets the option that dist-opt calls `name`, such as "max-scratch" or "schedule". A bad value is
-// an error at `location`.
-bool dist_options_set(DistOptions *options, MlirLocation location, const char *name,
-                      const char *value);
+// Sets the option that dist-opt calls `name`, such as "max-scratch" or "schedule". Returns NULL, or
+// what is wrong with the value.
+const char *dist_options_set(DistPool *pool, DistOptions *options, const char *name,
+                             const char *value);
+// The value that dist_options_set takes; NULL if there is none, or when memory runs out.
+const char *dist_options_text(DistPool *pool, const DistOptions *options, const char *name);
+
+// Whether --dist-pipeline has anything to do.
+bool dist_options_ask_for_pipeline(const DistOptions *options);
 
 // Fills in `cur_rank` from the launcher's environment, unless it is set already.
-bool dist_options_resolve_rank(DistOptions *options, MlirLocation location);
+bool dist_options_resolve_rank(DistPool *pool, DistOptions *options, MlirLocation location);
 
 #endif

@@ -1,5 +1,5 @@
-// The passes and the pipeline. To add a pass, write its function, declare it here and describe it
-// in Passes.td; to run it in every compile, add a line to pipeline.c.
+// The passes. None calls another. To add one, write its function, declare it here and describe it
+// in Passes.td; to run it in every compile, add a line to pipelines.c.
 #ifndef DIST_PASSES_DRIVER_PASSES_H
 #define DIST_PASSES_DRIVER_PASSES_H
 
@@ -10,25 +10,18 @@
 // located error, or as soon as the pool runs out, which the driver reports.
 typedef bool DistPass(DistPool *pool, MlirOperation module, const DistOptions *options);
 
+DistPass dist_pass_record_world;
+DistPass dist_pass_pipeline_prepare;
+DistPass dist_pass_fsdp_store;
 DistPass dist_pass_propagate;
-DistPass dist_pass_fsdp;
-DistPass dist_pass_pipeline;
+DistPass dist_pass_fsdp_schedule;
+DistPass dist_pass_pipeline_unroll;
 DistPass dist_pass_fold_reshards;
 DistPass dist_pass_bucket_reshards;
-DistPass dist_pass_reshard;
+DistPass dist_pass_reshard_rank;
 DistPass dist_pass_to_dense;
-DistPass dist_pass_lower;
 
-// Whether --dist-pipeline has anything to do.
-bool dist_options_ask_for_pipeline(const DistOptions *options);
-
-bool dist_run_pass(DistPass *pass, MlirOperation module, const DistOptions *options);
-
-// The half of the pipeline that all ranks share. Afterwards every tensor argument and result has a
-// `dist.layout`. It leaves a module that is already lowered alone.
-bool dist_lower_global(MlirOperation module, const DistOptions *options);
-
-// One rank's dense program, as a new module for the caller to destroy; null after an error.
-MlirOperation dist_lower_clone(MlirOperation global, const DistOptions *options, int64_t rank);
+// On the module, from a pass whose sequel needs layouts until --dist-propagate has given them.
+#define DIST_ATTR_WANTS_LAYOUTS "propagate.asked"
 
 #endif

@@ -1,7 +1,7 @@
 #include "passes/emit/compile.h"
 
 #include "dialect/layout/text.h"
-#include "passes/driver/passes.h"
+#include "passes/driver/pipelines.h"
 #include "passes/driver/source.h"
 #include "passes/emit/encode.h"
 #include "passes/emit/entry.h"
@@ -21,6 +21,7 @@ struct DistCompilation {
   DistPool pool;
   DistOptions options;
   DistPlanCache plans;
+  DistPipelines pipelines;
   MlirOperation *modules; // one for each path
   DistKernels *kernels;
   Distrt__Pb__Library *library;
@@ -28,9 +29,11 @@ struct DistCompilation {
   DistExplanation explanation;
 };
 
-static void show_progress(const DistCompilation *compilation, const char *activity, size_t done,
+static void show_progress(DistCompilation *compilation, const char *activity, size_t done,
                           size_t total) {
   const DistCompileJob *job = compilation->job;
+  if (activity)
+    dist_pipelines_time(&compilation->pipelines, activity);
   if (job->progress)
     job->progress(job->progress_state, activity, (int64_t)done, (int64_t)total);
 }
@@ -102,7 +105,7 @@ static const bool *find_busy_ranks(DistCompilation *compilation, MlirOperation m
 }
 
 static bool lower_and_translate(DistCompilation *compilation, MlirOperation global, size_t rank) {
-  MlirOperation module = dist_lower_clone(global, &compilation->options, (int64_t)rank);
+  MlirOperation module = dist_lower_clone(&compilation->pipelines, global, (int64_t)rank);
   if (DIST_IS_NULL(module))
     return false;
   MlirOperation function = find_entry(compilation, module, 0);
@@ -121,7 +124,7 @@ static bool translate_global(DistCompilation *compilation, MlirOperation module)
   DistProgram *program = &compilation->program;
   show_progress(compilation, "propagating layouts", 0, 0);
   if (!dist_entry_prepare(program->pool, find_entry(compilation, module, 0)) ||
-      !dist_lower_global(module, &compilation->options))
+      !dist_lower_global(&compilation->pipelines, module))
     return false;
   MlirOperation function = find_entry(compilation, module, 0);
   if (DIST_IS_NULL(function) || !dist_signature_from_global(program, function) ||
@@ -131,7 +134,7 @@ static bool translate_global(DistCompilation *compilation, MlirOperation module)
       !dist_explanation_find_reshards(&compilation->explanation, function, &compilation->options))
     return false;
   const bool *busy = find_busy_ranks(compilation, module);
-  bool ok = busy && dist_check_limits(program, module, &compilation->options, busy);
+  bool ok = busy && dist_check_limits(program, module, &compilation->pipelines, busy);
   for (size_t rank = 0; ok && rank < program->world; rank++) {
     show_progress(compilation, "lowering rank", rank, program->world);
     ok = !busy[rank] || lower_and_translate(compilation, module, rank);
@@ -176,7 +179,7 @@ static bool translate_lowered(DistCompilation *compilation) {
             create_ranks(program, (int64_t)world);
   for (size_t rank = 0; ok && rank < world; rank++) {
     MlirOperation module = compilation->modules[path_of_rank[rank]];
-    if (!dist_run_pass(dist_pass_to_dense, module, &compilation->options))
+    if (!dist_lower_to_dense(&compilation->pipelines, module))
       return false;
     functions[rank] = find_entry(compilation, module, path_of_rank[rank]);
     ok = !DIST_IS_NULL(functions[rank]) && dist_signature_add_dense(program, functions[rank]);
@@ -240,8 +243,14 @@ static bool prepare(DistCompilation *compilation) {
                                                .source = job->paths[0],
                                                .entry = options->entry,
                                                .from_lowered_files = true};
-  if ((job->schedule && !dist_options_set(options, location, "schedule", job->schedule)) ||
-      (job->checkpoint && !dist_options_set(options, location, "checkpoint", job->checkpoint)))
+  const char *problem =
+      job->schedule ? dist_options_set(pool, options, "schedule", job->schedule) : NULL;
+  if (!problem && job->checkpoint)
+    problem = dist_options_set(pool, options, "checkpoint", job->checkpoint);
+  if (problem)
+    return dist_error(location, "%s", problem);
+  if (!dist_pipelines_create(&compilation->pipelines, pool, compilation->context, options,
+                             job->instruments))
     return false;
   compilation->kernels = dist_kernels_create(pool, location, job->cuda, job->target_cpu);
   return compilation->kernels != NULL;
@@ -273,6 +282,7 @@ void dist_compilation_destroy(DistCompilation *compilation) {
       mlirOperationDestroy(compilation->modules[path]);
   if (compilation->kernels)
     dist_kernels_destroy(compilation->kernels);
+  dist_pipelines_destroy(&compilation->pipelines);
   mlirContextDestroy(compilation->context);
   dist_pool_release(&compilation->pool);
   free(compilation);

@@ -14,8 +14,9 @@ typedef struct DistCompileJob {
   DistOptions options;
   const char *schedule, *checkpoint; // as dist-opt spells them; NULL leaves `options` as it is
   bool cuda;
-  const char *target_cpu; // NULL for this machine's
-  bool explains;          // whether dist_compilation_explain will be called
+  const char *target_cpu;              // NULL for this machine's
+  bool explains;                       // whether dist_compilation_explain will be called
+  struct DistInstruments *instruments; // optional: from dist_instruments_create
   // Optional. A NULL activity means that a diagnostic is about to be printed.
   void (*progress)(void *state, const char *activity, int64_t done, int64_t total);
   void *progress_state;

@@ -2,7 +2,7 @@
 // Every member of a group lists the others, and an exchange may have a route for each pair of
 // ranks, so both grow with the square of the ranks.
 #include "dialect/ir/ops.h"
-#include "passes/driver/passes.h"
+#include "passes/driver/pipelines.h"
 #include "passes/emit/program.h"
 
 #include <inttypes.h>
@@ -24,14 +24,14 @@ static bool count_routes(MlirOperation op, void *count) {
 // Lowers the middle rank of each of a few equal runs of the busy ones. Taking the least keeps a
 // rank that serves all others from standing for them.
 static bool sample_routes(const DistProgram *program, MlirOperation global,
-                          const DistOptions *options, const bool *busy, int64_t busy_count,
+                          DistPipelines *pipelines, const bool *busy, int64_t busy_count,
                           int64_t *out_least) {
   int64_t run = busy_count / SAMPLES, seen = 0;
   *out_least = INT64_MAX;
   for (size_t rank = 0; rank < program->world; rank++) {
     if (!busy[rank] || seen++ % run != run / 2)
       continue;
-    MlirOperation module = dist_lower_clone(global, options, (int64_t)rank);
+    MlirOperation module = dist_lower_clone(pipelines, global, (int64_t)rank);
     if (DIST_IS_NULL(module))
       return false;
     int64_t routes = 0;
@@ -42,7 +42,7 @@ static bool sample_routes(const DistProgram *program, MlirOperation global,
   return true;
 }
 
-bool dist_check_limits(const DistProgram *program, MlirOperation global, const DistOptions *options,
+bool dist_check_limits(const DistProgram *program, MlirOperation global, DistPipelines *pipelines,
                        const bool *busy) {
   int64_t busy_count = 0, routes = 0;
   for (size_t rank = 0; rank < program->world; rank++)
@@ -53,7 +53,7 @@ bool dist_check_limits(const DistProgram *program, MlirOperation global, const D
                       "file; use fewer, or lower one rank with dist-opt",
                       busy_count, MOST_BUSY_RANKS);
   if (busy_count >= LEAST_RANKS_SAMPLED &&
-      !sample_routes(program, global, options, busy, busy_count, &routes))
+      !sample_routes(program, global, pipelines, busy, busy_count, &routes))
     return false;
   return routes * busy_count <= MOST_ROUTES ||
          dist_error(program->location,

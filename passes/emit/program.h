@@ -215,9 +215,9 @@ bool dist_signature_check_updates(DistProgram *program);
 size_t dist_port_index(MlirOperation function, DistSide side, size_t position);
 
 // limits.c: whether the `busy` ranks of a global module can be compiled in reasonable memory.
-struct DistOptions;
+struct DistPipelines;
 bool dist_check_limits(const DistProgram *program, MlirOperation global,
-                       const struct DistOptions *options, const bool *busy);
+                       struct DistPipelines *pipelines, const bool *busy);
 
 // translate.c: one rank's instructions.
 struct DistKernels;

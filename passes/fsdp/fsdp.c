@@ -1,4 +1,5 @@
-// --dist-fsdp. It rewrites the global program, so all ranks share one order of communication.
+// The two passes of --dist-fsdp, which has --dist-propagate between them. They rewrite the global
+// program, so all ranks share one order of communication.
 #include "passes/fsdp/fsdp.h"
 
 #include "passes/driver/passes.h"
@@ -50,47 +51,73 @@ static bool repeat_for_backward(const DistFsdp *fsdp) {
 }
 
 // Under a pipeline a stage stays gathered for the step, and that pass recomputes whole stages.
-static bool rewrite_function(DistFsdp *fsdp, MlirOperation module) {
-  MlirOperation function = fsdp->function;
-  bool repeats = !fsdp->options->pipeline_axis &&
-                 dist_function_has_attr(function, DIST_RESULT, DIST_ATTR_LOSS);
-  bool checkpoints = repeats && fsdp->options->checkpoint != DIST_CHECKPOINT_NEVER;
-  if (checkpoints && !dist_function_has_attr(function, DIST_ARGUMENT, DIST_ATTR_LAYER))
-    return dist_op_error(function, "checkpointing recomputes layers, but no argument has a "
-                                   "dist.layer; mark the parameters with one");
-  if (!repeats && !fsdp->options->pipeline_axis &&
-      fsdp->options->checkpoint != DIST_CHECKPOINT_NEVER &&
-      dist_function_has_attr(function, DIST_ARGUMENT, DIST_ATTR_LAYER))
-    dist_warning(mlirOperationGetLocation(function),
+static bool repeats_work(const DistFsdp *fsdp) {
+  return !dist_options_ask_for_pipeline(fsdp->options) &&
+         dist_function_has_attr(fsdp->function, DIST_RESULT, DIST_ATTR_LOSS);
+}
+
+static bool has_work(const DistFsdp *fsdp) {
+  return fsdp->has_stored_ports ||
+         (fsdp->options->checkpoint != DIST_CHECKPOINT_NEVER && repeats_work(fsdp));
+}
+
+static bool check_checkpoint(const DistFsdp *fsdp) {
+  if (fsdp->options->checkpoint == DIST_CHECKPOINT_NEVER ||
+      dist_options_ask_for_pipeline(fsdp->options))
+    return true;
+  bool has_layers = dist_function_has_attr(fsdp->function, DIST_ARGUMENT, DIST_ATTR_LAYER);
+  if (repeats_work(fsdp))
+    return has_layers ||
+           dist_op_error(fsdp->function, "checkpointing recomputes layers, but no argument has a "
+                                         "dist.layer; mark the parameters with one");
+  if (has_layers)
+    dist_warning(mlirOperationGetLocation(fsdp->function),
                  "nothing is recomputed, since no result has dist.loss to tell the forward pass "
                  "from the backward one");
-  if (!dist_fsdp_read_ports(fsdp))
+  return true;
+}
+
+static bool store(DistFsdp *fsdp, MlirOperation module) {
+  if (!check_checkpoint(fsdp) || !dist_fsdp_read_ports(fsdp, false))
+    return false;
+  if (has_work(fsdp))
+    dist_op_set_attr(module, DIST_ATTR_WANTS_LAYOUTS,
+                     mlirUnitAttrGet(mlirOperationGetContext(module)));
+  return !fsdp->has_stored_ports || (dist_inline_calls(fsdp->pool, module) && store_sharded(fsdp));
+}
+
+static bool schedule(DistFsdp *fsdp, MlirOperation module) {
+  if (!DIST_IS_NULL(dist_op_attr(module, DIST_ATTR_WANTS_LAYOUTS)))
+    return dist_op_error(module, "the module has no layouts yet; run --dist-propagate first");
+  if (!dist_fsdp_read_ports(fsdp, true))
     return false;
   if (!fsdp->has_stored_ports)
-    return !checkpoints ||
-           (dist_pass_propagate(fsdp->pool, module, fsdp->options) && repeat_for_backward(fsdp));
-  return dist_inline_calls(fsdp->pool, module) && store_sharded(fsdp) &&
-         dist_pass_propagate(fsdp->pool, module, fsdp->options) && dist_fsdp_sink_gathers(fsdp) &&
-         (!repeats || repeat_for_backward(fsdp)) && dist_fsdp_narrow_gathers(fsdp) &&
+    return !has_work(fsdp) || repeat_for_backward(fsdp);
+  return dist_fsdp_drop_marks(fsdp) && dist_fsdp_sink_gathers(fsdp) &&
+         (!repeats_work(fsdp) || repeat_for_backward(fsdp)) && dist_fsdp_narrow_gathers(fsdp) &&
          dist_fsdp_fuse(fsdp) && dist_fsdp_prefetch(fsdp);
 }
 
-static bool is_public(MlirOperation function) {
-  MlirAttribute visibility = dist_op_attr(function, "sym_visibility");
-  return DIST_IS_NULL(visibility) || dist_string_is(mlirStringAttrGetValue(visibility), "public");
-}
-
-bool dist_pass_fsdp(DistPool *pool, MlirOperation module, const DistOptions *options) {
+static bool rewrite_functions(DistPool *pool, MlirOperation module, const DistOptions *options,
+                              bool (*rewrite)(DistFsdp *fsdp, MlirOperation module)) {
   if (dist_module_stage(module) != DIST_STAGE_GLOBAL)
     return true;
-  // Propagation erases the private functions that it inlines, so only public ones are listed.
+  // Inlining erases private functions, so only public ones are listed.
   DIST_VECTOR(MlirOperation) functions = {0};
   DIST_FOR_EACH_OP(op, dist_op_body(module)) {
-    if (dist_op_is_function(op) && is_public(op) && !DIST_PUSH(pool, &functions, op))
+    if (dist_op_is_function(op) && dist_function_is_public(op) && !DIST_PUSH(pool, &functions, op))
       return false;
   }
   for (size_t i = 0; i < functions.count; i++)
-    if (!rewrite_function(&(DistFsdp){pool, options, .function = functions.items[i]}, module))
+    if (!rewrite(&(DistFsdp){pool, options, .function = functions.items[i]}, module))
       return false;
   return true;
+}
+
+bool dist_pass_fsdp_store(DistPool *pool, MlirOperation module, const DistOptions *options) {
+  return rewrite_functions(pool, module, options, store);
+}
+
+bool dist_pass_fsdp_schedule(DistPool *pool, MlirOperation module, const DistOptions *options) {
+  return rewrite_functions(pool, module, options, schedule);
 }

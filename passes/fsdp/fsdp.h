@@ -27,8 +27,13 @@ typedef struct DistFsdp {
 // until they are fused. Attributes outlive the rewrites of propagation, and handles do not.
 #define DIST_FSDP_GATHER "fsdp.gather"
 #define DIST_FSDP_SCATTER "fsdp.scatter"
+// What a port's dist.fsdp becomes once its dist.layout is the stored one.
+#define DIST_FSDP_STORED "fsdp.stored"
 
-bool dist_fsdp_read_ports(DistFsdp *fsdp);
+// `is_stored` says whether dist_fsdp_store has run.
+bool dist_fsdp_read_ports(DistFsdp *fsdp, bool is_stored);
+// Afterwards `dist.layout` says it all, so a second run finds nothing to do.
+bool dist_fsdp_drop_marks(const DistFsdp *fsdp);
 
 // Gives the update its own copy of a parameter's cast. One shared with a layer's compute would keep
 // the parameter gathered until the update.

@@ -1,10 +1,11 @@
 // The layouts in which marked arguments and results are stored, and the gathers out of them.
 #include "passes/fsdp/fsdp.h"
 
-static bool read_port(const DistFsdp *fsdp, DistSide side, size_t index) {
+static bool read_port(const DistFsdp *fsdp, DistSide side, size_t index, bool is_stored) {
   DistStoredPort *port = &fsdp->ports[side][index];
   MlirOperation function = fsdp->function;
-  MlirAttribute axis = dist_function_attr(function, side, index, DIST_ATTR_FSDP);
+  MlirAttribute axis =
+      dist_function_attr(function, side, index, is_stored ? DIST_FSDP_STORED : DIST_ATTR_FSDP);
   int64_t updated =
       dist_attr_int_or(dist_function_attr(function, side, index, DIST_ATTR_UPDATES), -1);
   // A parameter's next value is stored as the parameter is, and is in its layer.
@@ -12,27 +13,31 @@ static bool read_port(const DistFsdp *fsdp, DistSide side, size_t index) {
       updated >= 0 ? fsdp->ports[DIST_ARGUMENT][updated] : (DistStoredPort){.layer = DIST_NO_LAYER};
   port->layer =
       dist_attr_int_or(dist_function_attr(function, side, index, DIST_ATTR_LAYER), port->layer);
-  if (DIST_IS_NULL(axis))
+  MlirAttribute stated =
+      DIST_IS_NULL(axis) ? axis : dist_function_attr(function, side, index, DIST_ATTR_LAYOUT);
+  if (DIST_IS_NULL(stated) || !mlirAttributeIsAString(axis))
     return true;
-  port->gathered = dist_function_attr(function, side, index, DIST_ATTR_LAYOUT);
-  DistLayout layout = dist_layout_from_attr(port->gathered);
+  DistLayout layout = dist_layout_from_attr(stated);
   const char *name = dist_string_text(fsdp->pool, mlirStringAttrGetValue(axis));
   port->axis = dist_mesh_find_axis(&layout.mesh, name);
   if (port->axis < 0)
-    return false; // verified, so memory ran out for the name
-  layout = dist_layout_with(&layout, port->axis, (DistPlacement){.kind = DIST_SHARD});
-  port->stored = dist_layout_attr_on(dist_layout_attr_mesh(port->gathered), layout.placements);
+    return dist_op_error(function, "the layout's mesh has no axis '%s' to store along", name);
+  layout = dist_layout_with(&layout, port->axis,
+                            (DistPlacement){.kind = is_stored ? DIST_REPLICATE : DIST_SHARD});
+  MlirAttribute other = dist_layout_attr_on(dist_layout_attr_mesh(stated), layout.placements);
+  port->stored = is_stored ? stated : other;
+  port->gathered = is_stored ? other : stated;
   return true;
 }
 
-bool dist_fsdp_read_ports(DistFsdp *fsdp) {
+bool dist_fsdp_read_ports(DistFsdp *fsdp, bool is_stored) {
   for (DistSide side = DIST_ARGUMENT; side <= DIST_RESULT; side++) {
     size_t count = dist_function_count(fsdp->function, side);
     fsdp->ports[side] = DIST_NEW(fsdp->pool, DistStoredPort, count);
     if (!fsdp->ports[side])
       return false;
     for (size_t i = 0; i < count; i++) {
-      if (!read_port(fsdp, side, i))
+      if (!read_port(fsdp, side, i, is_stored))
         return false;
       fsdp->has_stored_ports |= !DIST_IS_NULL(fsdp->ports[side][i].stored);
     }
@@ -40,21 +45,33 @@ bool dist_fsdp_read_ports(DistFsdp *fsdp) {
   return true;
 }
 
-// The marks go, since `dist.layout` now says it all. So a second run finds nothing to do.
+static bool drop_mark(const DistFsdp *fsdp, DistSide side, const char *mark) {
+  const MlirAttribute *none =
+      DIST_NEW(fsdp->pool, MlirAttribute, dist_function_count(fsdp->function, side));
+  return none && dist_function_set_attrs(fsdp->pool, fsdp->function, side, mark, none);
+}
+
+bool dist_fsdp_drop_marks(const DistFsdp *fsdp) {
+  return drop_mark(fsdp, DIST_ARGUMENT, DIST_FSDP_STORED) &&
+         drop_mark(fsdp, DIST_RESULT, DIST_FSDP_STORED);
+}
+
 static bool rewrite_signature(const DistFsdp *fsdp, DistSide side) {
   size_t count = dist_function_count(fsdp->function, side);
   MlirAttribute *layouts = DIST_NEW(fsdp->pool, MlirAttribute, count);
-  const MlirAttribute *none = DIST_NEW(fsdp->pool, MlirAttribute, count);
-  if (!layouts || !none)
+  MlirAttribute *axes = DIST_NEW(fsdp->pool, MlirAttribute, count);
+  if (!layouts || !axes)
     return false;
   for (size_t i = 0; i < count; i++) {
     MlirAttribute stored = fsdp->ports[side][i].stored;
     layouts[i] = DIST_IS_NULL(stored)
                      ? dist_function_attr(fsdp->function, side, i, DIST_ATTR_LAYOUT)
                      : stored;
+    axes[i] = dist_function_attr(fsdp->function, side, i, DIST_ATTR_FSDP);
   }
   return dist_function_set_attrs(fsdp->pool, fsdp->function, side, DIST_ATTR_LAYOUT, layouts) &&
-         dist_function_set_attrs(fsdp->pool, fsdp->function, side, DIST_ATTR_FSDP, none);
+         dist_function_set_attrs(fsdp->pool, fsdp->function, side, DIST_FSDP_STORED, axes) &&
+         drop_mark(fsdp, side, DIST_ATTR_FSDP);
 }
 
 // `gathered` holds each argument's gather, once it has one.

@@ -1,13 +1,17 @@
-// --dist-pipeline. It rewrites the global program, so all ranks share one order of communication.
-// pipeline.h has the method.
+// The two passes that --dist-pipeline has of its own. They rewrite the global program, so all ranks
+// share one order of communication. pipeline.h has the method.
 #include "passes/pipeline/pipeline.h"
 
 #include "dialect/ir/suggest.h"
 #include "dialect/layout/text.h"
 #include "passes/driver/passes.h"
+#include "passes/propagate/prepare.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+// On the entry, between the two passes: for each result, whether the user gave its layout.
+#define STATED_RESULTS "pipeline.stated"
 
 // ---- Checks ----
 
@@ -30,10 +34,12 @@ static bool report_unknown_axis(DistPool *pool, MlirOperation function, const ch
                                        : "; give the parameters a layout on a mesh that does");
 }
 
-// The size of the pipeline axis; 0 after an error.
+// The size of the pipeline axis, or 1 if `name` is NULL; 0 after an error.
 static int count_stages(DistPool *pool, MlirOperation function, const char *name) {
   DistMeshList meshes = {0};
   int64_t count = 0;
+  if (!name)
+    return 1;
   if (!dist_module_meshes(pool, mlirOperationGetParentOperation(function), &meshes))
     return 0;
   for (size_t i = 0; i < meshes.count; i++) {
@@ -132,7 +138,7 @@ static bool check_parameters(const DistPipeline *pipeline) {
   return true;
 }
 
-// ---- The pass ----
+// ---- The passes ----
 
 static bool place_units(DistPipeline *pipeline, int stage_count) {
   if (!pipeline->options->pipeline_axis)
@@ -162,14 +168,6 @@ static bool rewrite(DistPipeline *pipeline, int stage_count) {
   return !DIST_IS_NULL(record);
 }
 
-static bool *find_stated_results(DistPool *pool, MlirOperation function) {
-  size_t count = dist_function_count(function, DIST_RESULT);
-  bool *is_stated = DIST_NEW(pool, bool, count);
-  for (size_t i = 0; is_stated && i < count; i++)
-    is_stated[i] = !DIST_IS_NULL(dist_function_attr(function, DIST_RESULT, i, DIST_ATTR_LAYOUT));
-  return is_stated;
-}
-
 // The entry, or else the module's only public function. Null after an error.
 static MlirOperation find_function(MlirOperation module, const char *entry) {
   MlirOperation found = {0};
@@ -177,10 +175,9 @@ static MlirOperation find_function(MlirOperation module, const char *entry) {
   DIST_FOR_EACH_OP(op, dist_op_body(module)) {
     if (!dist_op_is_function(op))
       continue;
-    MlirAttribute visibility = dist_op_attr(op, "sym_visibility");
     if (dist_string_is(mlirStringAttrGetValue(dist_op_attr(op, "sym_name")), entry))
       return op;
-    if (DIST_IS_NULL(visibility) || dist_string_is(mlirStringAttrGetValue(visibility), "public")) {
+    if (dist_function_is_public(op)) {
       found = op;
       count++;
     }
@@ -191,38 +188,50 @@ static MlirOperation find_function(MlirOperation module, const char *entry) {
   return (MlirOperation){0};
 }
 
-bool dist_options_ask_for_pipeline(const DistOptions *options) {
-  return options->pipeline_axis || options->balance || options->chunks > 1;
-}
-
-// Told of a pipeline, --dist-fsdp gathers each layer once and leaves recomputation to this pass.
-static bool lay_out(DistPool *pool, MlirOperation module, const DistOptions *options) {
-  DistOptions pipelined = *options;
-  pipelined.pipeline_axis = options->pipeline_axis ? options->pipeline_axis : "";
-  return dist_pass_fsdp(pool, module, &pipelined) && dist_pass_propagate(pool, module, options);
-}
-
-bool dist_pass_pipeline(DistPool *pool, MlirOperation module, const DistOptions *options) {
-  if (dist_module_stage(module) != DIST_STAGE_GLOBAL || !dist_options_ask_for_pipeline(options))
+bool dist_pass_pipeline_prepare(DistPool *pool, MlirOperation module, const DistOptions *options) {
+  if (dist_module_stage(module) != DIST_STAGE_GLOBAL)
     return true;
   MlirOperation function = find_function(module, options->entry);
-  if (DIST_IS_NULL(function))
-    return false;
-  if (!DIST_IS_NULL(dist_op_attr(function, DIST_ATTR_PIPELINE)))
-    return true;
+  if (DIST_IS_NULL(function) || !DIST_IS_NULL(dist_op_attr(function, DIST_ATTR_PIPELINE)))
+    return !DIST_IS_NULL(function);
   if (options->balance && !options->pipeline_axis)
     return dist_op_error(function, "a balance shares layers along a mesh axis, but no pipeline "
                                    "axis is given; name one with --pipeline-axis");
-  int stage_count =
-      options->pipeline_axis ? count_stages(pool, function, options->pipeline_axis) : 1;
-  const bool *is_stated = find_stated_results(pool, function);
-  if (stage_count == 0 || !is_stated || !lay_out(pool, module, options))
+  if (count_stages(pool, function, options->pipeline_axis) == 0)
     return false;
-  // Propagation erases the private functions that it inlines.
-  DistPipeline pipeline = {pool, options, find_function(module, options->entry),
-                           .is_stated = is_stated};
-  if (!mlirOperationEqual(pipeline.function, function))
+  // Inlining erases a private function that is called.
+  if (!dist_function_is_public(function) && !dist_inline_calls(pool, module))
+    return false;
+  if (!mlirOperationEqual(find_function(module, options->entry), function))
     return dist_op_error(module, "the entry is private and is called; make it public");
-  // The last run brings scalars to the stages that use them.
-  return rewrite(&pipeline, stage_count) && dist_pass_propagate(pool, module, options);
+  size_t count = dist_function_count(function, DIST_RESULT);
+  int64_t *is_stated = DIST_NEW(pool, int64_t, count);
+  if (!is_stated)
+    return false;
+  for (size_t i = 0; i < count; i++)
+    is_stated[i] = !DIST_IS_NULL(dist_function_attr(function, DIST_RESULT, i, DIST_ATTR_LAYOUT));
+  MlirContext context = mlirOperationGetContext(module);
+  dist_op_set_attr(function, STATED_RESULTS, dist_ints_attr(context, is_stated, count));
+  dist_op_set_attr(module, DIST_ATTR_WANTS_LAYOUTS, mlirUnitAttrGet(context));
+  return true;
+}
+
+bool dist_pass_pipeline_unroll(DistPool *pool, MlirOperation module, const DistOptions *options) {
+  if (dist_module_stage(module) != DIST_STAGE_GLOBAL)
+    return true;
+  MlirOperation function = find_function(module, options->entry);
+  if (DIST_IS_NULL(function) || !DIST_IS_NULL(dist_op_attr(function, DIST_ATTR_PIPELINE)))
+    return !DIST_IS_NULL(function);
+  MlirAttribute stated = dist_op_attr(function, STATED_RESULTS);
+  DistPipeline pipeline = {pool, options, .function = function};
+  size_t count = SIZE_MAX;
+  if (!DIST_IS_NULL(stated) && mlirAttributeIsADenseI64Array(stated))
+    pipeline.is_stated = dist_ints_attr_values(stated, &count);
+  if (count != dist_function_count(function, DIST_RESULT) ||
+      !DIST_IS_NULL(dist_op_attr(module, DIST_ATTR_WANTS_LAYOUTS)))
+    return dist_op_error(function, "run --dist-pipeline-prepare and then --dist-propagate first, "
+                                   "as --dist-pipeline does");
+  dist_op_set_attr(function, STATED_RESULTS, (MlirAttribute){0});
+  int stage_count = count_stages(pool, function, options->pipeline_axis);
+  return stage_count > 0 && rewrite(&pipeline, stage_count);
 }

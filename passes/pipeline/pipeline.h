@@ -87,8 +87,8 @@ typedef struct DistPipeline {
   DistPool *pool;
   const DistOptions *options;
   MlirOperation function;
-  const bool *is_stated; // by result: the user gave its layout
-  DistMap bundles;       // op -> DistBundle
+  const int64_t *is_stated; // by result: the user gave its layout
+  DistMap bundles;          // op -> DistBundle
   DistTimeline *timeline;
   DistUnit *units; // the arguments, and then the tasks
   size_t argument_count, unit_count;

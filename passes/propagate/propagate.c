@@ -78,10 +78,44 @@ static bool propagate_function(DistPool *pool, MlirOperation function, MlirAttri
          dist_place_scalars(pool, function, dist_layout_attr_mesh(everywhere));
 }
 
-bool dist_pass_propagate(DistPool *pool, MlirOperation module, const DistOptions *options) {
-  (void)options;
-  if (dist_module_stage(module) != DIST_STAGE_GLOBAL)
+static bool only_moves_tensors(MlirOperation op, void *unused) {
+  (void)unused;
+  if (dist_op_kind(op) != DIST_OP_FOREIGN)
+    return dist_op_is_reshard(op) || dist_op_kind(op) == DIST_OP_BARRIER;
+  return dist_op_in_dialect(op, "func") || dist_op_is(op, "builtin.module");
+}
+
+// Whether each argument and result that can travel has a layout, which the return agrees with.
+static bool is_settled(MlirOperation function, void *unused) {
+  (void)unused;
+  if (!dist_op_is_function(function))
     return true;
+  DistShape shape;
+  for (size_t i = 0; i < dist_function_count(function, DIST_ARGUMENT); i++)
+    if (dist_shape_from_type(dist_function_port_type(function, DIST_ARGUMENT, i), &shape) &&
+        DIST_IS_NULL(dist_function_attr(function, DIST_ARGUMENT, i, DIST_ATTR_LAYOUT)))
+      return false;
+  MlirOperation end = mlirBlockGetTerminator(dist_op_body(function));
+  for (intptr_t i = 0; i < mlirOperationGetNumOperands(end); i++) {
+    MlirValue value = mlirOperationGetOperand(end, i);
+    MlirAttribute declared = dist_function_attr(function, DIST_RESULT, i, DIST_ATTR_LAYOUT);
+    if (dist_shape_from_type(mlirValueGetType(value), &shape) &&
+        (DIST_IS_NULL(declared) || !mlirAttributeEqual(declared, dist_value_layout(value))))
+      return false;
+  }
+  return true;
+}
+
+static bool is_due(MlirOperation module, DistWhen when) {
+  if (when == DIST_WHEN_NO_COMPUTE)
+    return dist_walk(module, only_moves_tensors, NULL) && !dist_walk(module, is_settled, NULL);
+  return when == DIST_WHEN_ALWAYS || !DIST_IS_NULL(dist_op_attr(module, DIST_ATTR_WANTS_LAYOUTS));
+}
+
+bool dist_pass_propagate(DistPool *pool, MlirOperation module, const DistOptions *options) {
+  if (dist_module_stage(module) != DIST_STAGE_GLOBAL || !is_due(module, options->when))
+    return true;
+  dist_op_set_attr(module, DIST_ATTR_WANTS_LAYOUTS, (MlirAttribute){0});
   MlirAttribute everywhere = dist_module_default_layout(pool, module);
   if (DIST_IS_NULL(everywhere) || !dist_inline_calls(pool, module))
     return false;

@@ -107,30 +107,6 @@ static bool check_function(DistPool *pool, MlirSymbolTable symbols, MlirOperatio
   return check_updates(pool, function);
 }
 
-static bool is_settled(MlirOperation function) {
-  for (size_t i = 0; i < dist_function_count(function, DIST_ARGUMENT); i++)
-    if (needs_layout(dist_function_port_type(function, DIST_ARGUMENT, i)) &&
-        DIST_IS_NULL(dist_function_attr(function, DIST_ARGUMENT, i, DIST_ATTR_LAYOUT)))
-      return false;
-  MlirOperation end = mlirBlockGetTerminator(dist_op_body(function));
-  for (intptr_t i = 0; i < mlirOperationGetNumOperands(end); i++) {
-    MlirValue value = mlirOperationGetOperand(end, i);
-    MlirAttribute declared = dist_function_attr(function, DIST_RESULT, i, DIST_ATTR_LAYOUT);
-    if (needs_layout(mlirValueGetType(value)) &&
-        (DIST_IS_NULL(declared) || !mlirAttributeEqual(declared, dist_value_layout(value))))
-      return false;
-  }
-  return true;
-}
-
-bool dist_signatures_are_settled(MlirOperation module) {
-  DIST_FOR_EACH_OP(function, dist_op_body(module)) {
-    if (dist_op_is_function(function) && !is_settled(function))
-      return false;
-  }
-  return true;
-}
-
 static bool check_placement(MlirOperation op, void *module) {
   if (dist_op_kind(op) == DIST_OP_FOREIGN)
     return true;

@@ -8,9 +8,6 @@
 // Otherwise it emits an error that names --dist-propagate.
 bool dist_check_layouts(DistPool *pool, MlirOperation module);
 
-// Whether every function's tensor arguments and results have layouts, and its return agrees.
-bool dist_signatures_are_settled(MlirOperation module);
-
 // Whether the op is a dist.shard_tensor that only repeats its argument's dist.layout. Such an op
 // moves nothing, and stays until --dist-to-dense.
 bool dist_op_hands_over_argument(MlirOperation op);

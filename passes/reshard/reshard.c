@@ -1,5 +1,5 @@
-// --dist-reshard: asks the planner for this rank's steps of each reshard, and builds their ops.
-// Requires layouts on everything, which a module with no compute is given here.
+// --dist-reshard-rank: asks the planner for this rank's steps of each reshard, and builds their
+// ops. Requires layouts on everything.
 #include "passes/driver/passes.h"
 #include "passes/reshard/layout_check.h"
 #include "passes/reshard/move.h"
@@ -93,12 +93,6 @@ static bool visit_op(MlirOperation op, void *state) {
   return replaced;
 }
 
-static bool is_not_compute(MlirOperation op, void *unused) {
-  (void)unused;
-  return dist_op_kind(op) != DIST_OP_FOREIGN || dist_op_in_dialect(op, "func") ||
-         dist_op_is(op, "builtin.module");
-}
-
 static bool is_global_op(MlirOperation op, void *unused) {
   (void)unused;
   return dist_op_kind(op) < DIST_OP_ABSENT ||
@@ -107,32 +101,31 @@ static bool is_global_op(MlirOperation op, void *unused) {
                        dist_op_name(op));
 }
 
-static bool has_no_fsdp_marks(MlirOperation op, void *unused) {
-  (void)unused;
-  return !dist_op_is_function(op) || !(dist_function_has_attr(op, DIST_ARGUMENT, DIST_ATTR_FSDP) ||
-                                       dist_function_has_attr(op, DIST_RESULT, DIST_ATTR_FSDP));
+bool dist_pass_record_world(DistPool *pool, MlirOperation module, const DistOptions *options) {
+  (void)options;
+  return dist_module_stage(module) != DIST_STAGE_GLOBAL || dist_module_record_world(pool, module);
 }
 
 static bool begin_rank(DistPool *pool, MlirOperation module, const DistOptions *options) {
-  if (!dist_walk(module, is_global_op, NULL) || !dist_module_record_world(pool, module))
-    return false;
   // Marks that are still there change the pieces that ranks are handed, so they cannot be ignored.
-  if (!dist_walk(module, has_no_fsdp_marks, NULL) &&
-      !dist_run_pass(dist_pass_fsdp, module, options))
-    return false;
-  if (dist_walk(module, is_not_compute, NULL) && !dist_signatures_are_settled(module) &&
-      !dist_run_pass(dist_pass_propagate, module, options))
+  DIST_FOR_EACH_OP(op, dist_op_body(module)) {
+    if (dist_op_is_function(op) && dist_function_is_public(op) &&
+        (dist_function_has_attr(op, DIST_ARGUMENT, DIST_ATTR_FSDP) ||
+         dist_function_has_attr(op, DIST_RESULT, DIST_ATTR_FSDP)))
+      return dist_op_error(op, "this function still has dist.fsdp marks; run --dist-fsdp first");
+  }
+  if (!dist_walk(module, is_global_op, NULL) || !dist_module_record_world(pool, module))
     return false;
   dist_op_set_attr(module, DIST_ATTR_RANK,
                    dist_int_attr(mlirOperationGetContext(module), options->cur_rank));
   return true;
 }
 
-bool dist_pass_reshard(DistPool *pool, MlirOperation module, const DistOptions *options) {
+bool dist_pass_reshard_rank(DistPool *pool, MlirOperation module, const DistOptions *options) {
   DistPlanCache own_plans = {.pool = pool};
   Pass pass = {.options = *options};
   pass.options.plans = options->plans ? options->plans : &own_plans;
-  if (!dist_options_resolve_rank(&pass.options, mlirOperationGetLocation(module)))
+  if (!dist_options_resolve_rank(pool, &pass.options, mlirOperationGetLocation(module)))
     return false;
   int64_t lowered_for = dist_module_rank(module);
   if (!dist_check_same_rank(module, pass.options.cur_rank))

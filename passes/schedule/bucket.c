@@ -242,6 +242,8 @@ static bool bucket_body(Bucketer *bucketer, MlirBlock body) {
 }
 
 bool dist_pass_bucket_reshards(DistPool *pool, MlirOperation module, const DistOptions *options) {
+  if (dist_module_stage(module) != DIST_STAGE_GLOBAL)
+    return true;
   DistPlanCache own_plans = {.pool = pool};
   DIST_FOR_EACH_OP(function, dist_op_body(module)) {
     Bucketer bucketer = {pool, options, .plans = options->plans ? options->plans : &own_plans,

@@ -138,6 +138,8 @@ static bool fold_body(Folder *folder, MlirBlock body) {
 }
 
 bool dist_pass_fold_reshards(DistPool *pool, MlirOperation module, const DistOptions *options) {
+  if (dist_module_stage(module) != DIST_STAGE_GLOBAL)
+    return true;
   DistPlanCache own_plans = {.pool = pool};
   int64_t world = dist_module_world(pool, module);
   DIST_FOR_EACH_OP(function, dist_op_body(module)) {

@@ -1,4 +1,5 @@
 // dist-compile: lowers a program for every rank, into one file that dist-run or libdistrt loads.
+#include "passes/driver/pipelines.h"
 #include "passes/emit/compile.h"
 #include "tools/common/compile_options.h"
 #include "tools/common/outputs.h"
@@ -13,6 +14,7 @@
 typedef struct Options {
   const char *output;
   ToolCompileOptions compile;
+  DistInstruments *instruments;
 } Options;
 
 typedef struct Streams {
@@ -78,6 +80,7 @@ static bool compile(const Options *options, ToolList paths, Streams streams) {
   ToolProgress progress;
   tool_progress_start(&progress, TOOL_NAME);
   DistCompileJob job = make_job(&options->compile, paths, &progress);
+  job.instruments = options->instruments;
   DistCompilation *compilation = dist_compile(&job);
   bool ok =
       compilation &&
@@ -136,30 +139,54 @@ static int check_usage(const ToolCli *cli, const Options *options) {
   return TOOL_EXIT_DONE;
 }
 
+// Takes the --mlir-* flags out of the command line, for MLIR to parse. False if it refuses one.
+static bool take_mlir_flags(int *argc, char **argv, DistInstruments **out_instruments) {
+  enum { MOST_FLAGS = 256 };
+  const char *flags[1 + MOST_FLAGS] = {TOOL_NAME};
+  int flag_count = 1, kept = 1;
+  bool options_ended = false;
+  for (int at = 1; at < *argc; at++) {
+    options_ended |= strcmp(argv[at], "--") == 0;
+    if (!options_ended && flag_count <= MOST_FLAGS && strncmp(argv[at], "--mlir-", 7) == 0)
+      flags[flag_count++] = argv[at];
+    else
+      argv[kept++] = argv[at];
+  }
+  *argc = kept;
+  *out_instruments = flag_count > 1 ? dist_instruments_create(flags, flag_count) : NULL;
+  return flag_count == 1 || *out_instruments;
+}
+
 int main(int argc, char **argv) {
   Options options = {0};
+  if (!take_mlir_flags(&argc, argv, &options.instruments))
+    return TOOL_EXIT_USAGE;
   ToolOptionGroup groups[] = {{.title = "Output",
                                .options = own_options,
                                .option_count = sizeof own_options / sizeof *own_options,
                                .values = &options},
                               tool_compile_options_group(&options.compile)};
-  ToolCli cli = {.name = TOOL_NAME,
-                 .synopsis = "FILE.mlir... [-o P.distprog] [options]",
-                 .description =
-                     "Lowers a program for every rank, checks the ranks against each other, and "
+  ToolCli cli = {
+      .name = TOOL_NAME,
+      .synopsis = "FILE.mlir... [-o P.distprog] [options]",
+      .description = "Lowers a program for every rank, checks the ranks against each other, and "
                      "writes one\nfile for dist-run or libdistrt. Give one global program (- reads "
-                     "standard input), or one\nalready lowered file for each rank.",
-                 .examples = "  dist-compile model.mlir -o model.distprog\n"
-                             "  dist-compile model.mlir --explain --report report.json\n"
-                             "  dist-compile rank0.mlir rank1.mlir -o pair.distprog",
-                 .groups = groups,
-                 .group_count = sizeof groups / sizeof *groups};
+                     "standard input), or one\nalready lowered file for each rank. It also takes "
+                     "MLIR's dump, timing and crash\nreproducer flags, as --mlir-NAME or "
+                     "--mlir-NAME=VALUE; dist-opt --help lists them.",
+      .examples = "  dist-compile model.mlir -o model.distprog\n"
+                  "  dist-compile model.mlir --explain --report report.json\n"
+                  "  dist-compile model.mlir --mlir-timing --mlir-print-ir-after=dist-propagate\n"
+                  "  dist-compile rank0.mlir rank1.mlir -o pair.distprog",
+      .groups = groups,
+      .group_count = sizeof groups / sizeof *groups};
   int status;
   if (tool_cli_parse(&cli, argc, argv, &status)) {
     status = check_usage(&cli, &options);
     if (status == TOOL_EXIT_DONE)
       status = run(&options, cli.operands);
   }
+  dist_glue_instruments_destroy(options.instruments);
   tool_cli_release(&cli);
   return status;
 }
