@@ -1,6 +1,6 @@
 // Reshard rules of your own. A rule says how a tensor goes from one layout to another, and knows
-// nothing of MLIR. Add it to a registry, and pass that to dist_opt_main (dist/opt.h); wherever it
-// is suitable it wins over the built-in rules.
+// nothing of MLIR. Add it to a registry, in a library for --rules or in a program that calls
+// dist_opt_main (dist/opt.h); wherever it is suitable it wins over the built-in rules.
 //
 // The planner owns every request, layout, cost and plan; they are valid during the callback. A
 // function that fails returns false or NULL and records why, and the callback should then return
@@ -40,6 +40,10 @@ void dist_registry_destroy(DistRegistry *registry);
 
 // Copies the rule. Returns NULL, or why it was refused: a text that lives as long as the registry.
 const char *dist_registry_add(DistRegistry *registry, const DistRule *rule);
+
+// A library for --rules defines this function, and Dist calls it once. It returns NULL, or why it
+// failed, such as what dist_registry_add returned.
+__attribute__((visibility("default"))) const char *dist_register_rules(DistRegistry *registry);
 
 // --- Requests ---
 

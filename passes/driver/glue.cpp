@@ -2,6 +2,7 @@
 // parser that names its file.
 #include "passes/driver/glue.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/SourceMgr.h>
@@ -172,16 +173,19 @@ void dist_glue_time(DistInstruments *instruments, const char *activity) {
     instruments->activity = instruments->total.nest(activity);
 }
 
-void dist_glue_parse_opt_arguments(int argc, char **argv, MlirDialectRegistry registry,
-                                   const char **out_input, const char **out_output) {
+DistOptArguments dist_glue_parse_opt_arguments(int argc, char **argv,
+                                               MlirDialectRegistry registry) {
+  static llvm::cl::list<std::string> rules(
+      "rules", llvm::cl::value_desc("LIB.so"),
+      llvm::cl::desc("Load reshard rules from a shared library"));
   llvm::cl::SetVersionPrinter([](raw_ostream &out) {
     out << "dist-opt " DIST_VERSION " (MLIR " LLVM_VERSION_STRING ")\n";
   });
   static const auto files = registerAndParseCLIOptions(
       argc, argv, "dist-opt: MLIR's optimizer driver with the dist dialect\n", *unwrap(registry));
   dump_at_pipelines(argv, argc);
-  *out_input = files.first.c_str();
-  *out_output = files.second.c_str();
+  static const auto paths = llvm::map_to_vector(rules, [](auto &path) { return path.c_str(); });
+  return {files.first.c_str(), files.second.c_str(), paths.data(), paths.size()};
 }
 
 bool dist_glue_print_opt_listing(MlirDialectRegistry registry) {

@@ -52,9 +52,14 @@ bool dist_glue_instrument(DistInstruments *instruments, MlirPassManager manager)
 // Counts the time from now on under `activity`. NULL stops that, so that passes can count theirs.
 void dist_glue_time(DistInstruments *instruments, const char *activity);
 
-// mlir-opt's command line. The strings live until the process ends.
-void dist_glue_parse_opt_arguments(int argc, char **argv, MlirDialectRegistry registry,
-                                   const char **out_input, const char **out_output);
+typedef struct DistOptArguments {
+  const char *input, *output;
+  const char *const *rule_paths;
+  size_t rule_path_count;
+} DistOptArguments;
+
+// mlir-opt's command line, with --rules. The strings live until the process ends.
+DistOptArguments dist_glue_parse_opt_arguments(int argc, char **argv, MlirDialectRegistry registry);
 // Whether the command line asked for a listing, which is then printed, instead of a run.
 bool dist_glue_print_opt_listing(MlirDialectRegistry registry);
 // The rest of mlir-opt. `source` ends in a zero. With `replace`, the output goes to a new file that

@@ -3,6 +3,7 @@
 
 #include "passes/driver/glue.h"
 #include "passes/driver/pipelines.h"
+#include "passes/driver/rules.h"
 #include "passes/driver/source.h"
 
 #include <limits.h>
@@ -42,13 +43,15 @@ static bool run(MlirDialectRegistry registry, const char *input, const char *out
 
 int dist_opt_main(int argc, char **argv, const struct DistRegistry *rules) {
   mlirRegisterAllPasses();
-  DistOptions shared = {.rules = rules};
+  DistOptions shared = {0};
   dist_passes_register(&shared);
   MlirDialectRegistry registry = dist_dialects_create();
-  const char *input = NULL;
-  const char *output = NULL;
-  dist_glue_parse_opt_arguments(argc, argv, registry, &input, &output);
-  bool done = dist_glue_print_opt_listing(registry) || run(registry, input, output);
+  DistOptArguments arguments = dist_glue_parse_opt_arguments(argc, argv, registry);
+  DistRegistry *all_rules = dist_rules_load(rules, arguments.rule_paths, arguments.rule_path_count);
+  shared.rules = all_rules;
+  bool done = all_rules && (dist_glue_print_opt_listing(registry) ||
+                            run(registry, arguments.input, arguments.output));
+  dist_registry_destroy(all_rules);
   mlirDialectRegistryDestroy(registry);
   return done ? 0 : 1;
 }

@@ -42,11 +42,12 @@ static bool plan_move(Pass *pass, const DistLowering *lowering, MlirOperation op
     move->value = input;
     return true;
   }
-  if (!DIST_IS_NULL(dist_op_attr(op, "padded")) && dist_move_try_padded(lowering, move, src))
-    return true;
   DistRequest *request = dist_reshard_request(pass->options.plans, &pass->options, op, index);
   if (!request)
     return false;
+  if (!DIST_IS_NULL(dist_op_attr(op, "padded")) && !dist_request_suits_user_rule(request) &&
+      dist_move_try_padded(lowering, move, src))
+    return true;
   if (!dist_request_plan(request, lowering->rank, lowering->pool, &move->steps))
     return dist_error(move->location, "%s", dist_request_error(request));
   return move->steps.count > 0 || plan_renaming(lowering, move);

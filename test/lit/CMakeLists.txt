@@ -21,3 +21,12 @@ add_executable(my-opt ${PROJECT_SOURCE_DIR}/docs/examples/rule/my-opt.c)
 target_include_directories(my-opt PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(my-opt PRIVATE dist_compiler)
 set_target_properties(my-opt PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+
+# Libraries for --rules.
+add_library(my-rules MODULE ${PROJECT_SOURCE_DIR}/docs/examples/rule/my-opt.c)
+add_library(other-rules MODULE reshard/Inputs/other_rules.c)
+foreach(library my-rules other-rules)
+  target_include_directories(${library} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  set_target_properties(${library} PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/lib)
+endforeach()

@@ -28,6 +28,8 @@ static const ToolOption table[] = {
      .help = "The order of micro-batches (default 1f1b with a backward pass)."},
     {"--checkpoint", "always|except_last|never", TOOL_CHOICE, FIELD(checkpoint),
      .help = "Recompute activations in the backward pass instead of keeping them (default never)."},
+    {"--rules", "LIB.so", TOOL_LIST, FIELD(rules),
+     .help = "Load reshard rules of your own from a shared library. May be repeated."},
     {"--report", "R.json", TOOL_TEXT, FIELD(report),
      .help = "Write each rank's predicted traffic, memory and communication ops."},
     {"--listing", NULL, TOOL_FLAG, FIELD(listing),

@@ -17,6 +17,7 @@ typedef struct ToolCompileOptions {
   int64_t chunks;      // 1
   const char *schedule;
   const char *checkpoint; // "never"
+  ToolList rules;
   const char *report;
   bool listing, explain;
   const char *explain_html;

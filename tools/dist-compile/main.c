@@ -1,5 +1,6 @@
 // dist-compile: lowers a program for every rank, into one file that dist-run or libdistrt loads.
 #include "passes/driver/pipelines.h"
+#include "passes/driver/rules.h"
 #include "passes/emit/compile.h"
 #include "tools/common/compile_options.h"
 #include "tools/common/outputs.h"
@@ -81,7 +82,10 @@ static bool compile(const Options *options, ToolList paths, Streams streams) {
   tool_progress_start(&progress, TOOL_NAME);
   DistCompileJob job = make_job(&options->compile, paths, &progress);
   job.instruments = options->instruments;
-  DistCompilation *compilation = dist_compile(&job);
+  ToolList libraries = options->compile.rules;
+  DistRegistry *rules = dist_rules_load(NULL, libraries.items, libraries.count);
+  job.options.rules = rules;
+  DistCompilation *compilation = rules ? dist_compile(&job) : NULL;
   bool ok =
       compilation &&
       (!streams.program || dist_compilation_write_program(compilation, streams.program)) &&
@@ -91,6 +95,7 @@ static bool compile(const Options *options, ToolList paths, Streams streams) {
        dist_compilation_explain(compilation, options->compile.explain ? streams.text : NULL,
                                 streams.html));
   dist_compilation_destroy(compilation);
+  dist_registry_destroy(rules);
   tool_progress_clear(&progress);
   return ok;
 }
@@ -110,10 +115,15 @@ static int run(const Options *options, ToolList paths) {
   return ok ? TOOL_EXIT_DONE : TOOL_EXIT_FAILED;
 }
 
-static bool is_same_file(const char *one, const char *other) {
+static bool is_among(const char *path, ToolList files) {
   struct stat first, second;
-  return one && other && stat(one, &first) == 0 && stat(other, &second) == 0 &&
-         S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+  if (!path || stat(path, &first) != 0 || !S_ISREG(first.st_mode))
+    return false;
+  for (size_t i = 0; i < files.count; i++)
+    if (stat(files.items[i], &second) == 0 && first.st_dev == second.st_dev &&
+        first.st_ino == second.st_ino)
+      return true;
+  return false;
 }
 
 static bool go_to_one_place(const char *one, const char *other) {
@@ -132,9 +142,8 @@ static int check_usage(const ToolCli *cli, const Options *options) {
     for (size_t earlier = 0; outputs[index] && earlier < index; earlier++)
       if (outputs[earlier] && go_to_one_place(outputs[earlier], outputs[index]))
         return tool_cli_usage_error(cli, "two outputs go to '%s'", outputs[index]);
-    for (size_t input = 0; input < cli->operands.count; input++)
-      if (is_same_file(outputs[index], cli->operands.items[input]))
-        return tool_cli_usage_error(cli, "the output '%s' is also an input", outputs[index]);
+    if (is_among(outputs[index], cli->operands) || is_among(outputs[index], compile->rules))
+      return tool_cli_usage_error(cli, "the output '%s' is also an input", outputs[index]);
   }
   return TOOL_EXIT_DONE;
 }

@@ -62,6 +62,7 @@ bool paths_check(const Options *options, ToolError *error) {
                            options->compile.explain_html};
   const Named all[] = {
       {&options->program, 1, FILE_PROGRAM, false},
+      {options->compile.rules.items, options->compile.rules.count, FILE_PROGRAM, false},
       {options->inputs.items, options->inputs.count, FILE_TENSOR, false},
       {options->params.items, options->params.count, FILE_PARAMS, false},
       {options->outputs.items, options->outputs.count, FILE_TENSOR, true},

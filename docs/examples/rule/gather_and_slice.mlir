@@ -1,4 +1,4 @@
-// RUN: my-opt %s --dist-lower="cur-rank=1 bucket-bytes=0" | FileCheck %s
+// RUN: dist-opt %s --rules %rules --dist-lower="cur-rank=1 bucket-bytes=0" | FileCheck %s
 
 #mesh = #dist.mesh<[x = 2]>
 #rows = #dist.layout<#mesh, [shard(0)]>

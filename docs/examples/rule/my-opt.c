@@ -1,5 +1,5 @@
-// dist-opt with one more rule, for a network whose all-to-all is slow: to cut a small tensor on
-// another dim, gather it and slice.
+// A rule for a network whose all-to-all is slow: to cut a small tensor on another dim, gather it
+// and slice. Build it as a library for --rules, or as a dist-opt that has the rule built in.
 #include <dist/opt.h>
 #include <dist/rule.h>
 #include <stdio.h>
@@ -26,11 +26,16 @@ static bool plan_steps(DistRequest *request, int64_t cur_rank, DistPlan *plan) {
          dist_plan_delegate(plan, dist_request_between(request, whole, dst), "r_to_s");
 }
 
-int main(int argc, char **argv) {
+const char *dist_register_rules(DistRegistry *registry) {
   const DistRule rule = {
       .name = "gather_and_slice", .is_suitable = is_suitable, .plan = plan_steps};
+  return dist_registry_add(registry, &rule);
+}
+
+// A library needs no main.
+int main(int argc, char **argv) {
   DistRegistry *rules = dist_registry_create();
-  const char *problem = rules ? dist_registry_add(rules, &rule) : "out of memory";
+  const char *problem = rules ? dist_register_rules(rules) : "out of memory";
   if (problem)
     fprintf(stderr, "my-opt: %s\n", problem);
   int status = problem ? 1 : dist_opt_main(argc, argv, rules);

@@ -126,6 +126,11 @@ static const DistRule *chosen_rule(DistRequest *request) {
   return request->rule;
 }
 
+bool dist_request_suits_user_rule(DistRequest *request) {
+  return cheapest(request, dist_registry_user_rules(request->options.registry), true) ||
+         has_failed(request);
+}
+
 static const DistRule *named_rule(DistRequest *request, const char *name) {
   const DistRule *rule = name ? dist_registry_find(request->options.registry, name) : NULL;
   if (!rule)

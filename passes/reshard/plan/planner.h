@@ -51,6 +51,9 @@ bool dist_request_plan(DistRequest *request, int64_t cur_rank, DistPool *pool,
 bool dist_request_summarize(DistRequest *request, DistSummary *out_summary);
 const char *dist_request_error(const DistRequest *request);
 
+// Also true after one has failed, so that planning reports it.
+bool dist_request_suits_user_rule(DistRequest *request);
+
 // The most memory that a reshard may take beyond its source and destination: `max_scratch`, or
 // twice its two shards plus 64 KiB if that is less. A plan's intermediates take at most half.
 int64_t dist_scratch_budget(int64_t max_scratch, int64_t src_shard_bytes, int64_t dst_shard_bytes);
