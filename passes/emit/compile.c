@@ -237,8 +237,11 @@ static bool prepare(DistCompilation *compilation) {
   compilation->plans.pool = pool;
   *options = job->options;
   options->plans = &compilation->plans;
-  compilation->program = (DistProgram){
-      .pool = pool, .location = location, .max_scratch = options->max_scratch, .sizes.pool = pool};
+  compilation->program = (DistProgram){.pool = pool,
+                                       .location = location,
+                                       .max_scratch = options->max_scratch,
+                                       .cuda = job->cuda,
+                                       .sizes.pool = pool};
   compilation->explanation = (DistExplanation){.program = &compilation->program,
                                                .source = job->paths[0],
                                                .entry = options->entry,
@@ -295,8 +298,7 @@ bool dist_compilation_write_program(DistCompilation *compilation, FILE *stream) 
   show_progress(compilation, "writing the program", 0, 0);
   void *bytes = NULL;
   size_t size = 0;
-  bool ok = library && dist_encode_program(&compilation->program, library, compilation->job->cuda,
-                                           &bytes, &size);
+  bool ok = library && dist_encode_program(&compilation->program, library, &bytes, &size);
   if (ok)
     fwrite(bytes, 1, size, stream);
   free(bytes);

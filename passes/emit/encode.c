@@ -245,13 +245,13 @@ static bool encode(DistEncoder *encoder, Distrt__Pb__Program *file) {
   return ok && !encoder->pool->exhausted && !encoder->program->pool->exhausted;
 }
 
-bool dist_encode_program(DistProgram *program, Distrt__Pb__Library *library, bool cuda,
-                         void **out_bytes, size_t *out_size) {
+bool dist_encode_program(DistProgram *program, Distrt__Pb__Library *library, void **out_bytes,
+                         size_t *out_size) {
   DistPool pool = {0};
   DistEncoder encoder = {.program = program, .pool = &pool, .library = library};
   Distrt__Pb__Program file = DISTRT__PB__PROGRAM__INIT;
   file.producer = "dist-compile " DIST_VERSION;
-  file.target = cuda ? DISTRT__PB__TARGET__CUDA : DISTRT__PB__TARGET__CPU;
+  file.target = program->cuda ? DISTRT__PB__TARGET__CUDA : DISTRT__PB__TARGET__CPU;
   file.max_scratch = (uint64_t)program->max_scratch;
   file.library = library->n_routines ? library : NULL;
   bool ok = encode(&encoder, &file);

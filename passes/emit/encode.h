@@ -6,8 +6,8 @@
 #include "runtime/format/program.pb-c.h"
 
 // The bytes of a whole file, which the caller frees. False when out of memory.
-bool dist_encode_program(DistProgram *program, Distrt__Pb__Library *library, bool cuda,
-                         void **out_bytes, size_t *out_size);
+bool dist_encode_program(DistProgram *program, Distrt__Pb__Library *library, void **out_bytes,
+                         size_t *out_size);
 
 // The rest is shared by encode.c and encode_rank.c. Running out of memory gives a zero or NULL, and
 // shows in the pool.

@@ -153,6 +153,7 @@ typedef struct DistProgram {
   DistPool *pool;
   MlirLocation location;
   int64_t max_scratch;
+  bool cuda;
   size_t world;
   DistRankProgram *ranks;
   DIST_VECTOR(DistTensor) tensors[2]; // by DistSide

@@ -270,7 +270,7 @@ static bool choose(Set *set) {
   for (const DistStaging *member = set->members; member < set->members + set->count; member++) {
     member->transfer->rounds = rounds;
     member->transfer->staging_bytes = dist_staging_bytes(member, nominal_rounds);
-    member->transfer->messages = dist_staging_messages(member);
+    member->transfer->messages = dist_staging_messages(set->program, member);
   }
   return dist_program_check_sizes(set->program, set->first->location);
 }

@@ -1,5 +1,7 @@
 #include "passes/emit/staging.h"
 
+#include "passes/emit/usage.h"
+
 int64_t dist_route_nominal_count(DistProgram *program, const DistBoxRoute *route) {
   int64_t count = dist_program_nominal(
       program, dist_size_product(&program->sizes, route->extents, route->dim_count));
@@ -129,10 +131,12 @@ int64_t dist_staging_collective_floor(const DistStaging *staging, DistPool *pool
   return least.parts ? dist_staging_bytes(&least, 2) : 0;
 }
 
-int64_t dist_staging_messages(const DistStaging *staging) {
+int64_t dist_staging_messages(const DistProgram *program, const DistStaging *staging) {
   const DistInstruction *transfer = staging->transfer;
-  if (transfer->kind == DIST_BROADCAST || transfer->kind == DIST_REDUCE)
+  if (dist_collective_is_chain(program, transfer))
     return 1;
+  if (transfer->kind == DIST_REDUCE)
+    return (int64_t)transfer->group->count - (transfer->rank == transfer->root);
   if (transfer->group)
     return ((int64_t)transfer->group->count - 1) * (transfer->kind == DIST_ALLREDUCE ? 2 : 1);
   int64_t sends = 0;

@@ -21,7 +21,7 @@ int64_t dist_staging_bytes(const DistStaging *staging, int64_t rounds);
 // The staging bytes of a collective whose tiles have one element each.
 int64_t dist_staging_collective_floor(const DistStaging *staging, DistPool *pool);
 // The messages that the rank sends in one round, counting a collective as a ring or chain.
-int64_t dist_staging_messages(const DistStaging *staging);
+int64_t dist_staging_messages(const DistProgram *program, const DistStaging *staging);
 
 // The elements of a route, after its part, when every `?` is 1.
 int64_t dist_route_nominal_count(DistProgram *program, const DistBoxRoute *route);

@@ -1,5 +1,6 @@
 #include "passes/emit/usage.h"
 
+#include "passes/emit/encode.h"
 #include "passes/emit/staging.h"
 #include "runtime/format/code.h"
 
@@ -23,22 +24,56 @@ static int64_t route_bytes(DistProgram *program, const DistBoxRoute *route) {
   return dist_route_nominal_count(program, route) * dist_element_info(route->type)->bytes;
 }
 
-// The runtime has the ring model. To it the collective's tensors are one run of bytes.
-static DistrtTraffic collective_traffic(DistProgram *program, const DistInstruction *collective) {
-  DistrtPart bytes = {0};
-  for (size_t index = 0; index < collective->member_count; index++) {
-    const DistMember *member = &collective->members[index];
-    bytes.count += dist_program_nominal(program, dist_member_count(&program->sizes, member)) *
-                   dist_view_element_bytes(dist_member_whole(member));
+// A collective as the runtime will see it, with none of its tensors yet.
+static DistrtTransfer runtime_form(const DistProgram *program, const DistInstruction *collective) {
+  return (DistrtTransfer){.kind = (DistrtTransferKind)collective->kind,
+                          .type =
+                              (DistrtType)dist_view_type(dist_member_whole(collective->members)),
+                          .reduce = (DistrtReduce)dist_encode_reduce(collective->reduce),
+                          .member_count = (int)collective->group->count,
+                          .self = position_in(collective->group, collective->rank),
+                          .root = position_in(collective->group, collective->root),
+                          .on_gpu = program->cuda};
+}
+
+static DistrtTraffic member_traffic(DistProgram *program, DistrtTransfer transfer,
+                                    const DistMember *member) {
+  const DistView *whole = dist_member_whole(member);
+  const int64_t *cuts = member->split ? member->split : member->concat;
+  int64_t extents[DIST_MAX_DIMS], strides[DIST_MAX_DIMS] = {0};
+  uint32_t tiles[DIST_MAX_DIMS];
+  DistrtView view = {.dim_count = (int)whole->rank,
+                     .extents = extents,
+                     .strides = strides,
+                     .count = dist_program_nominal(
+                         program, dist_size_product(&program->sizes, whole->extents, whole->rank))};
+  for (size_t dim = 0; dim < whole->rank; dim++) {
+    extents[dim] = dist_program_nominal(program, whole->extents[dim]);
+    tiles[dim] = cuts ? (uint32_t)cuts[dim] : 1;
   }
-  return distrt_transfer_traffic(
-      &(DistrtTransfer){.kind = (DistrtTransferKind)collective->kind,
-                        .type = DISTRT_UI8,
-                        .part_count = 1,
-                        .parts = &bytes,
-                        .member_count = (int)collective->group->count,
-                        .self = position_in(collective->group, collective->rank),
-                        .root = position_in(collective->group, collective->root)});
+  DistrtPart part = {&view, &view, member->split ? tiles : NULL, member->concat ? tiles : NULL,
+                     dist_program_nominal(program, dist_member_count(&program->sizes, member))};
+  transfer.parts = &part;
+  transfer.part_count = 1;
+  return distrt_transfer_traffic(&transfer);
+}
+
+static DistrtTraffic collective_traffic(DistProgram *program, const DistInstruction *collective) {
+  DistrtTransfer transfer = runtime_form(program, collective);
+  DistrtTraffic traffic = {0, 0};
+  for (size_t index = 0; index < collective->member_count; index++) {
+    DistrtTraffic more = member_traffic(program, transfer, &collective->members[index]);
+    traffic.sent_bytes = dist_saturating_add(traffic.sent_bytes, more.sent_bytes);
+    traffic.received_bytes = dist_saturating_add(traffic.received_bytes, more.received_bytes);
+  }
+  return traffic;
+}
+
+bool dist_collective_is_chain(const DistProgram *program, const DistInstruction *collective) {
+  if (collective->kind != DIST_REDUCE)
+    return collective->kind == DIST_BROADCAST;
+  DistrtTransfer transfer = runtime_form(program, collective);
+  return !distrt_reduces_by_shares(&transfer);
 }
 
 static DistrtTraffic exchange_traffic(DistProgram *program, const DistInstruction *exchange) {
@@ -88,7 +123,7 @@ static void visit_collective(DistProgram *program, const DistInstruction *collec
                              DistSendVisitor *visit, void *state) {
   const DistGroup *group = collective->group;
   int64_t sent = collective_traffic(program, collective).sent_bytes;
-  bool chain = collective->kind == DIST_BROADCAST || collective->kind == DIST_REDUCE;
+  bool chain = dist_collective_is_chain(program, collective);
   int64_t peers = chain ? 1 : (int64_t)group->count - 1;
   size_t self = (size_t)position_in(group, collective->rank);
   for (int64_t peer = 0; peer < peers; peer++)

@@ -17,8 +17,11 @@ DistUsage dist_rank_usage(DistProgram *program, const DistRankProgram *rank);
 // All that the runtime holds for a rank: its buffers and its staging.
 int64_t dist_rank_arena_bytes(DistProgram *program, const DistRankProgram *rank, DistUsage usage);
 
+// Whether it is a broadcast or a reduce that goes from each member to the next.
+bool dist_collective_is_chain(const DistProgram *program, const DistInstruction *collective);
+
 // Visits what an instruction sends to each peer. A collective's bytes are shared evenly among the
-// other members, except that a broadcast or reduce passes them along its chain.
+// other members, unless it is a chain.
 typedef void DistSendVisitor(void *state, uint32_t from, uint32_t to, int64_t bytes);
 void dist_visit_sends(DistProgram *program, const DistInstruction *instruction,
                       DistSendVisitor *visit, void *state);

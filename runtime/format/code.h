@@ -76,6 +76,7 @@ typedef struct DistrtTransfer {
   int member_count;
   const uint32_t *members;
   int self, root; // positions in `members`
+  bool on_gpu;
 } DistrtTransfer;
 
 typedef struct DistrtCopy {
@@ -166,7 +167,17 @@ typedef struct DistrtTraffic {
   int64_t sent_bytes, received_bytes;
 } DistrtTraffic;
 
-// The payload of an exchange, or of a collective as a ring or chain would move it.
+// Whether each member reduces one share of the tensor from all its terms. An allreduce does. A
+// reduce is a chain, which moves less, unless that would round f16 or bf16 at each hop on the host.
+bool distrt_reduces_by_shares(const DistrtTransfer *transfer);
+
+// The hops before this rank in a chain, which starts at a broadcast's root and ends at a reduce's.
+static inline int distrt_chain_depth(const DistrtTransfer *transfer) {
+  int members = transfer->member_count, first = transfer->root + (transfer->kind == DISTRT_REDUCE);
+  return (transfer->self - first + members) % members;
+}
+
+// The payload that this rank sends and receives.
 DistrtTraffic distrt_transfer_traffic(const DistrtTransfer *transfer);
 
 #endif

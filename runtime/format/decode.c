@@ -195,6 +195,7 @@ static DistrtStatus decode_group(const DistrtRankCode *code, const Distrt__Pb__T
   const Distrt__Pb__Group *group = code->program->groups[source->group];
   bool rooted = transfer->kind == DISTRT_BROADCAST || transfer->kind == DISTRT_REDUCE;
   transfer->group = (int)source->group;
+  transfer->on_gpu = code->program->target == DISTRT__PB__TARGET__CUDA;
   transfer->member_count = (int)group->n_ranks;
   transfer->members = group->ranks;
   transfer->self = position_in(group, (uint32_t)code->rank);

@@ -269,6 +269,11 @@ static uint64_t collective_slots(DistrtStagingCollective collective, uint64_t me
   return members + peers * (packs + unpacks);
 }
 
+static uint64_t piece_slot(const DistrtStagingPart *part, uint64_t count, uint64_t rounds) {
+  uint64_t piece = distrt_staging_piece(count, part->element_size, (DistrtCut){rounds, UINT64_MAX});
+  return slot_size(multiply(piece, part->element_size));
+}
+
 uint64_t distrt_staging_collective_bytes(DistrtStagingCollective collective, uint32_t members,
                                          const DistrtStagingPart *parts, size_t part_count,
                                          uint64_t rounds) {
@@ -283,15 +288,19 @@ uint64_t distrt_staging_collective_bytes(DistrtStagingCollective collective, uin
     bool shared = fused && is_small(count - (has_owners && count), part->element_size);
     uint64_t slots = collective_slots(collective, members, fused, shared || part->read_strided,
                                       shared || part->write_strided);
-    uint64_t piece =
-        distrt_staging_piece(count, part->element_size, (DistrtCut){rounds, UINT64_MAX});
-    uint64_t size = slot_size(multiply(piece, part->element_size));
+    uint64_t size = piece_slot(part, count, rounds);
     if (collective == DISTRT_STAGING_ALLREDUCE && members == 2 && !fused && rounds <= 1) {
       // A pair may swap whole tensors: one slot of twice the size, and another to pack into.
       slots += part->read_strided;
       size = slot_size(multiply(size, 2)) / 2;
     }
-    bytes = add(bytes, multiply(slots, size));
+    // A reduce may go as a chain instead, where a member holds the piece that comes and the one
+    // that goes.
+    uint64_t chain = collective == DISTRT_STAGING_REDUCE
+                         ? multiply(members > 2 ? 2 : 1, piece_slot(part, part->count, rounds))
+                         : 0;
+    size = multiply(slots, size);
+    bytes = add(bytes, size > chain ? size : chain);
   }
   // Short pieces that share a slot may make it long enough to be aligned.
   if (fused && bytes >= ALIGNED_SLOT_BYTES)

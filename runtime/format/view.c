@@ -1,4 +1,4 @@
-// Arithmetic on resolved views and transfers.
+// Arithmetic on resolved views.
 #include "runtime/format/code.h"
 
 DistrtView distrt_view_tile(const DistrtView *view, const uint32_t *tiles, int member,
@@ -46,33 +46,4 @@ bool distrt_copy_is_idle(const DistrtCopy *copy, char *const *buffers) {
     if (!stays_in_place(&copy->routes[i], buffers))
       return false;
   return true;
-}
-
-DistrtTraffic distrt_transfer_traffic(const DistrtTransfer *transfer) {
-  DistrtTraffic traffic = {0, 0};
-  if (transfer->kind == DISTRT_EXCHANGE) {
-    for (int i = 0; i < transfer->route_count; i++) {
-      const DistrtRoute *route = &transfer->routes[i];
-      int64_t bytes = route->count * (int64_t)distrt_type_size(route->type);
-      traffic.sent_bytes += bytes * route->to_count;
-      traffic.received_bytes += bytes * route->from_count;
-    }
-    return traffic;
-  }
-  int64_t bytes = 0, n = transfer->member_count;
-  for (int i = 0; i < transfer->part_count; i++)
-    bytes += transfer->parts[i].count * (int64_t)distrt_type_size(transfer->type);
-  // A chain starts at the root of a broadcast and ends at the root of a reduce.
-  int64_t hops_from_root = (transfer->self - transfer->root + n) % n;
-  switch (transfer->kind) {
-  case DISTRT_BROADCAST:
-    return (DistrtTraffic){hops_from_root == n - 1 ? 0 : bytes, hops_from_root == 0 ? 0 : bytes};
-  case DISTRT_REDUCE:
-    return (DistrtTraffic){hops_from_root == 0 ? 0 : bytes, hops_from_root == 1 % n ? 0 : bytes};
-  case DISTRT_ALLREDUCE:
-    bytes = distrt_share(2 * bytes, n - 1, n);
-    return (DistrtTraffic){bytes, bytes};
-  default:
-    return (DistrtTraffic){bytes * (n - 1), bytes * (n - 1)};
-  }
 }

@@ -157,7 +157,7 @@ def test_checkpointing_needs_no_sharding(dist):
 def test_hybrid_sharding_reduces_the_shards_across_replicas(dist):
     report = check_step(dist, mesh="replica = 2, dp = 2", ranks=4, width=8)
     assert report["ops"] == {"dist.allgather": 4, "dist.reduce_scatter": 3, "dist.allreduce_sum": 4}
-    layer, weight, loss = 4 * (8 * 8 + 8), 4 * 8 * 8, 6
+    layer, weight, loss = 4 * (8 * 8 + 8), 4 * 8 * 8, 4
     gathers, scatters, across_replicas = (3 * layer + weight) / 2, 3 * layer / 2, 3 * layer / 2
     assert report["sent_bytes"] == gathers + scatters + across_replicas + loss
 
@@ -234,5 +234,5 @@ def test_mixed_precision_gathers_the_narrow_copies(dist, checkpoint):
     np.testing.assert_array_equal(got, [x * a * b * c, x * a * b * c * b * a])
     rank = dist.load("report.json")["ranks"][0]
     assert rank["ops"] == {"dist.allgather": 3}
-    # Five gathered tensors, from each of two peers, in pieces of two elements of two bytes.
-    assert rank["received_bytes"] == 5 * 2 * 2 * 2
+    # Of each of five gathered tensors, the three elements of two bytes that the peers have.
+    assert rank["received_bytes"] == 5 * 3 * 2

@@ -1,23 +1,11 @@
-# Tests of the back ends that pass messages. All but the first need several processes or a choice of
-# GPU, so test/e2e/test_{mpi,nccl,backends}.py start them.
+# Tests of the nccl back end. All but the first need several processes or a choice of GPU, so
+# test/e2e/test_nccl.py starts them.
 dist_unit_test(staging_test SOURCES staging_test.c LIBS distrt_staged runtime_test_support distrt)
-
-function(dist_test_client name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBS")
-  add_executable(${name} ${arg_SOURCES})
-  target_link_libraries(${name} PRIVATE ${arg_LIBS})
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
-endfunction()
-set(check_main ${PROJECT_SOURCE_DIR}/test/unit/main.c)
 
 if(NOT TARGET distrt_mpi)
   return()
 endif()
 find_package(MPI REQUIRED COMPONENTS C)
-dist_test_client(overlap_test SOURCES overlap_test.c ${check_main} LIBS runtime_test_support distrt)
-dist_test_client(mpi_test SOURCES mpi_test.c ${check_main}
-                 LIBS runtime_test_support distrt distrt_host MPI::MPI_C ${CMAKE_DL_LIBS})
-target_compile_definitions(mpi_test PRIVATE MPI_MODULE="$<TARGET_FILE:distrt_mpi>")
 
 if(NOT TARGET distrt_nccl)
   return()

@@ -9,6 +9,7 @@ typedef struct Mpi {
   DistrtEngine engine;
   DistrtProgress progress;
   int64_t launched_before_run;
+  int counted; // this run's transfers whose traffic the rank has been given
 } Mpi;
 
 static void mpi_destroy(void *state) {
@@ -86,11 +87,11 @@ static DistrtStatus mpi_progress(void *state, DistrtRank *rank) {
 static DistrtStatus mpi_launch(void *state, DistrtRank *rank, const DistrtInstruction *launched) {
   Mpi *mpi = state;
   int index = launched->transfer.index;
-  const DistrtMpiTransfer *transfer = &mpi->engine.transfers[index];
-  rank->traffic.sent_bytes += transfer->traffic.sent_bytes;
-  rank->traffic.received_bytes += transfer->traffic.received_bytes;
-  if (index == 0)
+  mpi->engine.transfers[index].traffic = (DistrtTraffic){0, 0};
+  if (index == 0) {
     mpi->launched_before_run = mpi->engine.launched;
+    mpi->counted = 0;
+  }
   atomic_store_explicit(&mpi->engine.launched, mpi->launched_before_run + index + 1,
                         memory_order_release);
   if (!mpi->engine.overlaps_compute[index])
@@ -101,11 +102,16 @@ static DistrtStatus mpi_launch(void *state, DistrtRank *rank, const DistrtInstru
 }
 
 static DistrtStatus mpi_wait(void *state, DistrtRank *rank, const DistrtInstruction *awaited) {
-  (void)rank;
   Mpi *mpi = state;
   int64_t goal = mpi->launched_before_run + awaited->transfer.index + 1;
-  return mpi->progress.running ? distrt_progress_complete(&mpi->progress, goal)
-                               : distrt_engine_complete(&mpi->engine, goal);
+  DISTRT_TRY(mpi->progress.running ? distrt_progress_complete(&mpi->progress, goal)
+                                   : distrt_engine_complete(&mpi->engine, goal));
+  for (; mpi->counted <= awaited->transfer.index; mpi->counted++) {
+    DistrtTraffic traffic = mpi->engine.transfers[mpi->counted].traffic;
+    rank->traffic.sent_bytes += traffic.sent_bytes;
+    rank->traffic.received_bytes += traffic.received_bytes;
+  }
+  return NULL;
 }
 
 const DistrtBackend distrt_backend = {

@@ -18,6 +18,16 @@ static DistrtLending lending_for(const DistrtEngine *engine, const DistrtTransfe
   return (DistrtLending){engine->neighbours->near, copies ? LENT_COPY_BYTES : 0};
 }
 
+// A program may have been planned with room for one piece of a reduce. Its chain takes two in each
+// lane, so under a low limit they are shorter.
+static uint64_t longest_piece(const DistrtEngine *engine, const DistrtTransfer *transfer,
+                              uint64_t usual) {
+  if (transfer->kind != DISTRT_REDUCE || !engine->max_scratch)
+    return usual;
+  uint64_t room = engine->max_scratch / 2 / DISTRT_LANES / (uint64_t)transfer->part_count;
+  return room < sizeof(int64_t) ? sizeof(int64_t) : room < usual ? room : usual;
+}
+
 static int64_t most_requests(const DistrtPlan *plan) {
   int64_t count = (int64_t)plan->staging.link_count * DISTRT_MPI_EAGER_PARTS;
   for (int r = 0; r < plan->route_count; r++) {
@@ -33,10 +43,9 @@ static DistrtStatus prepare_transfer(DistrtEngine *engine, const DistrtTransfer 
   DistrtMpiTransfer *transfer = &engine->transfers[source->index];
   DistrtLending lending = lends ? lending_for(engine, source) : (DistrtLending){0};
   bool shortens = lends && engine->neighbours->one_host && !lending.least_bytes;
-  DISTRT_TRY(distrt_plan_update(&transfer->plan, source, shortens ? LENT_PIECE_BYTES : PIECE_BYTES,
-                                lending));
+  uint64_t piece = longest_piece(engine, source, shortens ? LENT_PIECE_BYTES : PIECE_BYTES);
+  DISTRT_TRY(distrt_plan_update(&transfer->plan, source, piece, lending));
   transfer->tagged = !source->uncoalesced || source->rounds > 1;
-  transfer->traffic = distrt_transfer_traffic(source);
   for (DistrtMpiLane *lane = engine->lanes; lane < engine->lanes + DISTRT_LANES; lane++)
     if (!distrt_lane_reserve(&lane->addresses, &transfer->plan) ||
         !distrt_loans_reserve(&lane->loans, &transfer->plan) ||
@@ -151,6 +160,8 @@ static DistrtStatus post(const DistrtEngine *engine, DistrtMpiLane *lane, bool s
     DistrtMessage message = distrt_lane_message(&lane->addresses, m);
     if (!message.bytes)
       continue;
+    DistrtTraffic *traffic = &engine->transfers[engine->current].traffic;
+    *(sends ? &traffic->sent_bytes : &traffic->received_bytes) += message.bytes;
     if (lane->addresses.plan->staging.messages[m].lent)
       DISTRT_TRY(distrt_loans_open(&lane->loans, engine->neighbours, sends, m, tag, &message));
     DISTRT_TRY(distrt_requests_post(&lane->requests, engine->channel->comm, sends, message.peer,

@@ -8,7 +8,7 @@
 
 typedef struct DistrtMpiTransfer {
   DistrtPlan plan;
-  DistrtTraffic traffic;
+  DistrtTraffic traffic; // counted as its messages are posted
   bool tagged;
 } DistrtMpiTransfer;
 

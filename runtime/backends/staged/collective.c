@@ -1,5 +1,5 @@
-// Every reduction is made by one rank from all the terms, so f16 and bf16 are rounded once and
-// replicas get the same bits. format/staging.c bounds the slots that these routes take.
+// Replicas get the same bits, and sums of f16 and bf16 are rounded once. format/staging.c bounds
+// the slots that these routes take, and format/traffic.c predicts their bytes.
 #include "runtime/backends/staged/collective.h"
 
 #include <limits.h>
@@ -99,16 +99,18 @@ static void lower_alltoall(Lowering *lowering, const DistrtPart *part) {
   lender->count = 0;
 }
 
-// A chain from the root, which the rounds turn into a pipeline.
-static void lower_broadcast(Lowering *lowering, const DistrtPart *part) {
+// A broadcast or a reduce from each member to the next, which the rounds turn into a pipeline.
+static void lower_chain(Lowering *lowering, const DistrtPart *part) {
   const DistrtTransfer *transfer = lowering->transfer;
-  int members = transfer->member_count;
-  int depth = (transfer->self - transfer->root + members) % members;
+  int members = transfer->member_count, depth = distrt_chain_depth(transfer);
   DistrtRoute *route = add_route(lowering, depth, 0, part->count);
-  route->write = part->output;
-  if (depth == 0)
-    route->read = part->input;
-  else
+  bool reduces = transfer->kind == DISTRT_REDUCE, is_root = transfer->self == transfer->root;
+  route->read = reduces || is_root ? part->input : NULL;
+  route->write = !reduces || is_root ? part->output : NULL;
+  route->reduce = transfer->reduce;
+  if (reduces && is_root)
+    route->scale = transfer->scale;
+  if (depth > 0)
     receive_from(lowering, route, (transfer->self + members - 1) % members);
   if (depth < members - 1)
     send_to(lowering, route, (transfer->self + 1) % members);
@@ -170,8 +172,8 @@ static void lower_part(Lowering *lowering, const DistrtPart *part) {
     lower_reduce_scatter(lowering, part);
   else if (transfer->kind == DISTRT_ALLTOALL)
     lower_alltoall(lowering, part);
-  else if (transfer->kind == DISTRT_BROADCAST)
-    lower_broadcast(lowering, part);
+  else if (!distrt_reduces_by_shares(transfer))
+    lower_chain(lowering, part);
   else if (transfer->kind == DISTRT_ALLREDUCE && transfer->member_count == 2 &&
            transfer->part_count == 1)
     lower_pair_allreduce(lowering, part);

@@ -68,7 +68,8 @@ START_TEST(allreduce_averages_in_place) {
     for (int64_t i = 0; i < 999; i++)
       job_expect(job, rank, 0, i, job_reduced(job, &group, DISTRT_REDUCE_SUM, 0, i) / 4);
     const DistrtStats *stats = distrt_session_stats(job->session, rank);
-    ck_assert_int_le(llabs(stats->sent_bytes - 2 * 1998 * (_i - 1) / _i), 1);
+    int64_t share = 999 * (rank + 1) / _i - 999 * rank / _i;
+    ck_assert_int_eq(stats->sent_bytes, 2 * (999 - share + share * (_i - 1)));
     ck_assert_int_eq(stats->op_count, 1);
     ck_assert_str_eq(stats->ops[0].name, "dist.allreduce");
   }
