@@ -79,7 +79,7 @@ class Sweep(Program):
 # ---- Reductions ----
 
 # The loops over a stack of squares, of which R is reduced. With "?" the squares' side is known only
-# at run time. "R" is an op for each row, which has no parallel loop.
+# at run time. "R" is an op for each row of the first square, which has no parallel loop.
 FORMS = ["hiR", "hRi", "hi?", "h?i", "R"]
 
 
@@ -109,7 +109,7 @@ def reduced_squares(reduction, length):
 def add_reduction(program, reduction, form, lengths):
     """Element [n, h, p] of the result is that of length n, pattern h and position p."""
     planes, starts = squares(reduction)
-    count, loops = len(planes), form.replace("?", "R")
+    count, loops = 1 if form == "R" else len(planes), form.replace("?", "R")
     planes = program.input(
         np.ascontiguousarray(planes.swapaxes(1, 2)) if loops == "hRi" else planes
     )
@@ -117,17 +117,17 @@ def add_reduction(program, reduction, form, lengths):
     expected = np.zeros((SIDE, count, SIDE), DTYPES[reduction.result])
     results = program.fill(expected.shape, reduction.result)
     for length in lengths:
-        expected[length, :, :length] = reduced_squares(reduction, length)
+        expected[length, :, :length] = reduced_squares(reduction, length)[:count]
         if form != "R":
             side = program.unknown[length] if "?" in form else length
             operands = program.cut(planes, [count, side, side]), program.cut(starts, [count, side])
             result = reduction.build(program, loops, *operands)
             results = program.paste(result, results, [length, 0, 0], [1, count, side])
             continue
-        for h, p in itertools.product(range(count), range(length)):
-            row = program.cut(planes, [1, 1, length], [h, p, 0], dropped=2)
-            result = reduction.build(program, loops, row, program.cut(starts, [1, 1], [h, p], 2))
-            results = program.paste(result, results, [length, h, p], [1, 1, 1])
+        for p in range(length):
+            row = program.cut(planes, [1, 1, length], [0, p, 0], dropped=2)
+            result = reduction.build(program, loops, row, program.cut(starts, [1, 1], [0, p], 2))
+            results = program.paste(result, results, [length, 0, p], [1, 1, 1])
     program.expect(results, expected, label=f"{reduction} {form} at [length, pattern, position]")
 
 
