@@ -1,8 +1,9 @@
 """Small programs that several tests of dist-run share."""
 
-from oracle import Layout, Partial, Replicate, Shard, reshard_program
+from oracle import DTYPES, Layout, Partial, Replicate, Shard, reshard_program, tensor_type
 
 ROWS, COLUMNS = Layout([2], Shard(0)), Layout([2], Shard(1))
+ALONE = Layout([1], Replicate())
 
 
 def rows_to_columns(shape=(6, 4), element="f32"):
@@ -30,3 +31,19 @@ func.func @main(%w: !t {{dist.name = "w", dist.layout = {layout}}},
   return %loss, %next : tensor<f32>, !t
 }}
 """
+
+
+def state_dict(tensors, source=ALONE, destination=None):
+    """Returns each argument under its name, resharded. `tensors` maps a name to an array of its
+    type, and a layout may be a function of the name."""
+    arguments, results, lines = [], [], []
+    for i, (name, array) in enumerate(tensors.items()):
+        [element] = [element for element, dtype in DTYPES.items() if dtype == array.dtype]
+        tensor = tensor_type(array.shape, element)
+        start, end = (x(name) if callable(x) else x for x in (source, destination or source))
+        arguments.append(f'%x{i}: {tensor} {{dist.name = "{name}", dist.layout = {start}}}')
+        results.append((f"%y{i}", tensor, f'{tensor} {{dist.name = "{name}"}}'))
+        lines.append(f"%y{i} = dist.reshard %x{i} : {tensor} to {end}\n")
+    values, types, named = (", ".join(column) for column in zip(*results, strict=True))
+    body = "".join(lines) + f"return {values} : {types}"
+    return f"func.func @main({', '.join(arguments)}) -> ({named}) {{\n{body}\n}}\n"

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 from oracle import reshard_program
-from programs import COLUMNS, allreduce, rows_to_columns, training
+from programs import COLUMNS, ROWS, allreduce, rows_to_columns, state_dict, training
 
 MATRIX = np.arange(24, dtype=np.float32).reshape(6, 4)
 NAMED = rows_to_columns().replace("%x0: tensor<6x4xf32>", '%x0: tensor<6x4xf32> {dist.name = "w"}')
@@ -141,7 +141,7 @@ def test_bad_input(dist, name):
 
 
 BAD_PARAMS = {
-    "type": ({"w": MATRIX.astype(np.float16)}, 'argument 0 ("w") must be tensor<6x4xf32>'),
+    "type": ({"w": MATRIX.astype(np.float64)}, 'argument 0 ("w") must be tensor<6x4xf32>'),
     "foreign type": ({"w": MATRIX.astype(np.uint32)}, "holds tensor<6x4xU32>"),
     "shape": ({"w": MATRIX[:5]}, "w.st holds tensor<5x4xf32>"),
     "name": ({"v": MATRIX}, 'w.st has no tensor for argument 0 ("w")'),
@@ -170,6 +170,7 @@ def test_bad_params(dist, name):
         ("--input-shards=none", "none is not a directory"),
         ("--input-shards=.", "there is no ./arg0.rank0.npy"),
         ("--random-inputs --save-params=w.st", "nothing to save"),
+        ("--random-inputs --save-shards=new/s", "--save-shards has nothing to save"),
     ],
 )
 def test_wrong_set_of_files(dist, words, message):
@@ -196,6 +197,31 @@ def test_unwritable_outputs_are_refused_before_the_run(dist, flag, message):
     (dist.folder / "link").symlink_to("t.json")
     flags = ["--input=x.npy", "--steps=2000000000", "--trace=t.json", "--output-shards=out", flag]
     assert message in dist.run(dist.compile(rows_to_columns()), *flags, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "backend"),
+    [
+        ("--output=in/arg0.rank1.npy", "local"),
+        ("--output=in/arg0.rank1.npy", "mpi"),
+        ("--output=elsewhere.npy", "local"),
+        ("--stats=in/../in/arg0.rank0.npy", "local"),
+        ("--save-params=in/arg0.rank0.npy", "local"),
+        ("--output-shards=out", "mpi"),
+        ("--input=in/result0.rank0.npy --output-shards=in", "local"),
+    ],
+)
+def test_shards_neither_replace_inputs_nor_are_replaced(dist, words, backend):
+    dist.write("in/arg0.rank0.npy", MATRIX[:3])
+    dist.write("elsewhere.npy", MATRIX[3:])
+    dist.write("in/result0.rank0.npy", MATRIX)
+    (dist.folder / "out").mkdir()
+    for link in ("in/arg0.rank1.npy", "out/result0.rank1.npy"):
+        (dist.folder / link).symlink_to("../elsewhere.npy")
+    program = dist.compile(state_dict({"w": MATRIX}, ROWS))
+    flags = ["--input-shards=in", *words.split()]
+    done = dist.run(program, *flags, status=1, backend=backend, ranks=2)
+    assert done.stderr.count("would replace an input") == 1
 
 
 def test_a_report_is_an_output_too(dist):

@@ -11,6 +11,7 @@ test/fuzz/found/TARGET/, and every build's tests replay it.
 
 import argparse
 import io
+import json
 import os
 import subprocess
 import sys
@@ -60,6 +61,15 @@ def npy_seeds(build: Path) -> Iterator[bytes]:
 def safetensors_seeds(build: Path) -> Iterator[bytes]:
     yield safetensors.numpy.save({"a": ARRAYS[0]})
     yield safetensors.numpy.save({"a": ARRAYS[2], "b": ARRAYS[3]}, {"format": "pt"})
+    boxes = [{"offset": [i, 0, 0], "size": [1, 3, 4], "at": [1 - i, 0, 0]} for i in (0, 1)]
+    partial = {"reduce": "sum", "term": 0, "terms": 1, "divisor": 1}
+    tensors = {"a": {"shape": [2, 3, 4], "boxes": boxes, "partial": partial}}
+    shard = {"version": 1, "file": 0, "files": 1, "digest": "0", "tensors": tensors}
+    yield safetensors.numpy.save({"a": ARRAYS[0]}, {"dist.shards": json.dumps(shard)})
+    for save in (np.savez, np.savez_compressed):
+        stream = io.BytesIO()
+        save(stream, a=ARRAYS[0], b=ARRAYS[1])
+        yield stream.getvalue()
 
 
 def program_seeds(build: Path) -> Iterator[bytes]:

@@ -1,25 +1,43 @@
-// The input is a safetensors file.
-#include "tools/dist-run/files/safetensors.h"
+// The input is a file for --params: safetensors, a saved shard, or .npz.
 #include "test/fuzz/stored.h"
+#include "tools/dist-run/files/catalog.h"
+
+// A shard or a compressed file may claim any size.
+enum { MOST_ELEMENTS = 1 << 16 };
+
+// What holds a whole weight as it is can always be read. Otherwise a failure names the file.
+static void check_weight(Weight *weight, const char *path) {
+  ToolError error;
+  if (!catalog_settle(weight, &error)) {
+    REQUIRE(strstr(error.message, path));
+    return;
+  }
+  bool plain = weight->archive->kind == ARCHIVE_ALONE;
+  if (plain)
+    check_readable(&weight->whole);
+  Box all = box_of_shape(&weight->whole.shape);
+  if (!weight->whole.element || shape_volume(&all.shape) > MOST_ELEMENTS)
+    return;
+  double *values = calloc(shape_volume(&all.shape) + 1, sizeof *values);
+  WeightReader reader;
+  bool ok = weight_reader_open(weight, &reader, &error) &&
+            weight_read(&reader, &all, element_named("f64"), values, &error);
+  REQUIRE(ok || (!plain && strstr(error.message, path)));
+  weight_reader_close(&reader);
+  free(values);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   MemoryFile memory = memory_file(data, size);
-  Safetensors archive;
+  Catalog catalog = {0};
   ToolError error;
-  if (safetensors_open(memory.path, &archive, &error)) {
-    const char *name;
-    json_t *entry;
-    json_object_foreach(archive.index, name, entry) {
-      StoredTensor tensor;
-      if (!safetensors_has(&archive, name))
-        continue;
-      REQUIRE(safetensors_find(&archive, name, &tensor, &error));
-      check_readable(&tensor);
-    }
+  if (catalog_add(&catalog, memory.path, NULL, NULL, &error)) {
+    for (size_t i = 0; i < catalog.weight_count; i++)
+      check_weight(catalog.weights[i], memory.path);
   } else {
     REQUIRE(strstr(error.message, memory.path));
   }
-  safetensors_close(&archive);
+  catalog_release(&catalog);
   close(memory.fd);
   return 0;
 }

@@ -1,7 +1,6 @@
 // Every process walks the same slabs and holders in the same order, so sends meet their receives.
 #include "tools/dist-run/assemble.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,12 +8,6 @@ typedef struct Holder {
   const DistrtPiece *piece;
   int dims, rank;
 } Holder;
-
-// Terms are combined in 64 bits, and rounded or wrapped once.
-typedef union Total {
-  double real;
-  int64_t integer;
-} Total;
 
 typedef struct Assembly {
   const Value *value;
@@ -70,71 +63,27 @@ static bool collect(Assembly *assembly, int rank, const Box *slab, ToolError *er
   if (!mine &&
       !runtime_ok(distrt_session_receive(team->session, rank, bytes, assembly->spare), error))
     return false;
-  const char *next = elements;
-  for (BoxRuns runs = box_runs(&common, slab); runs.left; box_runs_next(&runs)) {
-    memcpy(assembly->slab + runs.start * size, next, runs.length * size);
-    next += runs.length * size;
-  }
+  box_scatter(&common, elements, slab, size, assembly->slab);
   return true;
 }
 
-static double combine_reals(DistrtReduce reduce, double a, double b) {
-  if (reduce == DISTRT_REDUCE_SUM)
-    return a + b;
-  if (reduce == DISTRT_REDUCE_PROD)
-    return a * b;
-  return isnan(a) || (reduce == DISTRT_REDUCE_MAX ? a > b : a < b) ? a : b;
-}
-
-static int64_t combine_integers(DistrtReduce reduce, int64_t a, int64_t b) {
-  if (reduce == DISTRT_REDUCE_SUM)
-    return (int64_t)((uint64_t)a + (uint64_t)b);
-  if (reduce == DISTRT_REDUCE_PROD)
-    return (int64_t)((uint64_t)a * (uint64_t)b);
-  bool larger = reduce == DISTRT_REDUCE_MAX || reduce == DISTRT_REDUCE_ANY;
-  return (larger ? a > b : a < b) ? a : b;
-}
-
-static void add_term(Assembly *assembly, int term, int64_t count) {
-  const Element *element = assembly->value->element;
-  DistrtReduce reduce = assembly->value->tensor->reduce;
-  const char *next = assembly->slab;
-  for (Total *total = assembly->totals; count > 0; count--, total++, next += element->size)
-    if (element_is_float(element)) {
-      double addend = element_load_float(element, next);
-      total->real = term ? combine_reals(reduce, total->real, addend) : addend;
-    } else {
-      int64_t addend = element_load_integer(element, next);
-      total->integer = term ? combine_integers(reduce, total->integer, addend) : addend;
-    }
-}
-
-static void store_totals(Assembly *assembly, int64_t count) {
-  const Element *element = assembly->value->element;
-  char *next = assembly->slab;
-  for (Total *total = assembly->totals; count > 0; count--, total++, next += element->size)
-    if (element_is_float(element))
-      element_store_float(element, total->real / assembly->value->tensor->divisor, next);
-    else
-      element_store_integer(element, total->integer, next);
-}
-
 static bool assemble_slab(Assembly *assembly, const Box *slab, FILE *stream, ToolError *error) {
-  int terms = assembly->value->tensor->terms;
+  Terms terms = value_terms(assembly->value);
+  const Element *element = assembly->value->element;
   int64_t count = shape_volume(&slab->shape);
   bool leads = team_leads(assembly->team);
   const Holder *holder = assembly->holders, *end = holder + assembly->holder_count;
-  for (int term = 0; term < terms; term++) {
+  for (int term = 0; term < terms.count; term++) {
     for (; holder < end && holder->piece->term == term; holder++)
       if (!collect(assembly, holder->rank, slab, error))
         return false;
-    if (leads && terms > 1)
-      add_term(assembly, term, count);
+    if (leads && terms.count > 1)
+      terms_add(&terms, term, element, assembly->slab, count, assembly->totals);
   }
-  if (leads && terms > 1)
-    store_totals(assembly, count);
+  if (leads && terms.count > 1)
+    terms_finish(&terms, element, assembly->totals, count, assembly->slab);
   if (leads && !ferror(stream))
-    fwrite(assembly->slab, assembly->value->element->size, count, stream);
+    fwrite(assembly->slab, element->size, count, stream);
   return true;
 }
 

@@ -5,9 +5,10 @@
 
 // What one rank's piece is made from.
 typedef struct Filling {
-  enum { FILL_STORED, FILL_RANDOM, FILL_IDENTITY } kind;
+  enum { FILL_STORED, FILL_WEIGHT, FILL_RANDOM, FILL_IDENTITY } kind;
   const Value *argument;
   const StoredTensor *stored;
+  WeightReader *reader;
   uint64_t key; // for random values
 } Filling;
 
@@ -60,6 +61,8 @@ static bool fill_host(const Filling *filling, const Box *box, void *out_elements
                       ToolError *error) {
   if (filling->kind == FILL_STORED)
     return stored_tensor_read(filling->stored, box, out_elements, error);
+  if (filling->kind == FILL_WEIGHT)
+    return weight_read(filling->reader, box, filling->argument->element, out_elements, error);
   if (filling->kind == FILL_RANDOM)
     fill_random(filling, box, out_elements);
   else
@@ -100,17 +103,20 @@ static bool feed_shard(const Sources *sources, const Team *team, int index, Valu
   return ok;
 }
 
-bool feed_argument(const Sources *sources, const Team *team, int index, Value *argument,
-                   ToolError *error) {
+static bool feed_pieces(const Sources *sources, const Team *team, int index, Value *argument,
+                        WeightReader *reader, ToolError *error) {
   const Source *source = &sources->items[index];
   bool ok = true;
   for (int rank = team->first_rank; ok && team_runs(team, rank); rank++) {
     Box piece;
     if (!value_piece(argument, rank, &piece))
       continue;
-    Filling filling = {.kind = source->kind == SOURCE_RANDOM ? FILL_RANDOM : FILL_STORED,
+    Filling filling = {.kind = reader                          ? FILL_WEIGHT
+                               : source->kind == SOURCE_RANDOM ? FILL_RANDOM
+                                                               : FILL_STORED,
                        .argument = argument,
                        .stored = &source->stored,
+                       .reader = reader,
                        .key = mix(mix((uint64_t)sources->options->seed + 1) + (uint64_t)index)};
     if (holds_identity(argument->tensor, rank))
       filling.kind = FILL_IDENTITY;
@@ -118,5 +124,24 @@ bool feed_argument(const Sources *sources, const Team *team, int index, Value *a
              ? feed_shard(sources, team, index, argument, rank, error)
              : fill(&filling, team, &piece, argument->buffers[rank - team->first_rank], error);
   }
+  return ok;
+}
+
+bool feed_argument(const Sources *sources, const Team *team, int index, Value *argument,
+                   ToolError *error) {
+  const Source *source = &sources->items[index];
+  if (source->kind != SOURCE_PARAMS)
+    return feed_pieces(sources, team, index, argument, NULL, error);
+  if (value_local_bytes(argument, team) == 0)
+    return true;
+  WeightReader reader;
+  const char *missing = sources->checkpoint.missing_shard;
+  bool ok = weight_reader_open(source->weight, &reader, error) &&
+            (feed_pieces(sources, team, index, argument, &reader, error) ||
+             (*missing && TOOL_FAIL_IN(error, "--params lacks the shard %s", missing)));
+  if (ok && reader.overflowed)
+    fprintf(stderr, "dist-run: warning: %s has values too large for %s, which become infinite\n",
+            argument->label, argument->element->name);
+  weight_reader_close(&reader);
   return ok;
 }

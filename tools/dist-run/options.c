@@ -11,8 +11,11 @@
   }
 
 static const ToolOption argument_options[] = {
-    {"--params", "W.safetensors", TOOL_LIST, FIELD(params),
-     .help = "Feed the arguments whose dist.name is in this file. May be repeated."},
+    {"--params", "PATH", TOOL_LIST, FIELD(params),
+     .help = "Feed arguments by their dist.name from a .safetensors or .npz file, a model's folder "
+             "or index, or saved shards. May be repeated."},
+    {"--cast-params", NULL, TOOL_FLAG, FIELD(cast_params),
+     .help = "Let --params round to an argument's type, and not only widen."},
     {"--input-shards", "DIR", TOOL_TEXT, FIELD(input_shards),
      .help = "Read each rank's piece from DIR/arg<i>.rank<r>.npy."},
     {"--input", "X.npy", TOOL_LIST, FIELD(inputs),
@@ -35,6 +38,9 @@ static const ToolOption result_options[] = {
     {"--save-params", "W.safetensors", TOOL_TEXT, FIELD(save_params),
      .help = "Write the named results, and the parameters that none of them updates, for --params "
              "to load under any layout."},
+    {"--save-shards", "DIR", TOOL_TEXT, FIELD(save_shards),
+     .help = "Write each rank's pieces of the named results to "
+             "DIR/model-rank-<i>-part-0.safetensors, for --params to load under any layout."},
     {"--print", NULL, TOOL_FLAG, FIELD(print),
      .help = "Print the results of up to 64 elements, such as a loss, after each step."},
     {"--stats", "S.json", TOOL_TEXT, FIELD(stats),
@@ -73,7 +79,7 @@ bool options_use_gpus(const Options *options) {
 
 bool options_want_output(const Options *options) {
   return options->outputs.count || options->output_shards || options->save_params ||
-         options->print || options->stats || options->trace;
+         options->save_shards || options->print || options->stats || options->trace;
 }
 
 static int check(const Options *options) {

@@ -9,12 +9,12 @@ typedef struct Options {
 
   ToolList inputs, params;
   const char *input_shards;
-  bool random_inputs;
+  bool cast_params, random_inputs;
   int64_t seed;
   int64_t dynamic_size; // -1 unless given
 
   ToolList outputs;
-  const char *output_shards, *save_params;
+  const char *output_shards, *save_params, *save_shards;
   bool print;
   const char *stats, *trace;
 

@@ -167,7 +167,8 @@ static bool compile(const Options *options, const InputFile *source, ToolOutputs
   for (int i = 0; i < PRODUCT_COUNT; i++) {
     if (products[i].fd < 0)
       continue;
-    InputFile file = {source->path, products[i].fd, lseek(products[i].fd, 0, SEEK_END)};
+    InputFile file = {
+        .path = source->path, .fd = products[i].fd, .size = lseek(products[i].fd, 0, SEEK_END)};
     if (ok && i == PRODUCT_PROGRAM)
       ok = load(&file, out_program, error);
     else if (ok && !is_follower(options))

@@ -8,42 +8,18 @@
 
 #include "tools/dist-run/assemble.h"
 #include "tools/dist-run/files/npy.h"
-#include "tools/dist-run/paths.h"
+#include "tools/dist-run/save.h"
 
 enum { MOST_PRINTED_ELEMENTS = 64 };
 
-// The name under which --save-params keeps value `i` of the arguments and results, or NULL. An
-// update takes its argument's name, so that --params finds it again.
-static const char *saved_name(const Job *job, int i) {
-  const DistrtTensor *tensor = job->arguments[i].tensor;
-  if (i >= job->argument_count) {
-    const char *name = tensor->updates >= 0 ? job->arguments[tensor->updates].tensor->name : "";
-    return *name ? name : *tensor->name ? tensor->name : NULL;
-  }
-  if (job->sources.items[i].kind != SOURCE_PARAMS)
-    return NULL;
-  for (const Value *result = job->results; result < job->results + job->result_count; result++)
-    if (result->tensor->updates == i || strcmp(result->tensor->name, tensor->name) == 0)
-      return NULL;
-  return tensor->name;
+static bool path_of_shard(const Options *options, int index, int rank, char out_path[PATH_MAX],
+                          ToolError *error) {
+  return snprintf(out_path, PATH_MAX, "%s/result%d.rank%d.npy", options->output_shards, index,
+                  rank) < PATH_MAX ||
+         TOOL_FAIL(error, "the path of --output-shards is too long");
 }
 
-// Lists what --save-params keeps; with empty shapes if `names_only`.
-static bool list_saved(const Job *job, bool names_only, SafetensorsIndex *index, ToolError *error) {
-  for (int i = 0; i < job->argument_count + job->result_count; i++) {
-    const Value *value = &job->arguments[i];
-    const char *name = saved_name(job, i);
-    if (name && !(value_check_whole(value, &job->team, "--output-shards", error) &&
-                  safetensors_index_add(index, name, value->element,
-                                        names_only ? &(Shape){0} : &value->shape, error)))
-      return TOOL_FAIL_IN(error, "--save-params");
-  }
-  return index->entries ||
-         TOOL_FAIL(error, "--save-params has nothing to save: no result has a dist.name, or "
-                          "updates an argument that has one");
-}
-
-static bool check_wholes(Job *job, ToolError *error) {
+static bool check_wholes(const Job *job, ToolError *error) {
   const Options *options = job->options;
   if (options->outputs.count > (size_t)job->result_count)
     return TOOL_FAIL(error, "there are %zu --output files, but the program has %d result%s",
@@ -51,27 +27,54 @@ static bool check_wholes(Job *job, ToolError *error) {
   for (size_t i = 0; i < options->outputs.count; i++)
     if (!value_check_whole(&job->results[i], &job->team, "--output-shards", error))
       return false;
-  SafetensorsIndex index = {0};
-  bool ok = !options->save_params || list_saved(job, true, &index, error);
-  safetensors_index_release(&index);
-  return ok && (!team_leads(&job->team) || paths_check(options, error));
+  return !options->save_params || save_params_check(job, error);
 }
 
-static bool make_shard_directory(Job *job, ToolError *error) {
+static bool claim_wholes(const Options *options, Claims *claims, ToolError *error) {
+  const char *records[] = {options->stats, options->trace, options->compile.report,
+                           options->compile.explain_html};
+  bool ok = !options->save_params ||
+            claims_add_output(claims, options->save_params, FILE_PARAMS, true, error);
+  for (size_t i = 0; ok && i < options->outputs.count; i++)
+    ok = claims_add_output(claims, options->outputs.items[i], FILE_TENSOR, true, error);
+  for (size_t i = 0; ok && i < sizeof records / sizeof *records; i++)
+    ok = !records[i] || claims_add_output(claims, records[i], FILE_OTHER_OUTPUT, true, error);
+  return ok;
+}
+
+static bool claim_shards(const Job *job, Claims *claims, ToolError *error) {
+  const Team *team = &job->team;
   char path[PATH_MAX];
-  return !job->options->output_shards ||
-         (tool_outputs_make_directory(job->outputs, job->options->output_shards, error) &&
-          paths_of_shard(job->options, 0, job->team.first_rank, path, error) &&
-          tool_output_probe(path, error));
+  for (int index = 0; index < job->result_count; index++)
+    for (int rank = 0; rank < team->world; rank++)
+      if (claims_cover(team, rank) && distrt_tensor_piece(job->results[index].tensor, rank) &&
+          !(path_of_shard(job->options, index, rank, path, error) &&
+            claims_add_output(claims, path, FILE_OTHER_OUTPUT, team_runs(team, rank), error)))
+        return false;
+  return true;
 }
 
-// The leader goes first, so that the others make the directory only on hosts that cannot see its.
+static bool check_files(const Job *job, ToolError *error) {
+  const Options *options = job->options;
+  const char *folders[] = {options->output_shards, options->save_shards};
+  for (size_t i = 0; i < sizeof folders / sizeof *folders; i++)
+    if (folders[i] && !tool_outputs_make_directory(job->outputs, folders[i], error))
+      return false;
+  Claims claims = {0};
+  bool ok = claims_add_inputs(&claims, &job->sources, &job->team, job->arguments, error) &&
+            (!options->output_shards || claim_shards(job, &claims, error)) &&
+            (!options->save_shards || save_shards_check(job, &claims, error)) &&
+            (!team_leads(&job->team) || claim_wholes(options, &claims, error));
+  claims_release(&claims);
+  return ok;
+}
+
+// The leader goes first, so that the others make directories only on hosts that cannot see its.
 bool results_check(Job *job, ToolError *error) {
   Team *team = &job->team;
   bool leads = team_leads(team);
-  return team_agree(team, (!leads || make_shard_directory(job, error)) && check_wholes(job, error),
-                    error) &&
-         team_agree(team, leads || make_shard_directory(job, error), error);
+  return team_agree(team, check_wholes(job, error) && (!leads || check_files(job, error)), error) &&
+         team_agree(team, leads || check_files(job, error), error);
 }
 
 static bool write_shards(Job *job, int index, ToolError *error) {
@@ -81,7 +84,7 @@ static bool write_shards(Job *job, int index, ToolError *error) {
     Box piece;
     if (!value_piece(result, rank, &piece))
       continue;
-    ToolOutput *output = paths_of_shard(job->options, index, rank, path, error)
+    ToolOutput *output = path_of_shard(job->options, index, rank, path, error)
                              ? tool_outputs_open(job->outputs, path, error)
                              : NULL;
     if (!output)
@@ -104,21 +107,6 @@ static bool write_whole(Job *job, int index, ToolError *error) {
   return assemble_whole(result, &job->team, file.stream, error) && job_close_file(job, file, error);
 }
 
-static bool save_params(Job *job, ToolError *error) {
-  JobFile file;
-  SafetensorsIndex index = {0};
-  bool ok = job_open_file(job, job->options->save_params, &file, error) &&
-            (!file.stream || (list_saved(job, false, &index, error) &&
-                              safetensors_index_write(&index, file.stream, error)));
-  safetensors_index_release(&index);
-  int count = job->argument_count + job->result_count;
-  for (int i = 0; ok && i < count; i++) {
-    tool_progress_update(&job->progress, "saving tensor", i + 1, count);
-    ok = !saved_name(job, i) || assemble_whole(&job->arguments[i], &job->team, file.stream, error);
-  }
-  return ok && job_close_file(job, file, error);
-}
-
 bool results_write(Job *job, ToolError *error) {
   const Options *options = job->options;
   bool ok = true;
@@ -133,7 +121,8 @@ bool results_write(Job *job, ToolError *error) {
                          (int64_t)options->outputs.count);
     ok = write_whole(job, index, error);
   }
-  return ok && (!options->save_params || save_params(job, error));
+  return ok && (!options->save_shards || save_shards_write(job, error)) &&
+         (!options->save_params || save_params_write(job, error));
 }
 
 // Prints floats with the fewest digits that read back as the same element.

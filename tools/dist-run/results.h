@@ -7,7 +7,8 @@
 // Collective. Checks, before the run, that every output could be written.
 bool results_check(Job *job, ToolError *error);
 
-// Collective. Adds the files of --output, --output-shards and --save-params to the job's outputs.
+// Collective. Adds the files of --output, --output-shards and the --save options to the job's
+// outputs.
 bool results_write(Job *job, ToolError *error);
 
 // Collective. Prints the small results, under a step's number unless that is 0.

@@ -7,31 +7,10 @@
 #include <unistd.h>
 
 #include "tools/dist-run/files/npy.h"
+#include "tools/dist-run/files/tied.h"
+#include "tools/dist-run/match.h"
 
-static bool shape_fits(const Shape *shape, const Shape *wanted) {
-  bool fits = shape->dims == wanted->dims;
-  for (int dim = 0; fits && dim < shape->dims; dim++)
-    fits = wanted->size[dim] < 0 || wanted->size[dim] == shape->size[dim];
-  return fits;
-}
-
-// Checks a stored tensor against the whole argument or a piece of it, and learns `?` sizes from it.
-static bool match(const StoredTensor *stored, const Shape *wanted, const char *whose,
-                  Value *argument, ToolError *error) {
-  const Element *element = argument->element;
-  bool fits = shape_fits(&stored->shape, wanted);
-  if (!fits || stored->element != element)
-    return TOOL_FAIL(error, "%s%s must be tensor<%s>, but %s holds tensor<%s>%s%s", whose,
-                     argument->label, shape_text(wanted, element->name).chars, stored->file->path,
-                     shape_text(&stored->shape, stored->type_name).chars,
-                     fits ? "; convert it to " : "", fits ? element->numpy_name : "");
-  for (int dim = 0; dim < wanted->dims; dim++)
-    if (wanted->size[dim] < 0)
-      argument->shape.size[dim] = stored->shape.size[dim];
-  return true;
-}
-
-static bool shard_path(const Sources *sources, int index, int rank, char out_path[PATH_MAX]) {
+bool sources_shard_path(const Sources *sources, int index, int rank, char out_path[PATH_MAX]) {
   return snprintf(out_path, PATH_MAX, "%s/arg%d.rank%d.npy", sources->options->input_shards, index,
                   rank) < PATH_MAX;
 }
@@ -42,12 +21,12 @@ bool sources_open_shard(const Sources *sources, int index, Value *argument, int 
   Box piece;
   *out_file = (InputFile){0};
   snprintf(whose, sizeof whose, "rank %d's piece of ", rank);
-  if (!value_piece(argument, rank, &piece) || !shard_path(sources, index, rank, path))
+  if (!value_piece(argument, rank, &piece) || !sources_shard_path(sources, index, rank, path))
     return TOOL_FAIL(error, "%s%s has no path", whose, argument->label);
   if (!input_file_open(path, out_file, error))
     return TOOL_FAIL_IN(error, "%s%s", whose, argument->label);
   return npy_read_header(out_file, out_tensor, error) &&
-         match(out_tensor, &piece.shape, whose, argument, error);
+         match_argument(out_tensor, &piece.shape, whose, LEEWAY_NONE, argument, error);
 }
 
 static bool check_shards(const Sources *sources, const Team *team, int index, Value *argument,
@@ -64,51 +43,79 @@ static bool check_shards(const Sources *sources, const Team *team, int index, Va
   return ok;
 }
 
-static bool open_archives(Sources *sources, ToolError *error) {
+static bool refuse_missing_shard(const Sources *sources, ToolError *error) {
+  return TOOL_FAIL(error, "--params lacks the shard %s", sources->checkpoint.missing_shard);
+}
+
+static bool open_checkpoint(Sources *sources, const Team *team, ToolError *error) {
   const ToolList *paths = &sources->options->params;
   for (size_t i = 0; i < paths->count; i++)
-    if (!safetensors_open(paths->items[i], &sources->archives[i], error))
+    if (!checkpoint_add(&sources->checkpoint, paths->items[i], error))
       return false;
+  if (*sources->checkpoint.missing_shard && team->process_count == 1)
+    return refuse_missing_shard(sources, error);
   const char *folder = sources->options->input_shards;
   struct stat info;
   return !folder || (stat(folder, &info) == 0 && S_ISDIR(info.st_mode)) ||
          TOOL_FAIL(error, "--input-shards %s is not a directory", folder);
 }
 
-// Sets found[i] if any process sees a shard of argument i; hosts may each have just their own.
-static bool find_shards(const Sources *sources, const Team *team, int64_t *found,
-                        ToolError *error) {
-  if (!sources->options->input_shards)
-    return true;
+// What the files offer for an argument; the greatest is taken.
+enum { OFFER_NONE, OFFER_ALIAS, OFFER_SHARDS, OFFER_NAMED };
+
+static bool find_offer(Sources *sources, const Team *team, const Value *argument,
+                       int64_t *out_offer, ToolError *error) {
+  const Catalog *catalog = &sources->checkpoint.catalog;
+  const char *name = argument->tensor->name;
+  Weight **weight = &sources->items[argument->index].weight;
   char path[PATH_MAX];
-  for (int index = 0; index < sources->count; index++)
-    for (int rank = team->first_rank; !found[index] && team_runs(team, rank); rank++)
-      found[index] = shard_path(sources, index, rank, path) && access(path, F_OK) == 0;
-  return team_maximum(team, found, sources->count, error);
+  *weight = *name ? catalog_find(catalog, name) : NULL;
+  *out_offer = *weight ? OFFER_NAMED : OFFER_NONE;
+  for (int rank = team->first_rank;
+       sources->options->input_shards && !*out_offer && team_runs(team, rank); rank++)
+    if (sources_shard_path(sources, argument->index, rank, path) && access(path, F_OK) == 0)
+      *out_offer = OFFER_SHARDS;
+  if (*out_offer || !*name)
+    return true;
+  *weight = catalog_find_alias(catalog, name);
+  if (!*weight && !tied_find(catalog, name, weight, error))
+    return TOOL_FAIL_IN(error, "looking for what %s is tied to", argument->label);
+  *out_offer = *weight ? OFFER_ALIAS : OFFER_NONE;
+  return true;
 }
 
-static bool choose_params(Sources *sources, const Value *arguments, ToolError *error) {
-  const ToolList *paths = &sources->options->params;
-  bool used = paths->count == 0;
-  for (int index = 0; index < sources->count; index++) {
-    const char *name = arguments[index].tensor->name;
-    Source *source = &sources->items[index];
-    for (size_t i = 0; *name && i < paths->count; i++) {
-      if (!safetensors_has(&sources->archives[i], name))
-        continue;
-      if (source->kind == SOURCE_PARAMS)
-        return TOOL_FAIL(error, "%s is in both %s and %s", arguments[index].label,
-                         source->stored.file->path, paths->items[i]);
-      if (!safetensors_find(&sources->archives[i], name, &source->stored, error))
-        return false;
-      source->kind = SOURCE_PARAMS;
-      used = true;
-    }
-  }
+// Takes the best offer that any process sees, since hosts may each have just their own shards.
+static bool find_offers(Sources *sources, Team *team, const Value *arguments, int64_t *out_offers,
+                        ToolError *error) {
+  const Options *options = sources->options;
+  // An --input for every argument leaves no doubt which is whose.
+  if (options->inputs.count == (size_t)sources->count)
+    return true;
+  bool ok = true;
+  for (int index = 0; ok && index < sources->count; index++)
+    ok = find_offer(sources, team, &arguments[index], &out_offers[index], error);
+  if (!team_agree(team, ok, error) || !team_maximum(team, out_offers, sources->count, error))
+    return false;
+  size_t left = 0;
+  for (int index = 0; index < sources->count; index++)
+    left += out_offers[index] <= OFFER_ALIAS;
+  // Nor does one for every argument that no file has under its own name.
+  for (int index = 0; options->inputs.count == left && index < sources->count; index++)
+    if (out_offers[index] == OFFER_ALIAS)
+      out_offers[index] = OFFER_NONE;
+  return true;
+}
+
+static bool check_params_are_used(const Sources *sources, const Value *arguments,
+                                  const int64_t *offers, ToolError *error) {
+  const Options *options = sources->options;
+  bool used = options->params.count == 0 || options->inputs.count == (size_t)sources->count;
+  for (int index = 0; index < sources->count; index++)
+    used |= offers[index] == OFFER_NAMED || offers[index] == OFFER_ALIAS;
   for (int index = 0; !used && index < sources->count; index++)
     if (*arguments[index].tensor->name)
       return TOOL_FAIL(error, "%s has no tensor for %s, nor for any other argument",
-                       paths->items[0], arguments[index].label);
+                       options->params.items[0], arguments[index].label);
   return used || TOOL_FAIL(error, "--params feeds arguments by dist.name, and none has one");
 }
 
@@ -119,7 +126,9 @@ static bool refuse_unfed(const Sources *sources, int index, const Value *argumen
   int rank = 0;
   while (options->input_shards && !distrt_tensor_piece(argument->tensor, rank))
     rank++;
-  if (options->params.count && *argument->tensor->name)
+  if (*sources->checkpoint.missing_shard && *argument->tensor->name)
+    tool_error_set(&looked, ": --params lacks the shard %s", sources->checkpoint.missing_shard);
+  else if (options->params.count && *argument->tensor->name)
     tool_error_set(&looked, ": --params has no tensor of that name");
   else if (options->input_shards)
     tool_error_set(&looked, ": there is no %s/arg%d.rank%d.npy", options->input_shards, index,
@@ -139,19 +148,13 @@ static bool held_by_any(const Value *argument, int first_rank, int count) {
 }
 
 static bool choose_kinds(Sources *sources, const Team *team, const Value *arguments,
-                         const int64_t *has_shards, ToolError *error) {
+                         const int64_t *offers, ToolError *error) {
   const Options *options = sources->options;
-  // An --input for every argument leaves no doubt which is whose.
-  bool only_inputs = options->inputs.count == (size_t)sources->count;
-  if (!only_inputs && !choose_params(sources, arguments, error))
-    return false;
   size_t inputs_taken = 0;
   for (int index = 0; index < sources->count; index++) {
     SourceKind *kind = &sources->items[index].kind;
-    if (*kind == SOURCE_PARAMS)
-      continue;
-    if (has_shards[index] && !only_inputs) {
-      *kind = SOURCE_SHARDS;
+    if (offers[index] != OFFER_NONE) {
+      *kind = offers[index] == OFFER_SHARDS ? SOURCE_SHARDS : SOURCE_PARAMS;
     } else if (inputs_taken < options->inputs.count) {
       *kind = SOURCE_INPUT;
       inputs_taken++;
@@ -167,27 +170,64 @@ static bool choose_kinds(Sources *sources, const Team *team, const Value *argume
                    (int)inputs_taken < sources->count ? " left for them" : "");
 }
 
+static bool check_input(Source *source, const char *path, Value *argument, ToolError *error) {
+  bool ok = input_file_open(path, &source->file, error) &&
+            npy_read_header(&source->file, &source->stored, error) &&
+            match_argument(&source->stored, &argument->shape, "", LEEWAY_NONE, argument, error);
+  input_file_rest(&source->file);
+  return ok;
+}
+
+static bool check_weight(const Sources *sources, const Team *team, Value *argument,
+                         ToolError *error) {
+  Weight *weight = sources->items[argument->index].weight;
+  Leeway leeway = sources->options->cast_params ? LEEWAY_CAST : LEEWAY_EXACT;
+  if (weight)
+    return catalog_settle(weight, error) &&
+           match_argument(&weight->whole, &argument->shape, "", leeway, argument, error);
+  if (!held_by_any(argument, team->first_rank, team->rank_count))
+    return true;
+  return *sources->checkpoint.missing_shard
+             ? refuse_missing_shard(sources, error)
+             : TOOL_FAIL(error, "--params has %s on other hosts only", argument->label);
+}
+
 static bool check_files(Sources *sources, const Team *team, Value *arguments, ToolError *error) {
   const char **next_input = sources->options->inputs.items;
-  for (int index = 0; index < sources->count; index++) {
+  bool ok = true;
+  for (int index = 0; ok && index < sources->count; index++) {
     Source *source = &sources->items[index];
     Value *argument = &arguments[index];
     const char *path = source->kind == SOURCE_INPUT ? *next_input++ : NULL;
-    if ((path || source->kind == SOURCE_PARAMS) &&
-        !value_check_whole(argument, team, "--input-shards", error))
-      return false;
-    if (path && !held_by_any(argument, team->first_rank, team->rank_count))
-      continue;
-    if (path && !(input_file_open(path, &source->file, error) &&
-                  npy_read_header(&source->file, &source->stored, error)))
-      return false;
-    if ((path || source->kind == SOURCE_PARAMS) &&
-        !match(&source->stored, &argument->shape, "", argument, error))
-      return false;
-    if (source->kind == SOURCE_SHARDS && !check_shards(sources, team, index, argument, error))
-      return false;
+    if (path || source->kind == SOURCE_PARAMS)
+      ok = value_check_whole(argument, team, "--input-shards", error);
+    if (path && held_by_any(argument, team->first_rank, team->rank_count))
+      ok = ok && check_input(source, path, argument, error);
+    else if (source->kind == SOURCE_PARAMS)
+      ok = ok && check_weight(sources, team, argument, error);
+    else if (source->kind == SOURCE_SHARDS)
+      ok = check_shards(sources, team, index, argument, error);
   }
-  return true;
+  return ok;
+}
+
+// Names each argument whose values may well not be those that the user thinks.
+static void warn(const Sources *sources, const Value *arguments) {
+  const Options *options = sources->options;
+  for (int index = 0; index < sources->count; index++) {
+    const Source *source = &sources->items[index];
+    const char *name = arguments[index].tensor->name;
+    const StoredTensor *stored =
+        source->kind == SOURCE_PARAMS && source->weight ? &source->weight->whole : NULL;
+    if (source->kind == SOURCE_RANDOM && *name && (options->params.count || options->input_shards))
+      fprintf(stderr, "dist-run: warning: %s has no \"%s\", so argument %d is random\n",
+              options->params.count ? "--params" : "--input-shards", name, index);
+    if (stored && !options->cast_params && element_is_float(arguments[index].element) &&
+        !element_is_float(stored->element) && stored->element->class != ELEMENT_BOOL)
+      fprintf(stderr,
+              "dist-run: warning: %s holds \"%s\" as %s, which becomes %s with no scale applied\n",
+              stored->file->path, name, stored->type_name, arguments[index].element->name);
+  }
 }
 
 // Fills in the `?` sizes that only other processes have read, and then those of random arguments.
@@ -222,29 +262,28 @@ static bool settle_sizes(const Sources *sources, const Team *team, Value *argume
 
 bool sources_open(Sources *sources, const Options *options, Team *team, Value *arguments, int count,
                   ToolError *error) {
-  *sources = (Sources){.options = options,
-                       .archives = calloc(options->params.count + 1, sizeof *sources->archives),
-                       .items = calloc(count + 1, sizeof *sources->items),
-                       .count = count};
-  int64_t *has_shards = calloc(count + 1, sizeof *has_shards);
-  bool ok = (sources->archives && sources->items && has_shards) || TOOL_OUT_OF_MEMORY(error);
-  ok = ok && team_agree(team, open_archives(sources, error), error) &&
-       find_shards(sources, team, has_shards, error) &&
+  *sources = (Sources){
+      .options = options, .items = calloc(count + 1, sizeof *sources->items), .count = count};
+  int64_t *offers = calloc(count + 1, sizeof *offers);
+  bool ok = (sources->items && offers) || TOOL_OUT_OF_MEMORY(error);
+  ok = ok && team_agree(team, open_checkpoint(sources, team, error), error) &&
+       find_offers(sources, team, arguments, offers, error) &&
        team_agree(team,
-                  choose_kinds(sources, team, arguments, has_shards, error) &&
+                  check_params_are_used(sources, arguments, offers, error) &&
+                      choose_kinds(sources, team, arguments, offers, error) &&
                       check_files(sources, team, arguments, error),
                   error) &&
        settle_sizes(sources, team, arguments, error);
-  free(has_shards);
+  if (ok && team_leads(team))
+    warn(sources, arguments);
+  free(offers);
   return ok;
 }
 
 void sources_close(Sources *sources) {
-  for (size_t i = 0; sources->archives && i < sources->options->params.count; i++)
-    safetensors_close(&sources->archives[i]);
+  checkpoint_release(&sources->checkpoint);
   for (int index = 0; sources->items && index < sources->count; index++)
     input_file_close(&sources->items[index].file);
-  free(sources->archives);
   free(sources->items);
   *sources = (Sources){0};
 }

@@ -2,7 +2,7 @@
 #ifndef DIST_TOOLS_DIST_RUN_SOURCES_H
 #define DIST_TOOLS_DIST_RUN_SOURCES_H
 
-#include "tools/dist-run/files/safetensors.h"
+#include "tools/dist-run/files/checkpoint.h"
 #include "tools/dist-run/options.h"
 #include "tools/dist-run/value.h"
 
@@ -16,14 +16,15 @@ typedef enum SourceKind {
 
 typedef struct Source {
   SourceKind kind;
-  InputFile file;      // for SOURCE_INPUT
-  StoredTensor stored; // for that and SOURCE_PARAMS
+  InputFile file; // for SOURCE_INPUT
+  StoredTensor stored;
+  Weight *weight; // for SOURCE_PARAMS, unless only other hosts have files with it
 } Source;
 
 // Zero-initialised, it is closed.
 typedef struct Sources {
   const Options *options;
-  Safetensors *archives; // one for each --params
+  Checkpoint checkpoint; // of all --params
   Source *items;         // one for each argument
   int count;
 } Sources;
@@ -32,6 +33,9 @@ typedef struct Sources {
 bool sources_open(Sources *sources, const Options *options, Team *team, Value *arguments, int count,
                   ToolError *error);
 void sources_close(Sources *sources);
+
+// Where --input-shards has a rank's piece of an argument. False if that is too long.
+bool sources_shard_path(const Sources *sources, int index, int rank, char out_path[PATH_MAX]);
 
 // Opens and checks the file with a rank's piece. Close the file whatever this returns.
 bool sources_open_shard(const Sources *sources, int index, Value *argument, int rank,

@@ -37,6 +37,10 @@ bool value_check_whole(const Value *value, const Team *team, const char *instead
                                    value->label, instead);
 }
 
+Terms value_terms(const Value *value) {
+  return (Terms){value->tensor->reduce, value->tensor->terms, value->tensor->divisor};
+}
+
 bool value_piece(const Value *value, int rank, Box *out_box) {
   const DistrtPiece *piece = distrt_tensor_piece(value->tensor, rank);
   if (!piece)

@@ -3,6 +3,7 @@
 #define DIST_TOOLS_DIST_RUN_VALUE_H
 
 #include "tools/dist-run/files/box.h"
+#include "tools/dist-run/files/terms.h"
 #include "tools/dist-run/team.h"
 
 // Tensors pass through the host, or between processes, in slabs of at most this size.
@@ -26,6 +27,8 @@ void value_release(Value *value, const Team *team);
 
 // Refuses a tensor of hand-written ranks whose pieces form no whole. `instead` names an option.
 bool value_check_whole(const Value *value, const Team *team, const char *instead, ToolError *error);
+
+Terms value_terms(const Value *value);
 
 // False if the rank holds no piece.
 bool value_piece(const Value *value, int rank, Box *out_box);

@@ -180,29 +180,50 @@ START_TEST(npy_data_is_aligned_whatever_the_header) {
 }
 END_TEST
 
+START_TEST(a_resting_file_is_read_unless_it_has_changed) {
+  Scratch scratch = npy_file(1, "{'descr': '|i1', 'fortran_order': False, 'shape': (2,)}", "ab", 2);
+  fflush(scratch.stream);
+  InputFile file;
+  StoredTensor tensor;
+  ToolError error;
+  char text[3] = "";
+  ck_assert(input_file_open(scratch.path, &file, &error) &&
+            npy_read_header(&file, &tensor, &error));
+  input_file_rest(&file);
+  Box all = box_of_shape(&tensor.shape);
+  ck_assert(file.fd < 0 && stored_tensor_read(&tensor, &all, text, &error));
+  ck_assert_str_eq(text, "ab");
+  ck_assert(fputc('c', scratch.stream) != EOF && fflush(scratch.stream) == 0);
+  ck_assert(!stored_tensor_read(&tensor, &all, text, &error));
+  assert_mentions(&error, "has changed since the run began");
+  input_file_close(&file);
+  fclose(scratch.stream);
+}
+END_TEST
+
 START_TEST(safetensors_round_trip) {
   Scratch scratch = scratch_create();
   SafetensorsIndex index = {0};
   ToolError error;
   const Element *i8 = element_named("i8");
-  ck_assert(safetensors_index_add(&index, "a", i8, &(Shape){0}, &error));
-  ck_assert(safetensors_index_add(&index, "\"é\"", i8, &(Shape){2, {2, 3}}, &error));
-  ck_assert(!safetensors_index_add(&index, "a", i8, &(Shape){0}, &error));
+  ck_assert(safetensors_index_add(&index, "a", 0, i8, &(Shape){0}, &error));
+  ck_assert(safetensors_index_add(&index, "\"é\"", 1, i8, &(Shape){2, {2, 3}}, &error));
+  ck_assert(!safetensors_index_add(&index, "a", 2, i8, &(Shape){0}, &error));
   ck_assert(safetensors_index_write(&index, scratch.stream, &error));
   safetensors_index_release(&index);
   fputs("-abcdef", scratch.stream);
-  fflush(scratch.stream);
+  InputFile file = reopen(scratch);
 
   Safetensors archive;
   StoredTensor tensor;
   char column[3] = "";
-  ck_assert(safetensors_open(scratch.path, &archive, &error));
+  ck_assert(safetensors_read(&file, &archive, &error));
   ck_assert(!safetensors_has(&archive, "__metadata__") && !safetensors_has(&archive, "b"));
   ck_assert(safetensors_find(&archive, "\"é\"", &tensor, &error));
   ck_assert(stored_tensor_read(&tensor, &(Box){{2, {2, 1}}, {0, 1}}, column, &error));
   ck_assert_str_eq(column, "be");
-  safetensors_close(&archive);
-  fclose(scratch.stream);
+  safetensors_release(&archive);
+  input_file_close(&file);
 }
 END_TEST
 
@@ -230,13 +251,13 @@ START_TEST(safetensors_faults_are_named) {
   uint64_t length = strlen(bad_indexes[_i].index);
   fwrite(&length, sizeof length, 1, scratch.stream);
   fprintf(scratch.stream, "%s12345678", bad_indexes[_i].index);
-  fflush(scratch.stream);
+  InputFile file = reopen(scratch);
   Safetensors archive;
   ToolError error;
-  ck_assert(!safetensors_open(scratch.path, &archive, &error));
+  ck_assert(!safetensors_read(&file, &archive, &error));
   assert_mentions(&error, bad_indexes[_i].message);
-  safetensors_close(&archive);
-  fclose(scratch.stream);
+  safetensors_release(&archive);
+  input_file_close(&file);
 }
 END_TEST
 
@@ -249,6 +270,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, npy_headers_are_understood, 0, COUNT(good_headers));
   tcase_add_loop_test(tests, npy_faults_are_named, 0, COUNT(bad_headers));
   tcase_add_loop_test(tests, npy_data_is_aligned_whatever_the_header, 0, SHAPE_MOST_DIMS + 1);
+  tcase_add_test(tests, a_resting_file_is_read_unless_it_has_changed);
   tcase_add_test(tests, safetensors_round_trip);
   tcase_add_loop_test(tests, safetensors_faults_are_named, 0, COUNT(bad_indexes));
   suite_add_tcase(suite, tests);

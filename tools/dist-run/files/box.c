@@ -107,6 +107,15 @@ void box_runs_next(BoxRuns *runs) {
   }
 }
 
+void box_scatter(const Box *inner, const void *elements, const Box *outer, size_t element_size,
+                 void *out_elements) {
+  const char *next = elements;
+  for (BoxRuns runs = box_runs(inner, outer); runs.left; box_runs_next(&runs)) {
+    memcpy((char *)out_elements + runs.start * element_size, next, runs.length * element_size);
+    next += runs.length * element_size;
+  }
+}
+
 Slabs slabs_of(const Shape *shape, int64_t most) {
   Slabs slabs = {.slab = box_of_shape(shape), .whole = *shape, .done = shape_volume(shape) == 0};
   if (slabs.done || shape->dims == 0)

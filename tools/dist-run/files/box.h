@@ -58,6 +58,10 @@ typedef struct BoxRuns {
 BoxRuns box_runs(const Box *inner, const Box *outer);
 void box_runs_next(BoxRuns *runs);
 
+// Copies the dense elements of `inner` to their places among those of `outer`.
+void box_scatter(const Box *inner, const void *elements, const Box *outer, size_t element_size,
+                 void *out_elements);
+
 // Cuts a shape into consecutive row-major stretches of at most `most` elements, each a box. What a
 // slab shares with another box is contiguous in that box too.
 typedef struct Slabs {

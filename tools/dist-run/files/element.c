@@ -51,15 +51,26 @@ static int fraction_bits(const Element *element) {
   return element->class == ELEMENT_BFLOAT ? 7 : 10;
 }
 
-static double widen(uint16_t bits, int fraction) {
-  int top = (1 << (15 - fraction)) - 1, exponent = (bits >> fraction) & top;
-  int significand = bits & ((1 << fraction) - 1);
-  double magnitude = significand ? NAN : INFINITY;
-  if (exponent == 0)
-    magnitude = ldexp(significand, 1 - top / 2 - fraction);
-  else if (exponent < top)
-    magnitude = ldexp(significand | 1 << fraction, exponent - top / 2 - fraction);
-  return bits >> 15 ? -magnitude : magnitude;
+static float float_of_bits(uint32_t bits) {
+  float value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+static float widen_bf16(uint16_t bits) {
+  return float_of_bits((uint32_t)bits << 16);
+}
+
+static float widen_f16(uint16_t bits) {
+  uint32_t sign = (uint32_t)(bits >> 15) << 31, magnitude = bits & 0x7fff;
+  if (magnitude < 0x400)
+    return (float)magnitude * (sign ? -0x1p-24F : 0x1p-24F);
+  uint32_t rebias = magnitude < 0x7c00 ? 127 - 15 : 255 - 31;
+  return float_of_bits(sign | ((magnitude << 13) + (rebias << 23)));
+}
+
+static float widen(const Element *element, uint16_t bits) {
+  return element->class == ELEMENT_BFLOAT ? widen_bf16(bits) : widen_f16(bits);
 }
 
 static uint16_t narrow(double value, int fraction) {
@@ -83,7 +94,7 @@ static uint16_t narrow(double value, int fraction) {
 
 double element_load_float(const Element *element, const void *address) {
   if (element->size == 2)
-    return widen(*(const uint16_t *)address, fraction_bits(element));
+    return widen(element, *(const uint16_t *)address);
   return element->size == 4 ? *(const float *)address : *(const double *)address;
 }
 
@@ -123,4 +134,52 @@ void element_store_integer(const Element *element, int64_t value, void *address)
   default:
     *(uint8_t *)address = (uint8_t)value;
   }
+}
+
+Conversion element_conversion(const Element *from, const Element *to) {
+  bool wider = to->size > from->size;
+  if (from == to || from->class == ELEMENT_BOOL)
+    return CONVERSION_EXACT;
+  if (element_is_float(from))
+    return !element_is_float(to) ? CONVERSION_REFUSED : wider ? CONVERSION_EXACT : CONVERSION_CAST;
+  // NumPy has no bfloat16, so 16-bit integers often carry a float's bits.
+  if (element_is_float(to) && from->size == 2)
+    return wider ? CONVERSION_CAST : CONVERSION_REFUSED;
+  bool keeps_sign = from->class == ELEMENT_UNSIGNED || to->class != ELEMENT_UNSIGNED;
+  return wider && keeps_sign ? CONVERSION_EXACT : CONVERSION_CAST;
+}
+
+// Rounds to odd what a double cannot hold, so that rounding it again is like rounding once.
+static double double_of_integer(int64_t value, const Element *to) {
+  bool fits = value > -(INT64_C(1) << 53) && value < INT64_C(1) << 53;
+  return (double)(fits || to->size == 8 || !(value & 0x7ff) ? value : (value & ~0x7ff) | 0x800);
+}
+
+static bool convert_one(const Element *from, const void *address, const Element *to,
+                        void *out_address) {
+  if (!element_is_float(to)) {
+    int64_t value = element_load_integer(from, address);
+    element_store_integer(to, to->class == ELEMENT_BOOL ? value != 0 : value, out_address);
+    return element_load_integer(to, out_address) == value;
+  }
+  double value = element_is_float(from)
+                     ? element_load_float(from, address)
+                     : double_of_integer(element_load_integer(from, address), to);
+  element_store_float(to, value, out_address);
+  return isinf(value) || !isinf(element_load_float(to, out_address));
+}
+
+bool element_convert(const Element *from, const void *values, int64_t count, const Element *to,
+                     void *out_values) {
+  // Most checkpoints that are converted at all take this way.
+  if (element_is_float(from) && from->size == 2 && element_is_float(to) && to->size == 4) {
+    for (int64_t i = 0; i < count; i++)
+      ((float *)out_values)[i] = widen(from, ((const uint16_t *)values)[i]);
+    return true;
+  }
+  bool in_range = true;
+  for (int64_t i = 0; i < count; i++)
+    in_range &= convert_one(from, (const char *)values + i * from->size, to,
+                            (char *)out_values + i * to->size);
+  return in_range;
 }

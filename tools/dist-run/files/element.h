@@ -39,4 +39,17 @@ void element_store_float(const Element *element, double value, void *address);
 int64_t element_load_integer(const Element *element, const void *address);
 void element_store_integer(const Element *element, int64_t value, void *address);
 
+typedef enum Conversion {
+  CONVERSION_EXACT,   // every value stays what it is
+  CONVERSION_CAST,    // the user must ask for it
+  CONVERSION_REFUSED, // whoever wants it has made a mistake
+} Conversion;
+
+Conversion element_conversion(const Element *from, const Element *to);
+
+// For a conversion that is not refused. False if a finite value is beyond the range of `to`: it has
+// then become an infinity, or has wrapped.
+bool element_convert(const Element *from, const void *values, int64_t count, const Element *to,
+                     void *out_values);
+
 #endif

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -43,6 +44,7 @@ bool input_file_open(const char *path, InputFile *out_file, ToolError *error) {
     close(fd);
     return TOOL_FAIL(error, "cannot read %s: it is a device, not a file", path);
   }
+  struct stat opened = info;
   if (fd >= 0 && !S_ISREG(info.st_mode))
     fd = drain(fd);
   char *name = fd >= 0 && fstat(fd, &info) == 0 ? strdup(standard ? "<stdin>" : path) : NULL;
@@ -52,15 +54,35 @@ bool input_file_open(const char *path, InputFile *out_file, ToolError *error) {
       close(fd);
     return false;
   }
-  *out_file = (InputFile){.path = name, .fd = fd, .size = info.st_size};
+  *out_file = (InputFile){.path = name,
+                          .fd = fd,
+                          .size = info.st_size,
+                          .can_rest = !standard && S_ISREG(opened.st_mode),
+                          .opened = opened};
   return true;
 }
 
 void input_file_close(InputFile *file) {
-  if (file->path)
+  if (file->path && file->fd >= 0)
     close(file->fd);
   free(file->path);
   *file = (InputFile){0};
+}
+
+void input_file_rest(InputFile *file) {
+  if (file->can_rest && file->fd >= 0) {
+    close(file->fd);
+    file->fd = -1;
+  }
+}
+
+// Close `out_file` whatever this returns.
+static bool wake(const InputFile *file, InputFile *out_file, ToolError *error) {
+  const struct stat *then = &file->opened, *now = &out_file->opened;
+  return input_file_open(file->path, out_file, error) &&
+         ((now->st_ino == then->st_ino && now->st_size == then->st_size &&
+           memcmp(&now->st_mtim, &then->st_mtim, sizeof now->st_mtim) == 0) ||
+          TOOL_FAIL(error, "%s has changed since the run began", file->path));
 }
 
 bool input_file_read(const InputFile *file, int64_t offset, size_t size, void *out_bytes,
@@ -76,6 +98,13 @@ bool input_file_read(const InputFile *file, int64_t offset, size_t size, void *o
   return true;
 }
 
+bool path_beside(const char *path, const char *name, char out_path[PATH_MAX], ToolError *error) {
+  const char *slash = name[0] == '/' ? NULL : strrchr(path, '/');
+  int length = slash ? (int)(slash - path) + 1 : 0;
+  return snprintf(out_path, PATH_MAX, "%.*s%s", length, path, name) < PATH_MAX ||
+         TOOL_FAIL(error, "the path of %.200s is too long", name);
+}
+
 const char *input_file_guess_kind(const InputFile *file) {
   static const struct {
     size_t offset;
@@ -85,6 +114,7 @@ const char *input_file_guess_kind(const InputFile *file) {
       {0, "PK\3\4", "a zip archive, as numpy.savez and torch.save write"},
       {0, "\x1f\x8b", "compressed with gzip"},
       {0, "version https://git-lfs", "a Git LFS pointer, which `git lfs pull` replaces"},
+      {0, "\xff\xfe", "UTF-16 text, and not UTF-8"},
       {0, "GGUF", "a GGUF file"},
       {0, "\x89HDF", "an HDF5 file"},
       {8, "{\"", "a safetensors file"},
@@ -209,8 +239,14 @@ bool stored_tensor_read(const StoredTensor *tensor, const Box *box, void *out_el
   if (count == 0)
     return true;
   Box whole = box_of_shape(&tensor->shape);
-  if (!(tensor->fortran_order ? read_transposed : read_runs)(tensor, box, &whole, out_elements,
-                                                             error))
+  InputFile woken = {0};
+  StoredTensor open = *tensor;
+  open.file = tensor->file->fd < 0 ? &woken : tensor->file;
+  bool ok =
+      (open.file != &woken || wake(tensor->file, &woken, error)) &&
+      (open.fortran_order ? read_transposed : read_runs)(&open, box, &whole, out_elements, error);
+  input_file_close(&woken);
+  if (!ok)
     return false;
   if (tensor->big_endian)
     swap_bytes(out_elements, count, tensor->element->size);

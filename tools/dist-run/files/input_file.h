@@ -2,22 +2,35 @@
 #ifndef DIST_TOOLS_DIST_RUN_FILES_INPUT_FILE_H
 #define DIST_TOOLS_DIST_RUN_FILES_INPUT_FILE_H
 
+#include <limits.h>
+#include <sys/stat.h>
+
 #include "tools/common/error.h"
 #include "tools/dist-run/files/box.h"
 
 // Zero-initialised, it is closed.
 typedef struct InputFile {
   char *path;
-  int fd;
+  int fd; // -1 while it rests
   int64_t size;
+  bool can_rest;
+  struct stat opened; // what the path led to
 } InputFile;
 
 // "-" is standard input. A pipe is drained into memory, so that it can be read at any offset.
 bool input_file_open(const char *path, InputFile *out_file, ToolError *error);
 void input_file_close(InputFile *file);
 
+// Gives up the descriptor, so that files can outnumber those. After this only stored_tensor_read
+// may be used, which opens the file again and fails if it has changed.
+void input_file_rest(InputFile *file);
+
 bool input_file_read(const InputFile *file, int64_t offset, size_t size, void *out_bytes,
                      ToolError *error);
+
+// The path of `name` in the folder that `path` spells. Links are not followed: in Hugging Face's
+// cache each file is a link into a folder of hashes.
+bool path_beside(const char *path, const char *name, char out_path[PATH_MAX], ToolError *error);
 
 // Says what a file seems to be from its first bytes, such as "a zip archive"; NULL if unknown.
 const char *input_file_guess_kind(const InputFile *file);
