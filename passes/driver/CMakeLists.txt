@@ -12,9 +12,6 @@ add_dependencies(dist_compiler dist_pass_table)
 
 set_source_files_properties(glue.cpp TARGET_DIRECTORY dist_compiler
                             PROPERTIES COMPILE_OPTIONS "-O1;-g1")
-target_sources(dist_compiler PRIVATE context.c glue.cpp opt.c options.c pipelines.c rules.c
-               source.c source_bytecode.c source_check.c)
-target_link_libraries(dist_compiler PRIVATE ${CMAKE_DL_LIBS})
 
 # docs/reference is generated from TableGen. test/lit/tools/reference.test checks that it is current,
 # and `cmake --build build --target reference` updates it.

@@ -2,7 +2,7 @@
 #include "passes/driver/pipelines.h"
 
 #include "dialect/ir/ops.h"
-#include "passes/driver/passes.h"
+#include "passes/common/passes.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
 #ifndef DIST_PASSES_DRIVER_PIPELINES_H
 #define DIST_PASSES_DRIVER_PIPELINES_H
 
+#include "passes/common/options.h"
 #include "passes/driver/glue.h"
-#include "passes/driver/options.h"
 
 // Makes every pass and pipeline a flag. They take their `rules` and `plans` from `shared`, which
 // must outlive them. Call it, or dist_instruments_create, once in a process.

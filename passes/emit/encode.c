@@ -75,15 +75,6 @@ uint32_t dist_encode_location(DistEncoder *encoder, MlirLocation location) {
                             (int64_t)encoder->locations.count - 1);
 }
 
-Distrt__Pb__Reduce dist_encode_reduce(DistReduceKind kind) {
-  static const Distrt__Pb__Reduce kinds[] = {
-      [DIST_REDUCE_SUM] = DISTRT__PB__REDUCE__SUM,   [DIST_REDUCE_AVG] = DISTRT__PB__REDUCE__SUM,
-      [DIST_REDUCE_MAX] = DISTRT__PB__REDUCE__MAX,   [DIST_REDUCE_MIN] = DISTRT__PB__REDUCE__MIN,
-      [DIST_REDUCE_PROD] = DISTRT__PB__REDUCE__PROD, [DIST_REDUCE_ANY] = DISTRT__PB__REDUCE__ANY,
-      [DIST_REDUCE_ALL] = DISTRT__PB__REDUCE__ALL};
-  return kinds[kind];
-}
-
 // Which addend the rank at a mesh position holds, row-major over the partial axes.
 static uint32_t term_at(const DistLayout *layout, int64_t position) {
   int64_t coordinates[DIST_MAX_AXES], term = 0;

@@ -2,7 +2,7 @@
 #ifndef DIST_PASSES_EMIT_ENCODE_H
 #define DIST_PASSES_EMIT_ENCODE_H
 
-#include "passes/emit/program.h"
+#include "passes/program/program.h"
 #include "runtime/format/program.pb-c.h"
 
 // The bytes of a whole file, which the caller frees. False when out of memory.
@@ -28,7 +28,6 @@ uint32_t dist_encode_location(DistEncoder *encoder, MlirLocation location);
 // An array in `pool`.
 int64_t *dist_encode_sizes(DistEncoder *encoder, DistPool *pool, const DistSize *sizes,
                            size_t count);
-Distrt__Pb__Reduce dist_encode_reduce(DistReduceKind kind);
 
 // A packed Rank, in the encoder's pool.
 bool dist_encode_rank(DistEncoder *encoder, const DistRankProgram *rank,

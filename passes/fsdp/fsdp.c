@@ -2,7 +2,7 @@
 // program, so all ranks share one order of communication.
 #include "passes/fsdp/fsdp.h"
 
-#include "passes/driver/passes.h"
+#include "passes/common/passes.h"
 #include "passes/propagate/prepare.h"
 #include "passes/timeline/recompute.h"
 

@@ -3,7 +3,7 @@
 #ifndef DIST_PASSES_FSDP_FSDP_H
 #define DIST_PASSES_FSDP_FSDP_H
 
-#include "passes/driver/options.h"
+#include "passes/common/options.h"
 #include "passes/timeline/timeline.h"
 
 // An argument or result that is stored cut. Any other has a null `stored`.

@@ -5,7 +5,7 @@
 #ifndef DIST_PASSES_KERNELS_KERNELS_H
 #define DIST_PASSES_KERNELS_KERNELS_H
 
-#include "passes/emit/builder.h"
+#include "passes/program/builder.h"
 #include "runtime/format/compute.pb-c.h"
 
 typedef struct DistKernels DistKernels;

@@ -4,7 +4,7 @@
 
 #include "dialect/ir/suggest.h"
 #include "dialect/layout/text.h"
-#include "passes/driver/passes.h"
+#include "passes/common/passes.h"
 #include "passes/propagate/prepare.h"
 
 #include <inttypes.h>

@@ -6,7 +6,7 @@
 #define DIST_PASSES_PIPELINE_SCHEDULE_H
 
 #include "dialect/ir/attributes.h"
-#include "passes/driver/options.h"
+#include "passes/common/options.h"
 
 typedef struct DistLeg {
   int stage;

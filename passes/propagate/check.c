@@ -41,3 +41,14 @@ const char *dist_split_read(DistPool *pool, const DistDescription *description,
   return dist_text(pool, "%s and %s in %s", problem, port_text(pool, description, count - 1),
                    dist_layout_text(pool, &layouts[count - 1]));
 }
+
+const DistDescription *dist_split_require(DistPool *pool, MlirOperation op, DistSplit *out_split) {
+  const DistDescription *description = dist_describe(pool, op);
+  if (!description || description->ports.count == 0)
+    return description;
+  const char *problem = dist_split_read(pool, description, out_split);
+  if (problem)
+    dist_op_error(op, "%s; run --dist-propagate first, and again after any pass that changes ops",
+                  problem);
+  return problem ? NULL : description;
+}

@@ -12,4 +12,7 @@ bool dist_op_is_plain_dim(MlirOperation op);
 const char *dist_split_read(DistPool *pool, const DistDescription *description,
                             DistSplit *out_split);
 
+// Describes any op of another dialect, and reads its split if it has a port. NULL after an error.
+const DistDescription *dist_split_require(DistPool *pool, MlirOperation op, DistSplit *out_split);
+
 #endif

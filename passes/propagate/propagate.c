@@ -1,6 +1,6 @@
 // --dist-propagate: gives every tensor a layout, and inserts reshards where neighbours disagree.
 // graph.h has the method.
-#include "passes/driver/passes.h"
+#include "passes/common/passes.h"
 #include "passes/propagate/build.h"
 #include "passes/propagate/check.h"
 #include "passes/propagate/graph.h"

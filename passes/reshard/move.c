@@ -39,7 +39,7 @@ static bool is_pairwise(DistStepKind kind) {
   return kind == DIST_STEP_SEND || kind == DIST_STEP_RECV || kind == DIST_STEP_EXCHANGE;
 }
 
-static bool takes_operand(const DistLowering *lowering, const DistMove *move) {
+static bool takes_operand(const DistLowering *lowering, const DistTensorPlan *move) {
   const DistStep *step = move->step;
   if (DIST_IS_NULL(move->value) || step->kind == DIST_STEP_RECV)
     return false;
@@ -54,22 +54,22 @@ static bool takes_operand(const DistLowering *lowering, const DistMove *move) {
   return needed;
 }
 
-static bool gives_result(const DistLowering *lowering, const DistMove *move) {
+static bool gives_result(const DistLowering *lowering, const DistTensorPlan *move) {
   return dist_mesh_position(&move->step->dst->mesh, lowering->rank) >= 0;
 }
 
-static const DistStep *last_step(const DistMove *move) {
+static const DistStep *last_step(const DistTensorPlan *move) {
   return &move->steps.items[move->steps.count - 1];
 }
 
-static bool gives_intermediate(const DistMove *move) {
+static bool gives_intermediate(const DistTensorPlan *move) {
   for (const DistStep *later = last_step(move); later > move->step; later--)
     if (later->kind != DIST_STEP_KEEP)
       return true;
   return false;
 }
 
-static MlirAttribute result_layout(const DistMove *move) {
+static MlirAttribute result_layout(const DistTensorPlan *move) {
   if (move->step == last_step(move))
     return move->dst;
   return dist_layout_attr(mlirTypeGetContext(move->type), move->step->dst);
@@ -86,7 +86,7 @@ typedef struct Draft {
   bool shares_dims, all_intermediate;
 } Draft;
 
-static void add_to_draft(const DistLowering *lowering, DistOpKind kind, const DistMove *move,
+static void add_to_draft(const DistLowering *lowering, DistOpKind kind, const DistTensorPlan *move,
                          Draft *draft) {
   DistPool *pool = lowering->pool;
   if (kind == DIST_OP_LOCAL_COPY || kind == DIST_OP_EXCHANGE)
@@ -108,7 +108,7 @@ static void add_to_draft(const DistLowering *lowering, DistOpKind kind, const Di
 }
 
 // One op of the given kind for the current steps of all the moves.
-static bool build_op(const DistLowering *lowering, DistOpKind kind, DistMove *const *moves,
+static bool build_op(const DistLowering *lowering, DistOpKind kind, DistTensorPlan *const *moves,
                      size_t count) {
   Draft draft = {.all_intermediate = true};
   for (size_t i = 0; i < count; i++)
@@ -143,7 +143,7 @@ static bool build_op(const DistLowering *lowering, DistOpKind kind, DistMove *co
   return true;
 }
 
-static bool build_alone(const DistLowering *lowering, DistMove *move) {
+static bool build_alone(const DistLowering *lowering, DistTensorPlan *move) {
   // With an empty tensor nothing is sent, so an op with no result is all that names its `?` dims.
   bool names_dims = move->shares_dims && !DIST_IS_NULL(move->value) &&
                     dist_sizes_volume(move->shape.dims, move->shape.dim_count) == 0;
@@ -159,11 +159,11 @@ typedef struct Party {
   bool built;
 } Party;
 
-static bool is_small(const DistMove *move) {
+static bool is_small(const DistTensorPlan *move) {
   return dist_layout_shard_bytes(move->step->src, &move->shape) <= SMALL_PIECE_BYTES;
 }
 
-static Party *join_party(DistPool *pool, DistMap *parties, DistMove *move) {
+static Party *join_party(DistPool *pool, DistMap *parties, DistTensorPlan *move) {
   const DistStep *step = move->step;
   bool variadic = is_variadic(step->kind);
   const int64_t traits[] = {step->kind, step->kind == DIST_STEP_ALLGATHER ? 0 : step->reduce,
@@ -183,7 +183,7 @@ static Party *join_party(DistPool *pool, DistMap *parties, DistMove *move) {
   return DIST_PUSH(pool, &party->moves, move) ? party : NULL;
 }
 
-static bool joins_exchange(const DistMove *move, const Party *party) {
+static bool joins_exchange(const DistTensorPlan *move, const Party *party) {
   if (is_pairwise(move->step->kind))
     return true;
   return party && !is_variadic(move->step->kind) && party->moves.count > FEW_COLLECTIVES &&
@@ -200,7 +200,7 @@ static bool lower_phase(const DistLowering *lowering, const DistMoveList *moves)
       parties[i] = join_party(pool, &by_key, moves->items[i]);
   DistMoveList exchanged = {0};
   for (size_t i = 0; !pool->exhausted && i < moves->count; i++) {
-    DistMove *move = moves->items[i];
+    DistTensorPlan *move = moves->items[i];
     Party *party = parties[i];
     if (joins_exchange(move, party)) {
       (void)DIST_PUSH(pool, &exchanged, move);
@@ -218,7 +218,7 @@ static bool lower_phase(const DistLowering *lowering, const DistMoveList *moves)
              : build_op(lowering, DIST_OP_EXCHANGE, exchanged.items, exchanged.count);
 }
 
-bool dist_moves_lower(const DistLowering *lowering, DistMove *moves, size_t count) {
+bool dist_moves_lower(const DistLowering *lowering, DistTensorPlan *moves, size_t count) {
   size_t phases = 0;
   for (size_t i = 0; i < count; i++)
     phases = moves[i].steps.count > phases ? moves[i].steps.count : phases;

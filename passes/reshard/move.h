@@ -4,7 +4,7 @@
 
 #include "passes/reshard/plans.h"
 
-typedef struct DistMove {
+typedef struct DistTensorPlan {
   MlirValue value; // so far; null while this rank holds no piece
   MlirType type;
   DistShape shape;
@@ -17,9 +17,9 @@ typedef struct DistMove {
   bool shares_dims;
 
   const DistStep *step; // the one being lowered
-} DistMove;
+} DistTensorPlan;
 
-typedef DIST_VECTOR(DistMove *) DistMoveList;
+typedef DIST_VECTOR(DistTensorPlan *) DistMoveList;
 typedef DIST_VECTOR(DistOpRoute) DistRouteList;
 
 typedef struct DistLowering {
@@ -29,14 +29,14 @@ typedef struct DistLowering {
 } DistLowering;
 
 // Builds the ops for moves that travel together, and leaves each one's result in its `value`.
-bool dist_moves_lower(const DistLowering *lowering, DistMove *moves, size_t count);
+bool dist_moves_lower(const DistLowering *lowering, DistTensorPlan *moves, size_t count);
 
 // Replaces the move's plan by one padded allgather or reduce_scatter, if that is all it needs.
-bool dist_move_try_padded(const DistLowering *lowering, DistMove *move, MlirAttribute src);
+bool dist_move_try_padded(const DistLowering *lowering, DistTensorPlan *move, MlirAttribute src);
 
 // Appends the move's current step as routes over the given operand and result. The step is neither
 // an allreduce, an allgather nor a reduce_scatter.
-bool dist_move_append_routes(const DistLowering *lowering, const DistMove *move, int64_t operand,
-                             int64_t result, DistRouteList *routes);
+bool dist_move_append_routes(const DistLowering *lowering, const DistTensorPlan *move,
+                             int64_t operand, int64_t result, DistRouteList *routes);
 
 #endif

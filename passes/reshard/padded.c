@@ -54,7 +54,7 @@ static bool describe_collective(DistPool *pool, const DistShape *shape, int axis
   return true;
 }
 
-bool dist_move_try_padded(const DistLowering *lowering, DistMove *move, MlirAttribute src) {
+bool dist_move_try_padded(const DistLowering *lowering, DistTensorPlan *move, MlirAttribute src) {
   DistLayout *ends = DIST_NEW(lowering->pool, DistLayout, 2);
   DistStep *step = DIST_NEW(lowering->pool, DistStep, 1);
   if (!ends || !step)

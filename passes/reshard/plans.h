@@ -4,7 +4,7 @@
 
 #include "dialect/ir/ops.h"
 #include "dialect/support/map.h"
-#include "passes/driver/options.h"
+#include "passes/common/options.h"
 #include "passes/reshard/plan/planner.h"
 
 // Zero-initialise it and set `pool`. It serves one context, and options that plan alike.

@@ -1,7 +1,7 @@
 // --dist-reshard-rank: asks the planner for this rank's steps of each reshard, and builds their
 // ops. Requires layouts on everything.
-#include "passes/driver/passes.h"
-#include "passes/reshard/layout_check.h"
+#include "passes/common/passes.h"
+#include "passes/propagate/layout_check.h"
 #include "passes/reshard/move.h"
 
 typedef struct Pass {
@@ -10,7 +10,7 @@ typedef struct Pass {
 } Pass;
 
 // The plan for a layout that is only spelled differently: it keeps the tensor and takes the name.
-static bool plan_renaming(const DistLowering *lowering, DistMove *move) {
+static bool plan_renaming(const DistLowering *lowering, DistTensorPlan *move) {
   DistLayout *layout = DIST_NEW(lowering->pool, DistLayout, 1);
   DistStep *step = DIST_NEW(lowering->pool, DistStep, 1);
   if (!layout || !step)
@@ -29,7 +29,7 @@ static bool changes_ranks(MlirAttribute src, MlirAttribute dst) {
 }
 
 static bool plan_move(Pass *pass, const DistLowering *lowering, MlirOperation op, size_t index,
-                      DistMove *move) {
+                      DistTensorPlan *move) {
   MlirValue input = mlirOperationGetOperand(op, (intptr_t)index);
   MlirAttribute src = dist_value_layout(input);
   move->value = dist_layout_attr_holds(src, lowering->rank) ? input : (MlirValue){0};
@@ -55,7 +55,7 @@ static bool plan_move(Pass *pass, const DistLowering *lowering, MlirOperation op
 
 static bool replace_reshard(Pass *pass, const DistLowering *lowering, MlirOperation op) {
   size_t count = mlirOperationGetNumResults(op);
-  DistMove *moves = DIST_NEW(lowering->pool, DistMove, count);
+  DistTensorPlan *moves = DIST_NEW(lowering->pool, DistTensorPlan, count);
   MlirValue *results = DIST_NEW(lowering->pool, MlirValue, count);
   MlirLocation *locations = dist_reshard_locations(lowering->pool, op);
   if (!moves || !results || !locations)

@@ -131,8 +131,8 @@ static bool spell_whole(Speller *speller) {
   return add(speller, route);
 }
 
-bool dist_move_append_routes(const DistLowering *lowering, const DistMove *move, int64_t operand,
-                             int64_t result, DistRouteList *routes) {
+bool dist_move_append_routes(const DistLowering *lowering, const DistTensorPlan *move,
+                             int64_t operand, int64_t result, DistRouteList *routes) {
   const DistStep *step = move->step;
   DistBox *boxes = DIST_NEW(lowering->pool, DistBox, 2);
   if (!boxes)

@@ -5,7 +5,7 @@
 //
 // Memory: waiting keeps tensors alive for longer. So only reshards whose piece does not grow wait
 // through compute, which leaves gathers beside their uses, and a bucket's size bounds the rest.
-#include "passes/driver/passes.h"
+#include "passes/common/passes.h"
 #include "passes/reshard/plans.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 // --dist-fold-reshards. The reshards that descend from one tensor form a tree, whose nodes all have
 // its value. Three sweeps over a body merge equal nodes, drop unused ones, and hang each on the
 // cheaper of its parent and its grandparent. A barrier's result starts a tree of its own.
-#include "passes/driver/passes.h"
+#include "passes/common/passes.h"
 #include "passes/reshard/plans.h"
 
 typedef struct Folder {

@@ -2,9 +2,9 @@
 //
 // Each body is walked backwards. An op's operands then still have their global types and layouts,
 // and an op that this rank does not run has already lost its users.
-#include "passes/driver/passes.h"
-#include "passes/reshard/layout_check.h"
-#include "passes/to_dense/compute/compute.h"
+#include "passes/common/passes.h"
+#include "passes/propagate/layout_check.h"
+#include "passes/to_dense/compute.h"
 #include "passes/to_dense/signature.h"
 
 // Whether the op has results with layouts, and the rank holds none of them.

@@ -82,4 +82,7 @@ typedef struct DistrtBackend {
   DistrtStatus (*synchronize)(void *state);
 } DistrtBackend;
 
+// The one back end that is linked in; the others are loaded on demand.
+extern const DistrtBackend distrt_local_backend;
+
 #endif

@@ -1,7 +1,5 @@
 #include "runtime/core/modules.h"
 
-#include "runtime/backends/local/local.h"
-
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>

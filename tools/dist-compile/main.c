@@ -1,7 +1,7 @@
 // dist-compile: lowers a program for every rank, into one file that dist-run or libdistrt loads.
+#include "passes/driver/compile.h"
 #include "passes/driver/pipelines.h"
 #include "passes/driver/rules.h"
-#include "passes/emit/compile.h"
 #include "tools/common/compile_options.h"
 #include "tools/common/outputs.h"
 #include "tools/common/progress.h"

@@ -1,5 +1,4 @@
-#include "runtime/backends/local/local.h"
-
+// The back end whose ranks are threads of one process.
 #include "runtime/backends/local/scheduler.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "passes/emit/packing.h"
+#include "passes/memory/packing.h"
 #include "test/unit/suite.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "passes/emit/size.h"
+#include "passes/program/size.h"
 #include "test/unit/suite.h"
 
 #include <stdlib.h>

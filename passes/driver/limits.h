@@ -1,0 +1,12 @@
+// Refuses, before the work starts, a program whose file would take hours or all memory to make.
+#ifndef DIST_PASSES_DRIVER_LIMITS_H
+#define DIST_PASSES_DRIVER_LIMITS_H
+
+#include "passes/driver/pipelines.h"
+#include "passes/program/program.h"
+
+// Whether the `busy` ranks of a global module can be compiled in reasonable memory.
+bool dist_check_limits(const DistProgram *program, MlirOperation global, DistPipelines *pipelines,
+                       const bool *busy);
+
+#endif

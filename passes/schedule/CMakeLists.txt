@@ -1,1 +1,0 @@
-target_sources(dist_compiler PRIVATE bucket.c fold.c)

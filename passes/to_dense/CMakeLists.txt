@@ -1,1 +1,0 @@
-target_sources(dist_compiler PRIVATE signature.c to_dense.c)

@@ -1,0 +1,152 @@
+#include "passes/to_dense/compute.h"
+
+#include "passes/propagate/build.h"
+#include "passes/propagate/check.h"
+#include "passes/propagate/scalars.h"
+
+// ---- Scalars from tensors ----
+
+typedef DIST_VECTOR(MlirOperation) OpList;
+
+static bool has_tensor_result(MlirOperation op) {
+  for (intptr_t i = 0; i < mlirOperationGetNumResults(op); i++)
+    if (dist_value_is_tensor(mlirOperationGetResult(op, i)))
+      return true;
+  return false;
+}
+
+// The op in `block` that has a use of one of the op's results, itself or in a region; or null.
+static MlirOperation first_user(MlirOperation op, MlirBlock block) {
+  for (intptr_t i = 0; i < mlirOperationGetNumResults(op); i++) {
+    MlirOpOperand use = mlirValueGetFirstUse(mlirOperationGetResult(op, i));
+    if (mlirOpOperandIsNull(use))
+      continue;
+    MlirOperation user = mlirOpOperandGetOwner(use);
+    while (!mlirBlockEqual(mlirOperationGetBlock(user), block))
+      user = mlirOperationGetParentOperation(user);
+    return user;
+  }
+  return (MlirOperation){0};
+}
+
+// Only a rank on no mesh lacks a scalar that is returned, and it returns zero.
+static void return_zeros(MlirOperation op, MlirOperation terminator) {
+  for (intptr_t i = 0; i < mlirOperationGetNumOperands(terminator); i++) {
+    MlirValue value = mlirOperationGetOperand(terminator, i);
+    if (mlirOperationEqual(dist_value_owner(value), op))
+      mlirOperationSetOperand(
+          terminator, i, dist_build_zero(dist_cursor_before(terminator), mlirValueGetType(value)));
+  }
+}
+
+static bool erase_with_users(DistPool *pool, MlirOperation root) {
+  MlirBlock block = mlirOperationGetBlock(root);
+  OpList path = {0};
+  if (!DIST_PUSH(pool, &path, root))
+    return false;
+  while (path.count > 0) {
+    MlirOperation op = path.items[path.count - 1], user = first_user(op, block);
+    if (DIST_IS_NULL(user)) {
+      mlirOperationDestroy(op);
+      path.count--;
+    } else if (dist_op_is(user, "func.return")) {
+      return_zeros(op, user);
+    } else if (has_tensor_result(user)) {
+      return dist_op_error(user,
+                           "'%s' needs a scalar that is only on another mesh; run "
+                           "--dist-propagate, which sends it",
+                           dist_op_name(user));
+    } else if (!DIST_PUSH(pool, &path, user)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static MlirValue build_argument_dim(DistCursor at, MlirValue argument, int64_t dim) {
+  MlirContext context = mlirValueGetContext(argument);
+  MlirType type = mlirIndexTypeGet(context);
+  DistOpSpec spec = {
+      .name = "dist.argument_dim",
+      .result_types = &type,
+      .result_count = 1,
+      .attrs = {{"argument", dist_int_attr(context, mlirBlockArgumentGetArgNumber(argument))},
+                {"dim", dist_int_attr(context, dim)}}};
+  return mlirOperationGetResult(dist_build(at, &spec), 0);
+}
+
+// A static dim may be cut, so it becomes its whole size. A `?` dim never is.
+static void localize_dim(MlirOperation op, bool is_held) {
+  MlirValue tensor = mlirOperationGetOperand(op, 0), size;
+  int64_t dim = dist_value_int_or(mlirOperationGetOperand(op, 1), 0);
+  int64_t whole = mlirShapedTypeGetDimSize(mlirValueGetType(tensor), dim);
+  DistCursor at = dist_cursor_before(op);
+  if (whole != DIST_DYNAMIC)
+    size = dist_build_index(at, whole);
+  else if (!is_held)
+    size = build_argument_dim(at, tensor, dim);
+  else
+    return;
+  dist_op_replace(op, &size);
+}
+
+// ---- Tensors ----
+
+// Whether the rank's term of a uniform partial is the identity. Of a sum or a product, only the
+// first rank's is not; of other kinds, equal terms give the value.
+static bool holds_identity(const DistSplit *split, int64_t position, int64_t *out_identity) {
+  int64_t coordinates[DIST_MAX_AXES];
+  dist_mesh_coordinates(&split->mesh, position, coordinates);
+  for (int axis = 0; axis < split->mesh.axis_count; axis++) {
+    DistAxisUse use = split->axes[axis];
+    if (use.mode == DIST_AXIS_PASS && use.set->ports == 0 && coordinates[axis] > 0 &&
+        (use.kind == DIST_REDUCE_SUM || use.kind == DIST_REDUCE_PROD)) {
+      *out_identity = use.kind == DIST_REDUCE_PROD;
+      return true;
+    }
+  }
+  return false;
+}
+
+static void fill_with(MlirOperation op, int64_t value) {
+  MlirValue result = mlirOperationGetResult(op, 0);
+  if (dist_op_is(op, "arith.constant")) {
+    MlirAttribute element = dist_number_attr(dist_element_of(result), value);
+    dist_op_set_attr(op, "value", mlirDenseElementsAttrSplatGet(mlirValueGetType(result), element));
+  } else if (dist_op_is(op, "linalg.fill") || dist_op_is(op, "tensor.splat")) {
+    MlirAttribute element =
+        dist_number_attr(mlirValueGetType(mlirOperationGetOperand(op, 0)), value);
+    mlirOperationSetOperand(op, 0, dist_build_constant(dist_cursor_before(op), element));
+  }
+}
+
+static bool localize(DistPool *pool, MlirOperation op, int64_t rank) {
+  DistSplit split;
+  const DistDescription *description = dist_split_require(pool, op, &split);
+  if (!description || description->ports.count == 0)
+    return description != NULL;
+  int64_t position = dist_mesh_position(&split.mesh, rank), identity = 0;
+  if (dist_op_is_plain_dim(op) && dist_dim_is_known_everywhere(op)) {
+    localize_dim(op, position >= 0);
+    return true;
+  }
+  if (position < 0)
+    return erase_with_users(pool, op);
+  DistPiece *pieces = DIST_NEW(pool, DistPiece, description->factors.count);
+  if (!pieces)
+    return false;
+  dist_split_pieces(description, &split, position, pieces);
+  if (holds_identity(&split, position, &identity))
+    fill_with(op, identity);
+  dist_op_set_attr(op, DIST_ATTR_LAYOUTS, (MlirAttribute){0});
+  return dist_narrow(pool, description, pieces);
+}
+
+// A description is needed for one op only, so it does not stay in the pass's pool.
+bool dist_compute_localize(DistPool *pool, MlirOperation op, int64_t rank) {
+  DistPool scratch = {0};
+  bool done = localize(&scratch, op, rank);
+  pool->exhausted |= scratch.exhausted;
+  dist_pool_release(&scratch);
+  return done;
+}

@@ -1,0 +1,363 @@
+// Turns a transfer op into an instruction, whose operands are the op's operands and then its
+// results. The verifier has checked the op by itself; what depends on the rank is checked here.
+#include "dialect/ir/ops.h"
+#include "passes/program/building.h"
+#include "passes/translate/translate.h"
+
+#include <inttypes.h>
+
+typedef struct Translation {
+  DistBuilder *builder;
+  MlirOperation op;
+  DistTransferOp transfer;
+  size_t input_count, output_count;
+  DistInstruction *instruction;
+} Translation;
+
+static const DistView *input(const Translation *translation, size_t index) {
+  return index < translation->input_count ? translation->instruction->operands[index].view : NULL;
+}
+
+static const DistView *output(const Translation *translation, size_t index) {
+  return index < translation->output_count
+             ? translation->instruction->operands[translation->input_count + index].view
+             : NULL;
+}
+
+// Equates a `?` dim with that of the other pieces of its tensor, here and on other ranks.
+static bool tie_to_tensor(DistProgram *program, int64_t tensor, size_t dim, DistSize extent) {
+  const int64_t key[] = {tensor, (int64_t)dim};
+  const DistSize *known = dist_map_get(&program->tensor_dims, key, sizeof key);
+  if (known) {
+    dist_size_unify(&program->sizes, extent, *known);
+    return true;
+  }
+  DistSize *stored = dist_pool_copy(program->pool, &extent, 1, sizeof extent);
+  return stored && dist_map_put(program->pool, &program->tensor_dims, key, sizeof key, stored);
+}
+
+static bool tie_view(const Translation *translation, size_t index, MlirType type,
+                     const DistSize *extents) {
+  for (intptr_t dim = 0; translation->transfer.tensors && dim < mlirShapedTypeGetRank(type); dim++)
+    if (mlirShapedTypeIsDynamicDim(type, dim) &&
+        !tie_to_tensor(translation->builder->program, translation->transfer.tensors[index],
+                       (size_t)dim, extents[dim]))
+      return false;
+  return true;
+}
+
+// The operand that has a result's `?` dims, if this rank can tell. A result that is only filled, or
+// is empty, has those of the operand in its place, unless `dist.tensors` says otherwise.
+static const DistView *find_source(const Translation *translation, const DistView *const *inputs,
+                                   size_t result, size_t dim_count) {
+  const DistTransferOp *transfer = &translation->transfer;
+  bool received = transfer->tensors && !transfer->group.count;
+  for (size_t index = 0; index < transfer->route_count; index++) {
+    const DistOpRoute *route = &transfer->routes[index];
+    if (!route->route.write || (size_t)route->result != result)
+      continue;
+    if (route->route.read)
+      return inputs[route->operand];
+    received |= route->route.from.count > 0;
+  }
+  return !received && result < translation->input_count && inputs[result]->rank == dim_count
+             ? inputs[result]
+             : NULL;
+}
+
+// Ties down a result's `?` dims where this rank can, so that its compute sees through them.
+static void infer_extents(const Translation *translation, const DistView *const *inputs,
+                          size_t result, const DistShape *shape, DistSize *extents) {
+  const DistTransferOp *transfer = &translation->transfer;
+  DistSizes *sizes = &translation->builder->program->sizes;
+  const DistView *source = find_source(translation, inputs, result, (size_t)shape->dim_count);
+  for (int dim = 0; source && dim < shape->dim_count; dim++) {
+    if (shape->dims[dim] != DIST_DYNAMIC)
+      continue;
+    DistSize extent = source->extents[dim];
+    if (transfer->split)
+      extent = dist_size_apply(sizes, DIST_SIZE_CEIL_DIVIDE, extent, transfer->split[result][dim]);
+    if (transfer->concat)
+      extent = dist_size_multiply(sizes, extent, transfer->concat[result][dim]);
+    dist_size_unify(sizes, extents[dim], extent);
+  }
+}
+
+static const DistView *allocate_result(const Translation *translation,
+                                       const DistView *const *inputs, size_t index) {
+  DistBuilder *builder = translation->builder;
+  DistSizes *sizes = &builder->program->sizes;
+  MlirValue value = mlirOperationGetResult(translation->op, (intptr_t)index);
+  MlirType type = mlirValueGetType(value);
+  DistShape shape;
+  DistSize extents[DIST_MAX_DIMS] = {0};
+  dist_shape_from_type(type, &shape);
+  for (int dim = 0; dim < shape.dim_count; dim++)
+    extents[dim] = shape.dims[dim] == DIST_DYNAMIC ? dist_size_received(sizes) : shape.dims[dim];
+  if (dist_shape_is_dynamic(&shape)) {
+    infer_extents(translation, inputs, index, &shape, extents);
+    if (!tie_view(translation, translation->input_count + index, type, extents))
+      return NULL;
+    for (int dim = 0; dim < shape.dim_count; dim++)
+      extents[dim] = dist_size_resolve(sizes, extents[dim]);
+  }
+  const DistView *view = dist_builder_allocate(builder, mlirShapedTypeGetElementType(type),
+                                               (size_t)shape.dim_count, extents);
+  if (!dist_builder_bind(builder, value, view))
+    return NULL;
+  view->buffer->intermediate = translation->transfer.intermediate;
+  if (translation->input_count == translation->output_count)
+    view->buffer->label = inputs[index]->buffer->label;
+  return view;
+}
+
+static bool check_rank(const Translation *translation, int64_t rank) {
+  size_t world = translation->builder->program->world;
+  return (rank >= 0 && (size_t)rank < world) ||
+         dist_op_error(translation->op, "%s names rank %" PRId64 ", but the ranks are 0 to %zu",
+                       dist_op_name(translation->op), rank, world - 1);
+}
+
+static const uint32_t *translate_peers(const Translation *translation, DistRanks peers) {
+  uint32_t *ranks = DIST_NEW(translation->builder->program->pool, uint32_t, peers.count);
+  for (size_t index = 0; ranks && index < peers.count; index++) {
+    if (!check_rank(translation, peers.items[index]))
+      return NULL;
+    ranks[index] = (uint32_t)peers.items[index];
+    if (ranks[index] == translation->instruction->rank) {
+      dist_op_error(translation->op,
+                    "rank %" PRIu32 " names itself as a peer; to copy within a "
+                    "rank, give one route both `read` and `write`",
+                    ranks[index]);
+      return NULL;
+    }
+  }
+  return ranks;
+}
+
+static DistSize box_offset(DistSizes *sizes, const DistView *view, const int64_t *offsets) {
+  DistSize offset = view->offset;
+  for (size_t dim = 0; dim < view->rank; dim++)
+    if (offsets[dim] != 0)
+      offset =
+          dist_size_add(sizes, offset, dist_size_multiply(sizes, offsets[dim], view->strides[dim]));
+  return offset;
+}
+
+// A `?` extent is the whole dim of what the route reads and writes.
+static bool translate_extent(const Translation *translation, DistBoxRoute *route, size_t dim,
+                             DistSize extent) {
+  DistSizes *sizes = &translation->builder->program->sizes;
+  route->extents[dim] = extent;
+  return !route->write || dist_size_unify(sizes, route->write->extents[dim], route->extents[dim]) ||
+         dist_builder_require(translation->builder,
+                              dist_size_apply(sizes, DIST_SIZE_EQUAL, route->write->extents[dim],
+                                              route->extents[dim]),
+                              "routes that write one result need the same size of its `?` dim");
+}
+
+static bool translate_route(const Translation *translation, const DistOpRoute *source,
+                            DistBoxRoute *out_route) {
+  DistProgram *program = translation->builder->program;
+  const DistRoute *route = &source->route;
+  *out_route =
+      (DistBoxRoute){.reduce = route->reduce,
+                     .stage = (uint32_t)route->stage,
+                     .dim_count = (uint32_t)source->dim_count,
+                     .from_count = (uint32_t)route->from.count,
+                     .to_count = (uint32_t)route->to.count,
+                     .from = translate_peers(translation, route->from),
+                     .extents = dist_pool_copy(program->pool, route->size,
+                                               (size_t)source->dim_count, sizeof *route->size),
+                     .read = route->read ? input(translation, (size_t)source->operand) : NULL,
+                     .write = route->write ? output(translation, (size_t)source->result) : NULL,
+                     .part = route->part,
+                     .scale_numerator = route->scale_numerator,
+                     .scale_denominator = route->scale_denominator};
+  out_route->to = out_route->from ? translate_peers(translation, route->to) : NULL;
+  const DistView *box = out_route->read ? out_route->read : out_route->write;
+  if (!out_route->to || !out_route->extents || !box)
+    return false;
+  out_route->type = dist_view_type(box);
+  for (size_t dim = 0; dim < out_route->dim_count; dim++)
+    if (route->size[dim] == DIST_DYNAMIC &&
+        !translate_extent(translation, out_route, dim, box->extents[dim]))
+      return false;
+  if (route->read && out_route->read)
+    out_route->read_offset = box_offset(&program->sizes, out_route->read, route->read);
+  if (route->write && out_route->write)
+    out_route->write_offset = box_offset(&program->sizes, out_route->write, route->write);
+  return true;
+}
+
+static bool translate_routes(const Translation *translation, const DistOpRoute *routes,
+                             size_t count) {
+  DistInstruction *instruction = translation->instruction;
+  instruction->routes = DIST_NEW(translation->builder->program->pool, DistBoxRoute, count);
+  instruction->route_count = count;
+  bool ok = instruction->routes != NULL;
+  for (size_t index = 0; ok && index < count; index++)
+    ok = translate_route(translation, &routes[index], &instruction->routes[index]);
+  return ok;
+}
+
+// A send or a receive is an exchange of one route.
+static bool translate_message(const Translation *translation) {
+  bool sends = translation->transfer.kind == DIST_OP_SEND;
+  const DistView *view = translation->instruction->operands[0].view;
+  int64_t size[DIST_MAX_DIMS] = {0}, origin[DIST_MAX_DIMS] = {0};
+  for (size_t dim = 0; dim < view->rank; dim++)
+    size[dim] = dist_size_is_constant(view->extents[dim]) ? view->extents[dim] : DIST_DYNAMIC;
+  DistOpRoute route = {.route = {.size = size,
+                                 .part = {0, 1, 1},
+                                 .scale_numerator = 1,
+                                 .scale_denominator = 1,
+                                 .stage = !sends},
+                       .dim_count = (int)view->rank};
+  *(sends ? &route.route.read : &route.route.write) = origin;
+  *(sends ? &route.route.to : &route.route.from) = (DistRanks){&translation->transfer.peer, 1};
+  return translate_routes(translation, &route, 1);
+}
+
+static bool check_membership(const Translation *translation) {
+  const DistTransferOp *transfer = &translation->transfer;
+  const DistInstruction *instruction = translation->instruction;
+  bool member = false;
+  for (size_t index = 0; index < transfer->group.count; index++) {
+    if (!check_rank(translation, transfer->group.items[index]))
+      return false;
+    member |= transfer->group.items[index] == instruction->rank;
+  }
+  if (!member)
+    return dist_op_error(translation->op, "rank %" PRIu32 " is not in the group of its own %s",
+                         instruction->rank, instruction->name);
+  if (instruction->kind != DIST_BROADCAST && instruction->kind != DIST_REDUCE)
+    return true;
+  bool broadcasts = instruction->kind == DIST_BROADCAST;
+  size_t roots_own = broadcasts ? translation->input_count : translation->output_count;
+  return (roots_own > 0) == (transfer->peer == instruction->rank) ||
+         dist_op_error(translation->op,
+                       "the root of a %s, and no other rank, has %s; this is rank %" PRIu32
+                       " and the root is %" PRId64,
+                       instruction->name, broadcasts ? "an operand" : "a result", instruction->rank,
+                       transfer->peer);
+}
+
+static bool translate_collective(const Translation *translation) {
+  const DistTransferOp *transfer = &translation->transfer;
+  DistInstruction *instruction = translation->instruction;
+  if (!check_membership(translation))
+    return false;
+  instruction->group =
+      dist_builder_group(translation->builder, transfer->group.items, transfer->group.count);
+  instruction->root = transfer->peer;
+  instruction->reduce = transfer->reduce;
+  instruction->padded = transfer->padded;
+  instruction->member_count =
+      translation->input_count ? translation->input_count : translation->output_count;
+  instruction->members =
+      DIST_NEW(translation->builder->program->pool, DistMember, instruction->member_count);
+  for (size_t index = 0; instruction->members && index < instruction->member_count; index++)
+    instruction->members[index] =
+        (DistMember){input(translation, index), output(translation, index),
+                     transfer->split ? transfer->split[index] : NULL,
+                     transfer->concat ? transfer->concat[index] : NULL};
+  return instruction->group && instruction->members;
+}
+
+// A local copy that only cuts a box out of its operand needs no memory, if it is all of the operand
+// or one run of the caller's memory.
+static const DistView *find_slice(const Translation *translation, const DistView *source) {
+  const DistTransferOp *transfer = &translation->transfer;
+  if (transfer->kind != DIST_OP_LOCAL_COPY || transfer->route_count != 1 ||
+      translation->input_count != 1 || translation->output_count != 1)
+    return NULL;
+  const DistRoute *route = &transfer->routes[0].route;
+  if (!route->read || route->scale_numerator != route->scale_denominator ||
+      route->part.end - route->part.begin != route->part.count)
+    return NULL;
+  MlirType type = mlirValueGetType(mlirOperationGetResult(translation->op, 0));
+  DistView *slice = dist_builder_alias(translation->builder, source, source->rank);
+  bool whole = true;
+  for (size_t dim = 0; slice && dim < source->rank; dim++) {
+    if (route->size[dim] != mlirShapedTypeGetDimSize(type, (intptr_t)dim) || route->size[dim] == 0)
+      return NULL;
+    slice->extents[dim] =
+        route->size[dim] == DIST_DYNAMIC ? source->extents[dim] : route->size[dim];
+    slice->strides[dim] = source->strides[dim];
+    whole = whole && slice->extents[dim] == source->extents[dim];
+  }
+  DistSizes *sizes = &translation->builder->program->sizes;
+  // An intermediate must die with its reshard.
+  if (!slice || source->buffer->intermediate ||
+      !(whole ||
+        (source->buffer->kind != DIST_BUFFER_ARENA && dist_view_is_row_major(sizes, slice))))
+    return NULL;
+  slice->offset = box_offset(sizes, source, route->read);
+  return slice;
+}
+
+static const DistView **read_inputs(const Translation *translation) {
+  DistBuilder *builder = translation->builder;
+  const DistView **inputs = DIST_NEW(&builder->scratch, const DistView *, translation->input_count);
+  for (size_t index = 0; inputs && index < translation->input_count; index++) {
+    inputs[index] = dist_builder_operand(builder, translation->op, index);
+    // NCCL's collectives take dense buffers.
+    if (inputs[index] && translation->transfer.group.count)
+      inputs[index] = dist_builder_row_major(builder, inputs[index]);
+    MlirType type = mlirValueGetType(mlirOperationGetOperand(translation->op, (intptr_t)index));
+    if (!inputs[index] || !tie_view(translation, index, type, inputs[index]->extents))
+      return NULL;
+  }
+  return inputs;
+}
+
+static bool append_instruction(Translation *translation, const DistView *const *inputs) {
+  static const DistInstructionKind kinds[] = {
+      [DIST_OP_LOCAL_COPY] = DIST_COPY,     [DIST_OP_ALLREDUCE] = DIST_ALLREDUCE,
+      [DIST_OP_ALLGATHER] = DIST_ALLGATHER, [DIST_OP_REDUCE_SCATTER] = DIST_REDUCE_SCATTER,
+      [DIST_OP_ALLTOALL] = DIST_ALLTOALL,   [DIST_OP_BROADCAST] = DIST_BROADCAST,
+      [DIST_OP_REDUCE] = DIST_REDUCE,       [DIST_OP_SEND] = DIST_EXCHANGE,
+      [DIST_OP_RECV] = DIST_EXCHANGE,       [DIST_OP_EXCHANGE] = DIST_EXCHANGE};
+  DistInstruction *instruction = translation->instruction = dist_builder_append(
+      translation->builder, kinds[translation->transfer.kind], dist_op_name(translation->op),
+      translation->input_count + translation->output_count);
+  for (size_t index = 0; instruction && index < instruction->operand_count; index++) {
+    instruction->operands[index] =
+        index < translation->input_count
+            ? (DistOperand){inputs[index], DIST_ACCESS_READ}
+            : (DistOperand){allocate_result(translation, inputs, index - translation->input_count),
+                            DIST_ACCESS_WRITE};
+    if (!instruction->operands[index].view)
+      return false;
+  }
+  return instruction != NULL;
+}
+
+bool dist_translate_transfer(DistBuilder *builder, MlirOperation op) {
+  Translation translation = {.builder = builder,
+                             .op = op,
+                             .input_count = (size_t)mlirOperationGetNumOperands(op),
+                             .output_count = (size_t)mlirOperationGetNumResults(op)};
+  if (!dist_transfer_read(&builder->scratch, op, &translation.transfer))
+    return false;
+  const DistView **inputs = read_inputs(&translation);
+  if (!inputs)
+    return false;
+  const DistView *slice = translation.input_count ? find_slice(&translation, inputs[0]) : NULL;
+  if (slice)
+    return dist_builder_bind(builder, mlirOperationGetResult(op, 0), slice);
+  if (!append_instruction(&translation, inputs))
+    return false;
+  switch (translation.transfer.kind) {
+  case DIST_OP_LOCAL_COPY:
+  case DIST_OP_EXCHANGE:
+    return translate_routes(&translation, translation.transfer.routes,
+                            translation.transfer.route_count);
+  case DIST_OP_SEND:
+  case DIST_OP_RECV:
+    return translate_message(&translation);
+  default:
+    return translate_collective(&translation);
+  }
+}

@@ -1,0 +1,208 @@
+// The program's arguments and results: from the global function with its layouts, or pieced
+// together from dense functions, which only tell what each rank holds.
+#include "dialect/ir/attributes.h"
+#include "dialect/layout/text.h"
+#include "passes/translate/translate.h"
+
+#include <inttypes.h>
+
+// Far above any real signature; it keeps a stray `dist.index` from claiming all memory.
+enum { MOST_PORTS = 1 << 20 };
+
+static const char *side_name(DistSide side) {
+  return side == DIST_ARGUMENT ? "argument" : "result";
+}
+
+size_t dist_port_index(MlirOperation function, DistSide side, size_t position) {
+  return (size_t)dist_attr_int_or(dist_function_attr(function, side, position, DIST_ATTR_INDEX),
+                                  (int64_t)position);
+}
+
+static bool read_tensor(DistProgram *program, MlirOperation function, DistSide side,
+                        size_t position, DistTensor *out_tensor) {
+  size_t index = dist_port_index(function, side, position);
+  MlirType type = dist_function_port_type(function, side, position);
+  *out_tensor = (DistTensor){
+      .known = true, .location = mlirOperationGetLocation(function), .name = "", .updates = -1};
+  if (!dist_shape_from_type(type, &out_tensor->shape))
+    return dist_op_error(
+        function,
+        "%s %zu is %s, but a program takes and returns only ranked tensors of f64, "
+        "f32, f16, bf16, i64, i32, i16, i8, ui8 or i1, with at most %d dims",
+        side_name(side), index, dist_type_text(program->pool, type), DIST_MAX_DIMS);
+  if (index >= MOST_PORTS)
+    return dist_op_error(function, "%s %zu is beyond the limit of %d", side_name(side), index,
+                         MOST_PORTS);
+  MlirAttribute name = dist_function_attr(function, side, position, DIST_ATTR_NAME);
+  if (!DIST_IS_NULL(name))
+    out_tensor->name = dist_string_text(program->pool, mlirStringAttrGetValue(name));
+  if (side == DIST_RESULT)
+    out_tensor->updates =
+        dist_attr_int_or(dist_function_attr(function, side, position, DIST_ATTR_UPDATES), -1);
+  return true;
+}
+
+static DistTensor *tensor_at(DistProgram *program, DistSide side, size_t index) {
+  while (program->tensors[side].count <= index)
+    if (!DIST_PUSH(program->pool, &program->tensors[side], (DistTensor){.name = "", .updates = -1}))
+      return NULL;
+  return &program->tensors[side].items[index];
+}
+
+static void set_extents(DistProgram *program, DistSide side, size_t index, DistTensor *tensor) {
+  for (int dim = 0; dim < tensor->shape.dim_count; dim++)
+    if (tensor->shape.dims[dim] != DIST_DYNAMIC)
+      tensor->extents[dim] = tensor->shape.dims[dim];
+    else if (side == DIST_ARGUMENT)
+      tensor->extents[dim] = dist_size_of_argument(&program->sizes, (int64_t)index, dim);
+    else
+      tensor->extents[dim] = dist_size_received(&program->sizes);
+}
+
+bool dist_signature_from_global(DistProgram *program, MlirOperation function) {
+  for (DistSide side = DIST_ARGUMENT; side <= DIST_RESULT; side++)
+    for (size_t index = 0; index < dist_function_count(function, side); index++) {
+      DistTensor *tensor = tensor_at(program, side, index);
+      if (!tensor || !read_tensor(program, function, side, index, tensor))
+        return false;
+      MlirAttribute attr = dist_function_attr(function, side, index, DIST_ATTR_LAYOUT);
+      if (!dist_attr_is_layout(attr))
+        return dist_op_error(function, "%s %zu has no dist.layout; run --dist-propagate",
+                             side_name(side), index);
+      DistLayout layout = dist_layout_from_attr(attr);
+      tensor->layout = dist_pool_copy(program->pool, &layout, 1, sizeof layout);
+      if (!tensor->layout)
+        return false;
+      set_extents(program, side, index, tensor);
+    }
+  return true;
+}
+
+static bool are_pieces_of_one(const DistTensor *one, const DistTensor *other) {
+  bool alike = one->shape.element == other->shape.element &&
+               one->shape.dim_count == other->shape.dim_count && one->updates == other->updates;
+  for (int dim = 0; alike && dim < one->shape.dim_count; dim++)
+    alike = (one->shape.dims[dim] == DIST_DYNAMIC) == (other->shape.dims[dim] == DIST_DYNAMIC);
+  return alike;
+}
+
+static bool add_piece(DistProgram *program, DistSide side, size_t index, const DistTensor *piece) {
+  DistTensor *tensor = tensor_at(program, side, index);
+  if (!tensor)
+    return false;
+  if (!tensor->known) {
+    *tensor = *piece;
+    set_extents(program, side, index, tensor);
+  }
+  if (!are_pieces_of_one(tensor, piece))
+    return true; // for dist_signature_check_pieces
+  for (int dim = 0; dim < piece->shape.dim_count; dim++)
+    if (piece->shape.dims[dim] > tensor->shape.dims[dim])
+      tensor->extents[dim] = tensor->shape.dims[dim] = piece->shape.dims[dim];
+  return true;
+}
+
+bool dist_signature_add_dense(DistProgram *program, MlirOperation function) {
+  for (DistSide side = DIST_ARGUMENT; side <= DIST_RESULT; side++) {
+    DistMap seen = {0};
+    for (size_t position = 0; position < dist_function_count(function, side); position++) {
+      size_t index = dist_port_index(function, side, position);
+      if (dist_map_get(&seen, &index, sizeof index))
+        return dist_op_error(function, "two %ss have dist.index %zu", side_name(side), index);
+      DistTensor piece;
+      if (!read_tensor(program, function, side, position, &piece) ||
+          !add_piece(program, side, index, &piece) ||
+          !dist_map_put(program->pool, &seen, &index, sizeof index, program))
+        return false;
+    }
+  }
+  return true;
+}
+
+bool dist_signature_check_pieces(DistProgram *program, size_t rank, MlirOperation function) {
+  for (DistSide side = DIST_ARGUMENT; side <= DIST_RESULT; side++)
+    for (size_t position = 0; position < dist_function_count(function, side); position++) {
+      size_t index = dist_port_index(function, side, position);
+      const DistTensor *tensor = &program->tensors[side].items[index];
+      DistTensor piece;
+      if (!read_tensor(program, function, side, position, &piece))
+        return false;
+      if (!are_pieces_of_one(tensor, &piece))
+        return dist_op_error(
+            function,
+            "%s %zu is %s on rank %zu and %s in %s; its pieces need the same element type, "
+            "number of dims, `?` dims and dist.updates, or else another dist.index",
+            side_name(side), index, dist_shape_text(program->pool, &piece.shape), rank,
+            dist_shape_text(program->pool, &tensor->shape),
+            dist_location_text(program->pool, tensor->location));
+    }
+  return true;
+}
+
+static bool same_static_extents(const DistTensor *tensor, const DistView *one,
+                                const DistView *other) {
+  for (size_t dim = 0; dim < one->rank; dim++)
+    if (tensor->shape.dims[dim] != DIST_DYNAMIC && one->extents[dim] != other->extents[dim])
+      return false;
+  return true;
+}
+
+// Counts down the ranks that hold each updated argument, so that both must have the same holders.
+static bool check_rank_updates(DistProgram *program, const DistRankProgram *rank,
+                               const DistView **arguments, size_t *holders) {
+  for (size_t at = 0; at < rank->ports[DIST_ARGUMENT].count; at++)
+    arguments[rank->ports[DIST_ARGUMENT].items[at].index] =
+        rank->ports[DIST_ARGUMENT].items[at].view;
+  for (size_t at = 0; at < rank->ports[DIST_RESULT].count; at++) {
+    DistPort port = rank->ports[DIST_RESULT].items[at];
+    const DistTensor *result = &program->tensors[DIST_RESULT].items[port.index];
+    if (result->updates < 0)
+      continue;
+    const DistView *argument = arguments[result->updates];
+    if (!argument || !same_static_extents(result, argument, port.view))
+      return dist_error(
+          rank->end,
+          "result %zu updates argument %" PRId64 ", so rank %" PRIu32 " must hold the "
+          "same piece of both; give them one layout, and the argument one such result",
+          port.index, result->updates, rank->rank);
+    arguments[result->updates] = NULL;
+    holders[result->updates]--;
+  }
+  for (size_t at = 0; at < rank->ports[DIST_ARGUMENT].count; at++) {
+    arguments[rank->ports[DIST_ARGUMENT].items[at].index] = NULL;
+    holders[rank->ports[DIST_ARGUMENT].items[at].index]++;
+  }
+  return true;
+}
+
+static bool can_update(const DistProgram *program, const DistTensor *result) {
+  if ((size_t)result->updates >= program->tensors[DIST_ARGUMENT].count)
+    return false;
+  DistTensor argument = program->tensors[DIST_ARGUMENT].items[result->updates];
+  argument.updates = result->updates;
+  return are_pieces_of_one(result, &argument);
+}
+
+bool dist_signature_check_updates(DistProgram *program) {
+  const DistTensor *results = program->tensors[DIST_RESULT].items;
+  size_t result_count = program->tensors[DIST_RESULT].count;
+  for (size_t index = 0; index < result_count; index++)
+    if (results[index].updates >= 0 && !can_update(program, &results[index]))
+      return dist_error(results[index].location,
+                        "result %zu updates argument %" PRId64 ", but no argument of its type has "
+                        "that index",
+                        index, results[index].updates);
+  size_t count = program->tensors[DIST_ARGUMENT].count;
+  const DistView **arguments = DIST_NEW(program->pool, const DistView *, count);
+  size_t *holders = DIST_NEW(program->pool, size_t, count);
+  bool ok = arguments && holders;
+  for (size_t rank = 0; ok && rank < program->world; rank++)
+    ok = check_rank_updates(program, &program->ranks[rank], arguments, holders);
+  for (size_t index = 0; ok && index < result_count; index++)
+    if (results[index].updates >= 0 && holders[results[index].updates] != 0)
+      return dist_error(results[index].location,
+                        "result %zu updates argument %" PRId64 ", but some rank holds only the "
+                        "argument; give them one layout",
+                        index, results[index].updates);
+  return ok;
+}

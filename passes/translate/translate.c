@@ -1,0 +1,105 @@
+// Walks one rank's dense function, and hands each op to communication.c or to passes/kernels.
+#include "passes/translate/translate.h"
+#include "dialect/ir/ops.h"
+#include "passes/program/building.h"
+
+#include <inttypes.h>
+
+const DistView *dist_builder_operand(DistBuilder *builder, MlirOperation op, size_t index) {
+  const DistView *view = dist_builder_view(builder, mlirOperationGetOperand(op, (intptr_t)index));
+  if (!view)
+    dist_op_error(op, "operand %zu of %s is not a tensor that this rank holds", index,
+                  dist_op_name(op));
+  return view;
+}
+
+static bool bind_arguments(DistBuilder *builder, MlirOperation function) {
+  DistProgram *program = builder->program;
+  for (size_t position = 0; position < dist_function_count(function, DIST_ARGUMENT); position++) {
+    MlirValue value = mlirBlockGetArgument(dist_op_body(function), (intptr_t)position);
+    MlirType type = mlirValueGetType(value);
+    DistPort port = {.index = dist_port_index(function, DIST_ARGUMENT, position)};
+    const DistTensor *argument = &program->tensors[DIST_ARGUMENT].items[port.index];
+    DistSize extents[DIST_MAX_DIMS];
+    size_t dim_count = (size_t)mlirShapedTypeGetRank(type);
+    for (int dim = 0; dim < (int)dim_count; dim++) {
+      int64_t size = mlirShapedTypeGetDimSize(type, dim);
+      extents[dim] = size == DIST_DYNAMIC
+                         ? dist_size_of_argument(&program->sizes, (int64_t)port.index, dim)
+                         : size;
+    }
+    port.view = dist_builder_buffer(builder, DIST_BUFFER_ARGUMENT, port.index,
+                                    mlirShapedTypeGetElementType(type), dim_count, extents);
+    if (!dist_builder_bind(builder, value, port.view) ||
+        !DIST_PUSH(program->pool, &builder->rank->ports[DIST_ARGUMENT], port))
+      return false;
+    port.view->buffer->label = argument->name;
+  }
+  return true;
+}
+
+static bool record_results(DistBuilder *builder, MlirOperation function, MlirOperation op) {
+  builder->rank->end = builder->location;
+  for (size_t position = 0; position < (size_t)mlirOperationGetNumOperands(op); position++) {
+    DistPort port = {dist_port_index(function, DIST_RESULT, position),
+                     dist_builder_operand(builder, op, position)};
+    if (!port.view || !DIST_PUSH(builder->program->pool, &builder->rank->ports[DIST_RESULT], port))
+      return false;
+  }
+  return true;
+}
+
+static bool check_argument_dim(const DistProgram *program, MlirOperation op) {
+  int64_t index = dist_attr_int_or(dist_op_attr(op, "argument"), -1);
+  int64_t dim = dist_attr_int_or(dist_op_attr(op, "dim"), -1);
+  const DistTensor *arguments = program->tensors[DIST_ARGUMENT].items;
+  return ((size_t)index < program->tensors[DIST_ARGUMENT].count && dim >= 0 &&
+          dim < arguments[index].shape.dim_count &&
+          arguments[index].shape.dims[dim] == DIST_DYNAMIC) ||
+         dist_op_error(op, "no rank has an argument %" PRId64 " whose dim %" PRId64 " is `?`",
+                       index, dim);
+}
+
+static bool translate_op(DistBuilder *builder, DistKernels *kernels, MlirOperation function,
+                         MlirOperation op) {
+  if (dist_op_is(op, "func.return"))
+    return record_results(builder, function, op);
+  if (dist_op_is_transfer(op))
+    return dist_translate_transfer(builder, op);
+  if (dist_op_is(op, "dist.argument_dim"))
+    return check_argument_dim(builder->program, op) && dist_kernels_emit(kernels, op);
+  switch (dist_op_kind(op)) {
+  case DIST_OP_FOREIGN:
+    return dist_kernels_emit(kernels, op);
+  case DIST_OP_BARRIER:
+    return dist_builder_bind(builder, mlirOperationGetResult(op, 0),
+                             dist_builder_operand(builder, op, 0));
+  default:
+    return dist_op_error(op, "%s has no place in a lowered file; run --dist-lower on it first",
+                         dist_op_name(op));
+  }
+}
+
+static bool translate(DistBuilder *builder, DistKernels *kernels, MlirOperation function) {
+  if (!bind_arguments(builder, function) || !dist_kernels_begin(kernels, builder, function))
+    return false;
+  DIST_FOR_EACH_OP(op, dist_op_body(function)) {
+    dist_builder_locate(builder, mlirOperationGetLocation(op));
+    if (!translate_op(builder, kernels, function, op) ||
+        !dist_program_check_sizes(builder->program, mlirOperationGetLocation(op)))
+      return false;
+  }
+  return true;
+}
+
+bool dist_translate_rank(DistProgram *program, DistKernels *kernels, size_t rank,
+                         MlirOperation function) {
+  DistBuilder builder = {.program = program,
+                         .rank = &program->ranks[rank],
+                         .location = mlirOperationGetLocation(function)};
+  builder.rank->rank = (uint32_t)rank;
+  bool ok = translate(&builder, kernels, function);
+  program->pool->exhausted |= builder.scratch.exhausted;
+  dist_pool_release(&builder.scratch);
+  return ok;
+}
