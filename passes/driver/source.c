@@ -4,6 +4,7 @@
 #include "passes/driver/source_check.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,43 +57,22 @@ static bool starts_with(const DistSource *source, const char *bytes, size_t coun
   return source->size >= count && memcmp(source->bytes, bytes, count) == 0;
 }
 
-static char *append_utf8(char *end, uint32_t code) {
-  int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  static const unsigned char leads[] = {0x00, 0xC0, 0xE0, 0xF0};
-  *end++ = (char)(leads[trailing] | code >> 6 * trailing);
-  while (trailing-- > 0)
-    *end++ = (char)(0x80 | (code >> 6 * trailing & 0x3F));
-  return end;
-}
-
-static uint32_t utf16_unit(const DistSource *source, size_t at, bool big_endian) {
-  const unsigned char *bytes = (const unsigned char *)source->bytes + at;
-  return (uint32_t)bytes[!big_endian] << 8 | bytes[big_endian];
-}
-
 static bool decode_utf16(DistPool *pool, DistSource *source, bool big_endian,
                          DistSourceError *out_error) {
-  const char *damaged = "the file looks like UTF-16, but is cut short or damaged; save it as UTF-8";
-  if (source->size % 2)
-    return fail(out_error, damaged);
-  char *text = DIST_NEW(pool, char, source->size / 2 * 3 + 1);
+  size_t unread = source->size, room = unread / 2 * 3;
+  char *from = (char *)source->bytes, *text = DIST_NEW(pool, char, room + 1), *end = text;
   if (!text)
     return fail(out_error, NULL);
-  char *end = text;
-  for (size_t at = 0; at < source->size; at += 2) {
-    uint32_t code = utf16_unit(source, at, big_endian);
-    if (code >= 0xD800 && code < 0xE000) {
-      at += 2;
-      uint32_t low = at < source->size ? utf16_unit(source, at, big_endian) : 0;
-      if (code >= 0xDC00 || low < 0xDC00 || low >= 0xE000)
-        return fail(out_error, damaged);
-      code = 0x10000 + ((code - 0xD800) << 10 | (low - 0xDC00));
-    }
-    end = append_utf8(end, code);
-  }
+  iconv_t decoder = iconv_open("UTF-8", big_endian ? "UTF-16BE" : "UTF-16LE");
+  if ((intptr_t)decoder == -1)
+    return fail(out_error, "the file is UTF-16, which iconv cannot read here; save it as UTF-8");
+  iconv(decoder, &from, &unread, &end, &room);
+  iconv_close(decoder);
   source->bytes = text;
   source->size = end - text;
-  return true;
+  return unread == 0 ||
+         fail(out_error,
+              "the file looks like UTF-16, but is cut short or damaged; save it as UTF-8");
 }
 
 bool dist_source_clean(DistPool *pool, DistSource *source, DistSourceError *out_error) {
