@@ -89,7 +89,7 @@ bool dist_messages_agree(DistProgram *program, const DistMessage *send,
 
 static Payload member_payload(const DistMember *member) {
   const DistView *whole = dist_member_whole(member);
-  return (Payload){dist_view_type(whole), whole->rank, whole->extents, {0, 1, 1}};
+  return (Payload){dist_view_type(whole), whole->dim_count, whole->extents, {0, 1, 1}};
 }
 
 static const char *tiles_text(DistPool *pool, const int64_t *tiles, size_t count) {

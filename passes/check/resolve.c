@@ -17,7 +17,7 @@ static bool unify_results(DistProgram *program, const DistRankProgram *rank) {
   for (size_t at = 0; at < rank->ports[DIST_RESULT].count; at++) {
     DistPort port = rank->ports[DIST_RESULT].items[at];
     const DistTensor *result = &program->tensors[DIST_RESULT].items[port.index];
-    for (size_t dim = 0; dim < port.view->rank; dim++)
+    for (size_t dim = 0; dim < port.view->dim_count; dim++)
       if (result->shape.dims[dim] == DIST_DYNAMIC &&
           !equate(program, rank->end, result->extents[dim], port.view->extents[dim],
                   dist_text(program->pool, "all ranks need the same size of dim %zu of result %zu",
@@ -49,8 +49,8 @@ static bool resolve(DistSizes *sizes, DistSize *items, size_t count) {
 
 static bool resolve_view(DistSizes *sizes, const DistView *shared) {
   DistView *view = (DistView *)shared; // the builder made it, in the pool
-  return resolve(sizes, &view->offset, 1) && resolve(sizes, view->extents, view->rank) &&
-         resolve(sizes, view->strides, view->rank) && resolve(sizes, &view->buffer->bytes, 1);
+  return resolve(sizes, &view->offset, 1) && resolve(sizes, view->extents, view->dim_count) &&
+         resolve(sizes, view->strides, view->dim_count) && resolve(sizes, &view->buffer->bytes, 1);
 }
 
 static bool resolve_instruction(DistSizes *sizes, DistInstruction *instruction) {

@@ -38,10 +38,10 @@ static Distrt__Pb__View *encode_box(RankEncoder *encoder, const DistView *view, 
     return NULL;
   message->buffer = encode_buffer(encoder, view);
   message->offset = dist_encode_size(encoder->shared, offset);
-  if (!dist_box_is_dense(encoder->sizes, view->rank, extents, view->strides)) {
-    message->n_strides = view->rank;
+  if (!dist_box_is_dense(encoder->sizes, view->dim_count, extents, view->strides)) {
+    message->n_strides = view->dim_count;
     message->strides =
-        dist_encode_sizes(encoder->shared, &encoder->pool, view->strides, view->rank);
+        dist_encode_sizes(encoder->shared, &encoder->pool, view->strides, view->dim_count);
   }
   return message;
 }
@@ -51,8 +51,9 @@ static Distrt__Pb__View *encode_view(RankEncoder *encoder, const DistView *view)
   if (!message)
     return NULL;
   message->type = (Distrt__Pb__Type)dist_view_type(view);
-  message->n_extents = view->rank;
-  message->extents = dist_encode_sizes(encoder->shared, &encoder->pool, view->extents, view->rank);
+  message->n_extents = view->dim_count;
+  message->extents =
+      dist_encode_sizes(encoder->shared, &encoder->pool, view->extents, view->dim_count);
   return message;
 }
 
@@ -113,7 +114,7 @@ static Distrt__Pb__Part *encode_member(RankEncoder *encoder, const DistMember *m
   Distrt__Pb__Part *part = DIST_MESSAGE(&encoder->pool, part);
   if (!part)
     return NULL;
-  size_t dim_count = dist_member_whole(member)->rank;
+  size_t dim_count = dist_member_whole(member)->dim_count;
   part->input = encode_view(encoder, member->input);
   part->output = encode_view(encoder, member->output);
   part->split = encode_tiles(encoder, member->split, dim_count, &part->n_split);

@@ -34,10 +34,10 @@ static MlirOperation narrowing_of(MlirValue gathered) {
     return (MlirOperation){0};
   MlirValue narrow = mlirOperationGetResult(user, 0);
   int64_t shape[DIST_MAX_DIMS];
-  int rank = dist_shape_of(gathered, shape);
+  int dim_count = dist_shape_of(gathered, shape);
   DistElementType element;
   bool fits = dist_element_from_type(dist_element_of(narrow), &element) &&
-              mlirTypeEqual(mlirValueGetType(narrow), dist_tensor_like(narrow, rank, shape));
+              mlirTypeEqual(mlirValueGetType(narrow), dist_tensor_like(narrow, dim_count, shape));
   return fits ? user : (MlirOperation){0};
 }
 

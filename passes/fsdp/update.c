@@ -42,11 +42,12 @@ static bool is_elementwise(const DistDescription *description) {
   const DistPort *result = &description->ports.items[description->input_count];
   for (size_t i = 0; i < description->ports.count; i++) {
     const DistPort *port = &description->ports.items[i];
-    bool lines_up = port->rank == result->rank &&
-                    memcmp(port->factors, result->factors, (size_t)port->rank * sizeof(int)) == 0;
-    if (!lines_up && port->rank > 0 &&
-        dist_sizes_volume(port->shape, port->rank) >=
-            dist_sizes_volume(result->shape, result->rank))
+    bool lines_up =
+        port->dim_count == result->dim_count &&
+        memcmp(port->factors, result->factors, (size_t)port->dim_count * sizeof(int)) == 0;
+    if (!lines_up && port->dim_count > 0 &&
+        dist_sizes_volume(port->shape, port->dim_count) >=
+            dist_sizes_volume(result->shape, result->dim_count))
       return false;
   }
   return true;

@@ -91,7 +91,7 @@ static bool adopt_type(DistLowering *lowering, MlirType type, DistTensor *tensor
   if (!dist_tensor_of_type(lowering, type, &stated))
     return false;
   tensor->element = stated.element;
-  for (size_t dim = 0; dim < stated.rank; dim++) {
+  for (size_t dim = 0; dim < stated.dim_count; dim++) {
     if (mlirShapedTypeIsDynamicDim(type, (intptr_t)dim))
       continue;
     if (!dist_lowering_require_equal(lowering, tensor->extents[dim], stated.extents[dim],
@@ -118,8 +118,8 @@ bool dist_fusion_define(DistLowering *lowering, size_t index, const DistTensor *
   // A size or a constant that is returned is still one to the ops that use it.
   DistTensor published = *result;
   if (readers.outside &&
-      !dist_tensor_publish(lowering, result->value->loads || result->rank ? result : &published,
-                           value))
+      !dist_tensor_publish(lowering,
+                           result->value->loads || result->dim_count ? result : &published, value))
     return false;
   return !belongs_in_memory(lowering, result, readers) || dist_tensor_materialize(lowering, result);
 }

@@ -38,7 +38,7 @@ static Lower *find_lowering(MlirOperation op) {
       {"tensor.insert", dist_lower_insert},
       {"tensor.insert_slice", dist_lower_insert_slice},
       {"tensor.pad", dist_lower_pad},
-      {"tensor.rank", dist_lower_rank},
+      {"tensor.rank", dist_lower_tensor_rank},
       {"tensor.reshape", dist_lower_reshape},
       {"tensor.scatter", dist_lower_scatter},
       {"tensor.splat", dist_lower_splat},

@@ -237,7 +237,7 @@ static bool add_instruction(DistBuilder *builder, uint32_t routine, const DistKe
     DistView *view = &views[slot];
     *view = arguments->views[slot];
     if (streams && access != DIST_ACCESS_READ) {
-      view->rank = 1;
+      view->dim_count = 1;
       view->extents = &steps;
       view->strides = &one;
     }

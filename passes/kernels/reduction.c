@@ -34,7 +34,7 @@ static bool store_in_new_buffers(DistLowering *lowering, DistNest *nest) {
   for (size_t output = 0; output < nest->output_count; output++) {
     DistScalar type = nest->values[output]->type;
     DistTensor partial = {.element = dist_lowering_type(lowering, type),
-                          .rank = nest->parallel_count};
+                          .dim_count = nest->parallel_count};
     memcpy(partial.extents, nest->extents, sizeof partial.extents);
     nest->places[output] = dist_tensor_allocate(lowering, &partial, type, NULL);
     if (!nest->places[output])

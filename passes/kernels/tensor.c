@@ -57,12 +57,12 @@ bool dist_tensor_of_type(DistLowering *lowering, MlirType type, DistTensor *out_
   // The runtime knows no `index`.
   if (mlirTypeIsAIndex(out_tensor->element))
     out_tensor->element = mlirIntegerTypeGet(mlirTypeGetContext(type), 64);
-  int64_t rank = mlirTypeIsARankedTensor(type) ? mlirShapedTypeGetRank(type) : 0;
-  if (rank > DIST_MAX_DIMS)
+  int64_t dim_count = mlirTypeIsARankedTensor(type) ? mlirShapedTypeGetRank(type) : 0;
+  if (dim_count > DIST_MAX_DIMS)
     return dist_op_error(lowering->op, "%s has more than %d dims, which is the limit",
                          dist_type_text(&lowering->pool, type), DIST_MAX_DIMS);
-  out_tensor->rank = (size_t)rank;
-  for (intptr_t dim = 0; dim < rank; dim++)
+  out_tensor->dim_count = (size_t)dim_count;
+  for (intptr_t dim = 0; dim < dim_count; dim++)
     if (!mlirShapedTypeIsDynamicDim(type, dim))
       out_tensor->extents[dim] = mlirShapedTypeGetDimSize(type, dim);
   return true;
@@ -84,7 +84,7 @@ DistTensor *dist_lowering_tensor(DistLowering *lowering, MlirValue value) {
       !dist_lowering_scalar(lowering, tensor->element, &scalar) ||
       !dist_map_put(&lowering->pool, &lowering->tensors, &value, sizeof value, tensor))
     return NULL;
-  for (size_t dim = 0; dim < view->rank; dim++)
+  for (size_t dim = 0; dim < view->dim_count; dim++)
     tensor->extents[dim] = view->extents[dim];
   tensor->value = dist_expr_load(&lowering->exprs, scalar, view);
   return tensor;
@@ -136,32 +136,32 @@ bool dist_tensor_is_in_memory(const DistTensor *tensor) {
 
 uint32_t dist_tensor_loops(const DistTensor *tensor) {
   uint32_t loops = 0;
-  for (size_t dim = tensor->rank; dim-- > 0;)
+  for (size_t dim = tensor->dim_count; dim-- > 0;)
     loops = loops << 1 | (tensor->extents[dim] != 1);
   return loops;
 }
 
 void dist_tensor_coordinates(DistLowering *lowering, const DistTensor *tensor,
                              DistExpr **out_coordinates) {
-  for (size_t dim = 0; dim < tensor->rank; dim++)
+  for (size_t dim = 0; dim < tensor->dim_count; dim++)
     out_coordinates[dim] = tensor->extents[dim] == 1 ? dist_expr_size(&lowering->exprs, 0)
                                                      : dist_expr_loop(&lowering->exprs, dim);
 }
 
 DistExpr *dist_tensor_allocate(DistLowering *lowering, const DistTensor *tensor, DistScalar type,
                                const size_t *order) {
-  DistSize count = dist_size_product(lowering->sizes, tensor->extents, tensor->rank);
+  DistSize count = dist_size_product(lowering->sizes, tensor->extents, tensor->dim_count);
   const DistView *flat = dist_builder_allocate(lowering->builder, tensor->element, 1, &count);
   if (!flat)
     return NULL;
   DistSize strides[DIST_MAX_LOOPS], stride = count != 0;
-  for (size_t place = tensor->rank; place-- > 0;) {
+  for (size_t place = tensor->dim_count; place-- > 0;) {
     size_t dim = order ? order[place] : place;
     strides[dim] = stride;
     stride = dist_size_multiply(lowering->sizes, stride, tensor->extents[dim]);
   }
   DistView view = *flat;
-  view.rank = tensor->rank;
+  view.dim_count = tensor->dim_count;
   view.extents = (DistSize *)tensor->extents;
   view.strides = strides;
   return dist_expr_load(&lowering->exprs, type, &view);
@@ -169,13 +169,13 @@ DistExpr *dist_tensor_allocate(DistLowering *lowering, const DistTensor *tensor,
 
 bool dist_tensor_store(DistLowering *lowering, const DistTensor *tensor, DistExpr *place,
                        const size_t *order) {
-  DistNest nest = {.loop_count = (uint32_t)tensor->rank,
-                   .parallel_count = (uint32_t)tensor->rank,
+  DistNest nest = {.loop_count = (uint32_t)tensor->dim_count,
+                   .parallel_count = (uint32_t)tensor->dim_count,
                    .output_count = 1,
                    .places = {place},
                    .values = {tensor->value}};
   DistExpr *coordinates[DIST_MAX_LOOPS];
-  for (size_t loop = 0; loop < tensor->rank; loop++) {
+  for (size_t loop = 0; loop < tensor->dim_count; loop++) {
     size_t dim = order ? order[loop] : loop;
     nest.extents[loop] = tensor->extents[dim];
     coordinates[dim] = dist_expr_loop(&lowering->exprs, loop);
@@ -194,13 +194,13 @@ bool dist_tensor_spill(DistLowering *lowering, DistTensor *tensor, const size_t 
 }
 
 bool dist_tensor_spill_as_it_lies(DistLowering *lowering, DistTensor *tensor) {
-  size_t order[DIST_MAX_LOOPS], rank = tensor->rank;
+  size_t order[DIST_MAX_LOOPS], dim_count = tensor->dim_count;
   const DistExpr *source = dist_expr_summarize(&lowering->exprs, &tensor->value, 1, 0).main_load;
-  if (rank < 2 || !source || dist_expr_stride(source, rank - 2) != 1 ||
-      dist_expr_stride(source, rank - 1) == 0)
+  if (dim_count < 2 || !source || dist_expr_stride(source, dim_count - 2) != 1 ||
+      dist_expr_stride(source, dim_count - 1) == 0)
     return dist_tensor_spill(lowering, tensor, NULL);
-  for (size_t dim = 0; dim < rank; dim++)
-    order[dim] = dim < rank - 2 ? dim : 2 * rank - 3 - dim;
+  for (size_t dim = 0; dim < dim_count; dim++)
+    order[dim] = dim < dim_count - 2 ? dim : 2 * dim_count - 3 - dim;
   return dist_tensor_spill(lowering, tensor, order);
 }
 
@@ -213,7 +213,7 @@ static bool suits_transfers(const DistLowering *lowering, const DistTensor *tens
   if (!dist_tensor_is_in_memory(tensor) || !mlirTypeEqual(tensor->value->element, tensor->element))
     return false;
   DistSize innermost = 1;
-  for (size_t dim = 0; dim < tensor->rank; dim++) {
+  for (size_t dim = 0; dim < tensor->dim_count; dim++) {
     if (tensor->extents[dim] == 1)
       continue;
     innermost = dist_expr_stride(tensor->value, dim);
@@ -226,10 +226,11 @@ static bool suits_transfers(const DistLowering *lowering, const DistTensor *tens
 static const DistView *view_of(DistLowering *lowering, const DistTensor *tensor) {
   const DistExpr *load = tensor->value;
   DistView base = {.buffer = load->buffer, .element = load->element, .offset = load->value};
-  DistView *view =
-      lowering->pool.exhausted ? NULL : dist_builder_alias(lowering->builder, &base, tensor->rank);
+  DistView *view = lowering->pool.exhausted
+                       ? NULL
+                       : dist_builder_alias(lowering->builder, &base, tensor->dim_count);
   DistSize dense_stride = 1;
-  for (size_t dim = tensor->rank; view && dim-- > 0;) {
+  for (size_t dim = tensor->dim_count; view && dim-- > 0;) {
     view->extents[dim] = tensor->extents[dim];
     view->strides[dim] = tensor->extents[dim] == 1 ? dense_stride : dist_expr_stride(load, dim);
     dense_stride = dist_size_multiply(lowering->sizes, view->strides[dim], view->extents[dim]);
@@ -253,7 +254,7 @@ bool dist_tensor_make_writable(DistLowering *lowering, DistTensor *tensor) {
 static bool lies_like(const DistTensor *tensor, const DistExpr *place) {
   if (!dist_tensor_is_in_memory(tensor) || !mlirTypeEqual(tensor->value->element, place->element))
     return false;
-  for (size_t dim = 0; dim < tensor->rank; dim++)
+  for (size_t dim = 0; dim < tensor->dim_count; dim++)
     if (tensor->extents[dim] != 1 &&
         dist_expr_stride(tensor->value, dim) != dist_expr_stride(place, dim))
       return false;
@@ -274,7 +275,7 @@ bool dist_tensor_carry_over(DistLowering *lowering, const DistTensor *tensor, Di
                             const size_t *order) {
   if (lowering->pool.exhausted || !lies_like(tensor, place))
     return dist_tensor_store(lowering, tensor, place, order);
-  DistSize count = dist_size_product(lowering->sizes, tensor->extents, tensor->rank);
+  DistSize count = dist_size_product(lowering->sizes, tensor->extents, tensor->dim_count);
   const DistView *from = flat_view(lowering, tensor->value, count);
   const DistView *to = flat_view(lowering, place, count);
   return from && to && dist_builder_copy(lowering->builder, from, to);

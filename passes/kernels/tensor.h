@@ -9,13 +9,13 @@
 #include "passes/kernels/expr/affine.h"
 #include "passes/kernels/library.h"
 
-// A tensor, or a scalar as one of rank 0. If `value` is a plain load the tensor is in memory;
+// A tensor, or a scalar as one with no dims. If `value` is a plain load the tensor is in memory;
 // otherwise whatever reads it computes it.
 typedef struct DistTensor {
   MlirType element;
-  size_t rank;
+  size_t dim_count;
   DistSize extents[DIST_MAX_LOOPS];
-  DistExpr *value;     // over loops 0 to rank - 1
+  DistExpr *value;     // over loops 0 to dim_count - 1
   DistExpr **elements; // of a short list that may be a shape; otherwise NULL
   bool undefined;      // it comes from tensor.empty
   bool shared;         // several ops read it
@@ -52,7 +52,7 @@ bool dist_lowering_require_nonnegative(DistLowering *lowering, DistSize size);
 
 bool dist_lowering_launch(DistLowering *lowering, const DistNest *nest);
 
-// A tensor of a type's rank and elements. Its `?` extents are 0, and it has no value yet.
+// A tensor of a type's dims and elements. Its `?` extents are 0, and it has no value yet.
 bool dist_tensor_of_type(DistLowering *lowering, MlirType type, DistTensor *out_tensor);
 
 bool dist_tensor_is_in_memory(const DistTensor *tensor);

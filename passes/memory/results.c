@@ -29,10 +29,10 @@ static void find_lifetimes(const DistRankProgram *rank) {
 }
 
 static bool same_geometry(const DistView *one, const DistView *other) {
-  if (one->offset != other->offset || one->rank != other->rank ||
+  if (one->offset != other->offset || one->dim_count != other->dim_count ||
       dist_view_element_bytes(one) != dist_view_element_bytes(other))
     return false;
-  for (size_t dim = 0; dim < one->rank; dim++)
+  for (size_t dim = 0; dim < one->dim_count; dim++)
     if (one->extents[dim] != other->extents[dim] ||
         (one->strides[dim] != other->strides[dim] && one->extents[dim] != 1))
       return false;
@@ -105,7 +105,7 @@ static bool plan_delivery(DistBuilder *builder, DistPort port, DistBuffer *const
   } else {
     out_delivery->result =
         dist_builder_buffer(builder, DIST_BUFFER_RESULT, port.index, port.view->element,
-                            port.view->rank, port.view->extents);
+                            port.view->dim_count, port.view->extents);
     if (!out_delivery->result)
       return false;
     buffer = out_delivery->result->buffer;
@@ -127,7 +127,7 @@ static bool copy_results(DistBuilder *builder, Delivery *deliveries, size_t coun
       if (value->buffer->kind != DIST_BUFFER_ARGUMENT || !value->buffer->updates || unchanged)
         continue;
       target = next->value =
-          dist_builder_allocate(builder, value->element, value->rank, value->extents);
+          dist_builder_allocate(builder, value->element, value->dim_count, value->extents);
     }
     if (!target || !dist_builder_copy(builder, value, target))
       return false;

@@ -242,7 +242,7 @@ static bool is_variable(const Set *set) {
   for (const DistInstruction *transfer = set->first; transfer; transfer = transfer->next_in_set) {
     for (size_t index = 0; index < transfer->operand_count; index++) {
       const DistView *view = transfer->operands[index].view;
-      if (has_variable(view->extents, view->rank))
+      if (has_variable(view->extents, view->dim_count))
         return true;
     }
     for (size_t index = 0; index < transfer->route_count; index++)

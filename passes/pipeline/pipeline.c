@@ -109,7 +109,7 @@ static bool is_weight_of(const DistUnit *unit, const DistInput *input) {
   if (!port || port->role != DIST_PORT_INPUT || unit->factor == DIST_NO_FACTOR ||
       dist_port_dim(port, unit->factor) >= 0)
     return false;
-  for (int dim = 0; dim < port->rank; dim++)
+  for (int dim = 0; dim < port->dim_count; dim++)
     if (port->factors[dim] != DIST_NO_FACTOR &&
         unit->description->factors.items[port->factors[dim]].role == DIST_FACTOR_REDUCTION)
       return true;

@@ -28,7 +28,7 @@ static bool split_bucket(DistPipeline *pipeline, MlirOperation bucket) {
 static bool free_destination(DistPool *pool, const DistPort *port) {
   DistCursor at = dist_cursor_before(port->owner);
   MlirValue sizes[DIST_MAX_DIMS];
-  for (int dim = 0; dim < port->rank; dim++)
+  for (int dim = 0; dim < port->dim_count; dim++)
     if (port->shape[dim] == DIST_DYNAMIC)
       sizes[dim] = dist_build_dim(at, port->value, dim);
   MlirValue empty = dist_build_empty(at, mlirValueGetType(port->value), sizes);
@@ -67,7 +67,7 @@ bool dist_detach_start(DistPool *pool, const DistDescription *description, const
   DistCursor at = dist_cursor_before(description->op);
   MlirValue operands[DIST_MAX_DIMS + 1] = {dist_build_zero(at, element)};
   size_t count = 1;
-  for (int dim = 0; dim < start->rank; dim++)
+  for (int dim = 0; dim < start->dim_count; dim++)
     if (start->shape[dim] == DIST_DYNAMIC)
       operands[count++] = dist_build_dim(at, start->value, dim);
   MlirValue zeros = dist_build_value(at, "tensor.splat", mlirValueGetType(sum), operands, count);

@@ -111,8 +111,8 @@ static MlirValue result_size(const Resolver *resolver, intptr_t result, int dim,
 static bool record_sizes(Resolver *resolver, intptr_t result) {
   MlirValue tensor = mlirOperationGetResult(resolver->op, result);
   int64_t shape[DIST_MAX_DIMS];
-  int rank = dist_value_is_tensor(tensor) ? dist_shape_of(tensor, shape) : 0;
-  for (int dim = 0, nth = 0; dim < rank; dim++) {
+  int dim_count = dist_value_is_tensor(tensor) ? dist_shape_of(tensor, shape) : 0;
+  for (int dim = 0, nth = 0; dim < dim_count; dim++) {
     if (shape[dim] != DIST_DYNAMIC)
       continue;
     MlirValue size = result_size(resolver, result, dim, nth++);

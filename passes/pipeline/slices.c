@@ -9,7 +9,7 @@
 // [groups, rows * block], or [groups, rows, ?] for blocks of unknown size. A lone group is left
 // out.
 typedef struct Parted {
-  int rank, dim, parts; // `dim` has become `parts` dims
+  int dim_count, dim, parts; // `dim` has become `parts` dims
   int row_dim;
   int64_t row_size;
   int64_t shape[DIST_MAX_DIMS + 2];
@@ -18,8 +18,8 @@ typedef struct Parted {
 } Parted;
 
 static void add_dim(Parted *parted, int64_t size, MlirValue dynamic_size) {
-  parted->sizes[parted->rank] = dynamic_size;
-  parted->shape[parted->rank++] = size;
+  parted->sizes[parted->dim_count] = dynamic_size;
+  parted->shape[parted->dim_count++] = size;
 }
 
 static MlirAttribute parted_layout(const Parted *parted) {
@@ -34,8 +34,8 @@ static MlirAttribute parted_layout(const Parted *parted) {
 static Parted part(const DistBatch *batch, DistCursor at, MlirValue tensor, int dim, int64_t rows) {
   int64_t shape[DIST_MAX_DIMS];
   Parted parted = {.dim = dim, .row_size = 1, .merged_layout = dist_value_layout(tensor)};
-  int rank = dist_shape_of(tensor, shape);
-  for (int i = 0; i < rank; i++) {
+  int dim_count = dist_shape_of(tensor, shape);
+  for (int i = 0; i < dim_count; i++) {
     MlirValue size = shape[i] == DIST_DYNAMIC ? dist_build_dim(at, tensor, i) : (MlirValue){0};
     if (i != dim) {
       add_dim(&parted, shape[i], size);
@@ -43,14 +43,14 @@ static Parted part(const DistBatch *batch, DistCursor at, MlirValue tensor, int 
     }
     if (batch->groups > 1)
       add_dim(&parted, batch->groups, size);
-    parted.row_dim = parted.rank;
+    parted.row_dim = parted.dim_count;
     if (shape[i] != DIST_DYNAMIC)
       parted.row_size = shape[i] / (batch->groups * rows);
     add_dim(&parted, rows * parted.row_size, size);
     if (shape[i] == DIST_DYNAMIC)
       add_dim(&parted, DIST_DYNAMIC, dist_build_fraction(at, size, 1, batch->groups * rows));
   }
-  parted.parts = parted.rank - rank + 1;
+  parted.parts = parted.dim_count - dim_count + 1;
   parted.layout = parted_layout(&parted);
   return parted;
 }
@@ -72,7 +72,7 @@ static MlirValue resharded(DistCursor at, MlirValue tensor, MlirAttribute layout
 }
 
 static size_t append_sizes(const Parted *parted, MlirValue *operands, size_t count) {
-  for (int dim = 0; dim < parted->rank; dim++)
+  for (int dim = 0; dim < parted->dim_count; dim++)
     if (parted->shape[dim] == DIST_DYNAMIC)
       operands[count++] = parted->sizes[dim];
   return count;
@@ -81,7 +81,7 @@ static size_t append_sizes(const Parted *parted, MlirValue *operands, size_t cou
 static MlirAttribute reassociation(MlirContext context, const Parted *parted) {
   MlirAttribute groups[DIST_MAX_DIMS], members[3];
   int count = 0;
-  for (int next = 0; next < parted->rank; count++) {
+  for (int next = 0; next < parted->dim_count; count++) {
     int length = count == parted->dim ? parted->parts : 1;
     for (int i = 0; i < length; i++)
       members[i] = dist_int_attr(context, next++);
@@ -95,15 +95,15 @@ static MlirValue expand(DistPool *pool, DistCursor at, MlirValue tensor, const P
     return tensor;
   MlirValue operands[DIST_MAX_DIMS + 3] = {tensor};
   MlirContext context = mlirValueGetContext(tensor);
-  MlirType type = dist_tensor_like(tensor, parted->rank, parted->shape);
-  DistOpSpec spec = {
-      "tensor.expand_shape",
-      operands,
-      append_sizes(parted, operands, 1),
-      &type,
-      1,
-      .attrs = {{"reassociation", reassociation(context, parted)},
-                {"static_output_shape", dist_ints_attr(context, parted->shape, parted->rank)}}};
+  MlirType type = dist_tensor_like(tensor, parted->dim_count, parted->shape);
+  DistOpSpec spec = {"tensor.expand_shape",
+                     operands,
+                     append_sizes(parted, operands, 1),
+                     &type,
+                     1,
+                     .attrs = {{"reassociation", reassociation(context, parted)},
+                               {"static_output_shape",
+                                dist_ints_attr(context, parted->shape, parted->dim_count)}}};
   return laid_out(pool, dist_build(at, &spec), parted->layout);
 }
 
@@ -111,12 +111,12 @@ static MlirValue collapse(DistPool *pool, DistCursor at, MlirValue wide, const P
   if (parted->parts == 1)
     return wide;
   int64_t shape[DIST_MAX_DIMS];
-  int rank = parted->rank - parted->parts + 1, end = parted->dim + parted->parts;
-  for (int dim = 0; dim < rank; dim++)
+  int dim_count = parted->dim_count - parted->parts + 1, end = parted->dim + parted->parts;
+  for (int dim = 0; dim < dim_count; dim++)
     shape[dim] = parted->shape[dim < parted->dim ? dim : dim + parted->parts - 1];
   if (parted->shape[end - 1] != DIST_DYNAMIC)
     shape[parted->dim] = dist_sizes_volume(parted->shape + parted->dim, parted->parts);
-  MlirType type = dist_tensor_like(wide, rank, shape);
+  MlirType type = dist_tensor_like(wide, dim_count, shape);
   MlirAttribute groups = reassociation(mlirValueGetContext(wide), parted);
   DistOpSpec spec = {
       "tensor.collapse_shape", &wide, 1, &type, 1, .attrs = {{"reassociation", groups}}};
@@ -133,26 +133,27 @@ static MlirValue build_slice(DistPool *pool, DistCursor at, const Parted *piece,
   size_t count = append_sizes(piece, operands, tensor_count);
   int64_t offsets[DIST_MAX_DIMS + 2] = {0}, strides[DIST_MAX_DIMS + 2];
   offsets[piece->row_dim] = first_row * piece->row_size;
-  for (int dim = 0; dim < piece->rank; dim++)
+  for (int dim = 0; dim < piece->dim_count; dim++)
     strides[dim] = 1;
   const int32_t segments[] = {1, 1, 0, (int32_t)(count - tensor_count), 0};
   MlirType type = inserts ? mlirValueGetType(tensors[1])
-                          : dist_tensor_like(tensors[0], piece->rank, piece->shape);
-  DistOpSpec spec = {inserts ? "tensor.insert_slice" : "tensor.extract_slice",
-                     operands,
-                     count,
-                     &type,
-                     1,
-                     .attrs = {{"static_offsets", dist_ints_attr(context, offsets, piece->rank)},
-                               {"static_sizes", dist_ints_attr(context, piece->shape, piece->rank)},
-                               {"static_strides", dist_ints_attr(context, strides, piece->rank)},
-                               {"operandSegmentSizes",
-                                mlirDenseI32ArrayGet(context, 4 + inserts, segments + !inserts)}}};
+                          : dist_tensor_like(tensors[0], piece->dim_count, piece->shape);
+  DistOpSpec spec = {
+      inserts ? "tensor.insert_slice" : "tensor.extract_slice",
+      operands,
+      count,
+      &type,
+      1,
+      .attrs = {{"static_offsets", dist_ints_attr(context, offsets, piece->dim_count)},
+                {"static_sizes", dist_ints_attr(context, piece->shape, piece->dim_count)},
+                {"static_strides", dist_ints_attr(context, strides, piece->dim_count)},
+                {"operandSegmentSizes",
+                 mlirDenseI32ArrayGet(context, 4 + inserts, segments + !inserts)}}};
   return laid_out(pool, dist_build(at, &spec), piece->layout);
 }
 
 static MlirValue build_empty(DistPool *pool, DistCursor at, MlirValue like, const Parted *shape) {
-  MlirType type = dist_tensor_like(like, shape->rank, shape->shape);
+  MlirType type = dist_tensor_like(like, shape->dim_count, shape->shape);
   return laid_out(pool, dist_value_owner(dist_build_empty(at, type, shape->sizes)), shape->layout);
 }
 
@@ -165,8 +166,8 @@ static MlirValue resize(DistPool *pool, DistCursor at, MlirValue tensor, int dim
   if (from == to)
     return tensor;
   Parted old = {.layout = dist_value_layout(tensor)};
-  old.rank = dist_shape_of(tensor, old.shape);
-  for (int i = 0; i < old.rank; i++)
+  old.dim_count = dist_shape_of(tensor, old.shape);
+  for (int i = 0; i < old.dim_count; i++)
     if (old.shape[i] == DIST_DYNAMIC)
       old.sizes[i] = dist_build_dim(at, tensor, i);
   Parted resized = old;

@@ -23,13 +23,13 @@ const DistView *dist_builder_view(DistBuilder *builder, MlirValue value) {
 // A view with arrays of its own. `extents` and `strides` fill them, if they are given.
 static DistView *new_view(DistBuilder *builder, DistView view) {
   DistView *copy = dist_pool_alloc(builder->program->pool, 1,
-                                   sizeof view + 2 * view.rank * sizeof *view.extents);
+                                   sizeof view + 2 * view.dim_count * sizeof *view.extents);
   if (!copy)
     return NULL;
   *copy = view;
   copy->extents = (DistSize *)(copy + 1);
-  copy->strides = copy->extents + view.rank;
-  for (size_t dim = 0; dim < view.rank; dim++) {
+  copy->strides = copy->extents + view.dim_count;
+  for (size_t dim = 0; dim < view.dim_count; dim++) {
     copy->extents[dim] = view.extents ? view.extents[dim] : 0;
     copy->strides[dim] = view.strides ? view.strides[dim] : 0;
   }
@@ -41,12 +41,13 @@ bool dist_builder_bind(DistBuilder *builder, MlirValue value, const DistView *vi
   return copy && dist_map_put(&builder->scratch, &builder->views, &value, sizeof value, copy);
 }
 
-DistView *dist_builder_alias(DistBuilder *builder, const DistView *base, size_t rank) {
-  return new_view(builder, (DistView){base->buffer, base->element, base->offset, .rank = rank});
+DistView *dist_builder_alias(DistBuilder *builder, const DistView *base, size_t dim_count) {
+  return new_view(builder,
+                  (DistView){base->buffer, base->element, base->offset, .dim_count = dim_count});
 }
 
 const DistView *dist_builder_buffer(DistBuilder *builder, DistBufferKind kind, size_t index,
-                                    MlirType element, size_t rank, const DistSize *extents) {
+                                    MlirType element, size_t dim_count, const DistSize *extents) {
   DistProgram *program = builder->program;
   DistElementType type;
   if (!dist_storage_type(element, &type)) {
@@ -57,12 +58,12 @@ const DistView *dist_builder_buffer(DistBuilder *builder, DistBufferKind kind, s
     return NULL;
   }
   DistBuffer *buffer = DIST_NEW(program->pool, DistBuffer, 1);
-  DistView *view = new_view(builder, (DistView){buffer, element, .rank = rank});
+  DistView *view = new_view(builder, (DistView){buffer, element, .dim_count = dim_count});
   if (!buffer || !view || !DIST_PUSH(program->pool, &builder->rank->buffers, buffer))
     return NULL;
-  bool empty = dist_size_product(&program->sizes, extents, rank) == 0;
+  bool empty = dist_size_product(&program->sizes, extents, dim_count) == 0;
   DistSize stride = empty ? 0 : 1;
-  for (size_t dim = rank; dim-- > 0;) {
+  for (size_t dim = dim_count; dim-- > 0;) {
     view->extents[dim] = extents[dim];
     view->strides[dim] = stride;
     stride = dist_size_multiply(&program->sizes, stride, extents[dim]);
@@ -78,9 +79,9 @@ const DistView *dist_builder_buffer(DistBuilder *builder, DistBufferKind kind, s
   return dist_program_check_sizes(program, builder->location) ? view : NULL;
 }
 
-const DistView *dist_builder_allocate(DistBuilder *builder, MlirType element, size_t rank,
+const DistView *dist_builder_allocate(DistBuilder *builder, MlirType element, size_t dim_count,
                                       const DistSize *extents) {
-  return dist_builder_buffer(builder, DIST_BUFFER_ARENA, 0, element, rank, extents);
+  return dist_builder_buffer(builder, DIST_BUFFER_ARENA, 0, element, dim_count, extents);
 }
 
 static const DistConstant *intern_constant(DistProgram *program, const void *bytes, size_t size) {
@@ -99,10 +100,10 @@ static const DistConstant *intern_constant(DistProgram *program, const void *byt
   return ok ? constant : NULL;
 }
 
-const DistView *dist_builder_constant(DistBuilder *builder, MlirType element, size_t rank,
+const DistView *dist_builder_constant(DistBuilder *builder, MlirType element, size_t dim_count,
                                       const DistSize *extents, const void *bytes) {
   const DistView *view =
-      dist_builder_buffer(builder, DIST_BUFFER_CONSTANT, 0, element, rank, extents);
+      dist_builder_buffer(builder, DIST_BUFFER_CONSTANT, 0, element, dim_count, extents);
   const DistConstant *constant =
       view ? intern_constant(builder->program, bytes, (size_t)view->buffer->bytes) : NULL;
   if (!constant)
@@ -114,7 +115,8 @@ const DistView *dist_builder_constant(DistBuilder *builder, MlirType element, si
 const DistView *dist_builder_row_major(DistBuilder *builder, const DistView *view) {
   if (dist_view_is_row_major(&builder->program->sizes, view))
     return view;
-  const DistView *copy = dist_builder_allocate(builder, view->element, view->rank, view->extents);
+  const DistView *copy =
+      dist_builder_allocate(builder, view->element, view->dim_count, view->extents);
   return copy && dist_builder_copy(builder, view, copy) ? copy : NULL;
 }
 
@@ -139,11 +141,11 @@ DistInstruction *dist_builder_append(DistBuilder *builder, DistInstructionKind k
 }
 
 bool dist_builder_copy(DistBuilder *builder, const DistView *from, const DistView *to) {
-  if (dist_size_product(&builder->program->sizes, to->extents, to->rank) == 0)
+  if (dist_size_product(&builder->program->sizes, to->extents, to->dim_count) == 0)
     return true;
-  if (to->rank > DIST_MAX_DIMS)
-    return dist_error(builder->location, "this tensor has %zu dims, and the limit is %d", to->rank,
-                      DIST_MAX_DIMS);
+  if (to->dim_count > DIST_MAX_DIMS)
+    return dist_error(builder->location, "this tensor has %zu dims, and the limit is %d",
+                      to->dim_count, DIST_MAX_DIMS);
   DistInstruction *copy = dist_builder_append(builder, DIST_COPY, "copy", 2);
   DistBoxRoute *route = DIST_NEW(builder->program->pool, DistBoxRoute, 1);
   const DistView *read = new_view(builder, *from);
@@ -153,7 +155,7 @@ bool dist_builder_copy(DistBuilder *builder, const DistView *from, const DistVie
   copy->operands[0] = (DistOperand){read, DIST_ACCESS_READ_IN_STEP};
   copy->operands[1] = (DistOperand){write, DIST_ACCESS_WRITE};
   *route = (DistBoxRoute){.type = dist_view_type(write),
-                          .dim_count = (uint32_t)write->rank,
+                          .dim_count = (uint32_t)write->dim_count,
                           .extents = write->extents,
                           .read = read,
                           .write = write,

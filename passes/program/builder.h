@@ -22,7 +22,7 @@ typedef struct DistView {
   DistBuffer *buffer;
   MlirType element;
   DistSize offset;
-  size_t rank;
+  size_t dim_count;
   DistSize *extents, *strides;
 } DistView;
 
@@ -55,16 +55,16 @@ void dist_builder_locate(DistBuilder *builder, MlirLocation location);
 
 // A row-major view of a new buffer, whose contents are undefined. Only such buffers may be written.
 // One that is returned whole becomes the caller's result buffer, with no copy.
-const DistView *dist_builder_allocate(DistBuilder *builder, MlirType element, size_t rank,
+const DistView *dist_builder_allocate(DistBuilder *builder, MlirType element, size_t dim_count,
                                       const DistSize *extents);
 
 // A row-major view of constant data, with a byte for each i1. The bytes are copied, and equal ones
 // are stored once in the program, whichever ranks use them.
-const DistView *dist_builder_constant(DistBuilder *builder, MlirType element, size_t rank,
+const DistView *dist_builder_constant(DistBuilder *builder, MlirType element, size_t dim_count,
                                       const DistSize *extents, const void *bytes);
 
-// A view of `base`'s buffer at `base`'s offset, with `rank` extents and strides to fill in.
-DistView *dist_builder_alias(DistBuilder *builder, const DistView *base, size_t rank);
+// A view of `base`'s buffer at `base`'s offset, with `dim_count` extents and strides to fill in.
+DistView *dist_builder_alias(DistBuilder *builder, const DistView *base, size_t dim_count);
 
 bool dist_view_is_row_major(DistSizes *sizes, const DistView *view);
 

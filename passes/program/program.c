@@ -64,17 +64,17 @@ int dist_view_element_bytes(const DistView *view) {
 }
 
 DistSize dist_view_bytes(DistSizes *sizes, const DistView *view) {
-  return dist_size_multiply(sizes, dist_size_product(sizes, view->extents, view->rank),
+  return dist_size_multiply(sizes, dist_size_product(sizes, view->extents, view->dim_count),
                             dist_view_element_bytes(view));
 }
 
-bool dist_box_is_dense(DistSizes *sizes, size_t rank, const DistSize *extents,
+bool dist_box_is_dense(DistSizes *sizes, size_t dim_count, const DistSize *extents,
                        const DistSize *strides) {
-  for (size_t dim = 0; dim < rank; dim++)
+  for (size_t dim = 0; dim < dim_count; dim++)
     if (extents[dim] == 0)
       return true;
   DistSize stride = 1;
-  for (size_t dim = rank; dim-- > 0;) {
+  for (size_t dim = dim_count; dim-- > 0;) {
     if (extents[dim] != 1 && strides[dim] != stride)
       return false;
     stride = dist_size_multiply(sizes, stride, extents[dim]);
@@ -83,7 +83,7 @@ bool dist_box_is_dense(DistSizes *sizes, size_t rank, const DistSize *extents,
 }
 
 bool dist_view_is_row_major(DistSizes *sizes, const DistView *view) {
-  return dist_box_is_dense(sizes, view->rank, view->extents, view->strides);
+  return dist_box_is_dense(sizes, view->dim_count, view->extents, view->strides);
 }
 
 Distrt__Pb__Reduce dist_encode_reduce(DistReduceKind kind) {

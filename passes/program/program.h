@@ -194,7 +194,7 @@ DistElementType dist_view_type(const DistView *view);
 int dist_view_element_bytes(const DistView *view);
 DistSize dist_view_bytes(DistSizes *sizes, const DistView *view);
 // Whether a box of these extents and strides is one run of memory; false if that cannot be told.
-bool dist_box_is_dense(DistSizes *sizes, size_t rank, const DistSize *extents,
+bool dist_box_is_dense(DistSizes *sizes, size_t dim_count, const DistSize *extents,
                        const DistSize *strides);
 // The tensor of a collective that all its members see alike: the uncut side, if one is cut.
 const DistView *dist_member_whole(const DistMember *member);

@@ -14,7 +14,7 @@ int64_t dist_route_nominal_count(DistProgram *program, const DistBoxRoute *route
 
 static void tile_extents(DistSizes *sizes, const DistView *view, const int64_t *tiles,
                          DistSize *out_extents) {
-  for (size_t dim = 0; dim < view->rank; dim++)
+  for (size_t dim = 0; dim < view->dim_count; dim++)
     out_extents[dim] =
         dist_size_apply(sizes, DIST_SIZE_CEIL_DIVIDE, view->extents[dim], tiles ? tiles[dim] : 1);
 }
@@ -23,7 +23,7 @@ DistSize dist_member_count(DistSizes *sizes, const DistMember *member) {
   const DistView *whole = dist_member_whole(member);
   DistSize extents[DIST_MAX_DIMS];
   tile_extents(sizes, whole, member->split ? member->split : member->concat, extents);
-  return dist_size_product(sizes, extents, whole->rank);
+  return dist_size_product(sizes, extents, whole->dim_count);
 }
 
 static DistrtAccess box_access(DistSizes *sizes, const DistBoxRoute *route, const DistView *view) {
@@ -65,13 +65,13 @@ static bool has_strided_tiles(DistSizes *sizes, const DistView *view, const int6
     return false;
   DistSize extents[DIST_MAX_DIMS];
   tile_extents(sizes, view, tiles, extents);
-  return !dist_box_is_dense(sizes, view->rank, extents, view->strides);
+  return !dist_box_is_dense(sizes, view->dim_count, extents, view->strides);
 }
 
 static bool is_padded(const DistMember *member) {
   const DistView *whole = dist_member_whole(member);
   const int64_t *tiles = member->split ? member->split : member->concat;
-  for (size_t dim = 0; tiles && dim < whole->rank; dim++)
+  for (size_t dim = 0; tiles && dim < whole->dim_count; dim++)
     if (tiles[dim] > 1 &&
         (!dist_size_is_constant(whole->extents[dim]) || whole->extents[dim] % tiles[dim]))
       return true;

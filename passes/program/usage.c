@@ -41,12 +41,13 @@ static DistrtTraffic member_traffic(DistProgram *program, DistrtTransfer transfe
   const int64_t *cuts = member->split ? member->split : member->concat;
   int64_t extents[DIST_MAX_DIMS], strides[DIST_MAX_DIMS] = {0};
   uint32_t tiles[DIST_MAX_DIMS];
-  DistrtView view = {.dim_count = (int)whole->rank,
-                     .extents = extents,
-                     .strides = strides,
-                     .count = dist_program_nominal(
-                         program, dist_size_product(&program->sizes, whole->extents, whole->rank))};
-  for (size_t dim = 0; dim < whole->rank; dim++) {
+  DistrtView view = {
+      .dim_count = (int)whole->dim_count,
+      .extents = extents,
+      .strides = strides,
+      .count = dist_program_nominal(
+          program, dist_size_product(&program->sizes, whole->extents, whole->dim_count))};
+  for (size_t dim = 0; dim < whole->dim_count; dim++) {
     extents[dim] = dist_program_nominal(program, whole->extents[dim]);
     tiles[dim] = cuts ? (uint32_t)cuts[dim] : 1;
   }

@@ -2,10 +2,10 @@
 
 int dist_shape_of(MlirValue tensor, int64_t *out_shape) {
   MlirType type = mlirValueGetType(tensor);
-  int rank = (int)mlirShapedTypeGetRank(type);
-  for (int dim = 0; dim < rank; dim++)
+  int dim_count = (int)mlirShapedTypeGetRank(type);
+  for (int dim = 0; dim < dim_count; dim++)
     out_shape[dim] = mlirShapedTypeGetDimSize(type, dim);
-  return rank;
+  return dim_count;
 }
 
 int dist_lone_dim(MlirValue tensor, int begin, int end) {
@@ -23,8 +23,8 @@ MlirType dist_element_of(MlirValue tensor) {
   return mlirShapedTypeGetElementType(mlirValueGetType(tensor));
 }
 
-MlirType dist_tensor_like(MlirValue tensor, int rank, const int64_t *shape) {
-  return mlirRankedTensorTypeGet(rank, shape, dist_element_of(tensor),
+MlirType dist_tensor_like(MlirValue tensor, int dim_count, const int64_t *shape) {
+  return mlirRankedTensorTypeGet(dim_count, shape, dist_element_of(tensor),
                                  mlirRankedTensorTypeGetEncoding(mlirValueGetType(tensor)));
 }
 
@@ -171,15 +171,15 @@ MlirValue dist_build_empty(DistCursor at, MlirType type, const MlirValue *sizes)
 MlirValue dist_build_shape(DistCursor at, MlirType type, const MlirValue *sizes) {
   MlirType element = mlirIntegerTypeGet(context_at(at), 64);
   MlirValue entries[DIST_MAX_DIMS] = {0};
-  int64_t rank = mlirShapedTypeGetRank(type);
-  for (int dim = 0; dim < rank; dim++) {
+  int64_t dim_count = mlirShapedTypeGetRank(type);
+  for (int dim = 0; dim < dim_count; dim++) {
     int64_t size = mlirShapedTypeGetDimSize(type, dim);
     entries[dim] = size == DIST_DYNAMIC
                        ? dist_build_index_cast(at, sizes[dim], element)
                        : dist_build_constant(at, mlirIntegerAttrGet(element, size));
   }
-  MlirType list = mlirRankedTensorTypeGet(1, &rank, element, (MlirAttribute){0});
-  return dist_build_value(at, "tensor.from_elements", list, entries, rank);
+  MlirType list = mlirRankedTensorTypeGet(1, &dim_count, element, (MlirAttribute){0});
+  return dist_build_value(at, "tensor.from_elements", list, entries, dim_count);
 }
 
 MlirValue dist_build_shape_entry(DistCursor at, MlirValue shape, int dim) {

@@ -11,13 +11,13 @@
 
 // ---- Queries ----
 
-// Returns the tensor's rank, which must be at most DIST_MAX_DIMS.
+// Returns the number of dims, which must be at most DIST_MAX_DIMS.
 int dist_shape_of(MlirValue tensor, int64_t *out_shape);
 // Of the dims from `begin` to `end`, the only one whose size is not 1; or -1.
 int dist_lone_dim(MlirValue tensor, int begin, int end);
 MlirType dist_element_of(MlirValue tensor);
 // A tensor type of this shape, with the elements of `tensor`.
-MlirType dist_tensor_like(MlirValue tensor, int rank, const int64_t *shape);
+MlirType dist_tensor_like(MlirValue tensor, int dim_count, const int64_t *shape);
 bool dist_type_is_bool(MlirType type);
 
 MlirBlock dist_value_block(MlirValue value);

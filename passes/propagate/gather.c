@@ -11,14 +11,14 @@ typedef struct Gather {
   MlirContext context;
   MlirValue table, indices;
   MlirType type;
-  int rank, table_rank;
-  int batch_rank; // the result's leading dims, which are those of the indices
+  int dim_count, table_dim_count;
+  int batch_dim_count; // the result's leading dims, which are those of the indices
   int coordinate_count;
   // For each dim of the table: which coordinate indexes it, or else -1 and the loop that does.
   int coordinates[DIST_MAX_DIMS], loops[DIST_MAX_DIMS];
 } Gather;
 
-static int rank_of(MlirValue tensor) {
+static int dim_count_of(MlirValue tensor) {
   return (int)mlirShapedTypeGetRank(mlirValueGetType(tensor));
 }
 
@@ -27,15 +27,15 @@ static bool read_gather(MlirOperation op, Gather *out_gather) {
   MlirValue result = mlirOperationGetResult(op, 0);
   Gather gather = {op, mlirOperationGetContext(op), mlirOperationGetOperand(op, 0),
                    mlirOperationGetOperand(op, 1), .type = mlirValueGetType(result)};
-  gather.rank = rank_of(result);
-  gather.table_rank = rank_of(gather.table);
-  gather.batch_rank = rank_of(gather.indices) - 1;
-  if (gather.rank > DIST_MAX_DIMS || gather.table_rank > DIST_MAX_DIMS)
+  gather.dim_count = dim_count_of(result);
+  gather.table_dim_count = dim_count_of(gather.table);
+  gather.batch_dim_count = dim_count_of(gather.indices) - 1;
+  if (gather.dim_count > DIST_MAX_DIMS || gather.table_dim_count > DIST_MAX_DIMS)
     return false;
   size_t count = 0;
   const int64_t *dims = dist_ints_attr_values(dist_op_attr(op, "gather_dims"), &count);
-  bool keeps_ones = gather.rank == gather.batch_rank + gather.table_rank;
-  for (int dim = 0, loop = gather.batch_rank; dim < gather.table_rank; dim++) {
+  bool keeps_ones = gather.dim_count == gather.batch_dim_count + gather.table_dim_count;
+  for (int dim = 0, loop = gather.batch_dim_count; dim < gather.table_dim_count; dim++) {
     bool is_picked =
         (size_t)gather.coordinate_count < count && dims[gather.coordinate_count] == dim;
     gather.coordinates[dim] = is_picked ? gather.coordinate_count++ : -1;
@@ -49,10 +49,10 @@ static bool read_gather(MlirOperation op, Gather *out_gather) {
 static MlirValue build_destination(const Gather *gather) {
   DistCursor at = dist_cursor_before(gather->op);
   MlirValue sizes[DIST_MAX_DIMS] = {0};
-  for (int dim = 0; dim < gather->batch_rank; dim++)
+  for (int dim = 0; dim < gather->batch_dim_count; dim++)
     if (mlirShapedTypeIsDynamicDim(gather->type, dim))
       sizes[dim] = dist_build_dim(at, gather->indices, dim);
-  for (int dim = 0; dim < gather->table_rank; dim++)
+  for (int dim = 0; dim < gather->table_dim_count; dim++)
     if (gather->coordinates[dim] < 0 &&
         mlirShapedTypeIsDynamicDim(gather->type, gather->loops[dim]))
       sizes[gather->loops[dim]] = dist_build_dim(at, gather->table, dim);
@@ -63,24 +63,24 @@ static MlirValue build_destination(const Gather *gather) {
 static MlirAttribute build_maps(const Gather *gather) {
   MlirAttribute maps[DIST_MAX_DIMS + 1];
   MlirAffineExpr position[DIST_MAX_DIMS + 1];
-  for (int dim = 0; dim < gather->batch_rank; dim++)
+  for (int dim = 0; dim < gather->batch_dim_count; dim++)
     position[dim] = mlirAffineDimExprGet(gather->context, dim);
   for (int i = 0; i < gather->coordinate_count; i++) {
-    position[gather->batch_rank] = mlirAffineConstantExprGet(gather->context, i);
-    maps[i] = mlirAffineMapAttrGet(
-        mlirAffineMapGet(gather->context, gather->rank, 0, gather->batch_rank + 1, position));
+    position[gather->batch_dim_count] = mlirAffineConstantExprGet(gather->context, i);
+    maps[i] = mlirAffineMapAttrGet(mlirAffineMapGet(gather->context, gather->dim_count, 0,
+                                                    gather->batch_dim_count + 1, position));
   }
   maps[gather->coordinate_count] =
-      mlirAffineMapAttrGet(mlirAffineMapMultiDimIdentityGet(gather->context, gather->rank));
+      mlirAffineMapAttrGet(mlirAffineMapMultiDimIdentityGet(gather->context, gather->dim_count));
   return mlirArrayAttrGet(gather->context, gather->coordinate_count + 1, maps);
 }
 
 static MlirAttribute build_iterators(const Gather *gather) {
   MlirAttribute iterators[DIST_MAX_DIMS];
-  for (int loop = 0; loop < gather->rank; loop++)
+  for (int loop = 0; loop < gather->dim_count; loop++)
     iterators[loop] =
         mlirAttributeParseGet(gather->context, dist_string_ref("#linalg.iterator_type<parallel>"));
-  return mlirArrayAttrGet(gather->context, gather->rank, iterators);
+  return mlirArrayAttrGet(gather->context, gather->dim_count, iterators);
 }
 
 static MlirRegion build_body(const Gather *gather) {
@@ -88,7 +88,7 @@ static MlirRegion build_body(const Gather *gather) {
                    .location = mlirOperationGetLocation(gather->op)};
   MlirType element = dist_element_of(gather->table);
   MlirValue operands[DIST_MAX_DIMS + 1] = {gather->table};
-  for (int dim = 0; dim < gather->table_rank; dim++) {
+  for (int dim = 0; dim < gather->table_dim_count; dim++) {
     if (gather->coordinates[dim] < 0) {
       operands[1 + dim] = dist_build_loop_index(at, gather->loops[dim]);
       continue;
@@ -97,8 +97,8 @@ static MlirRegion build_body(const Gather *gather) {
     operands[1 + dim] = dist_build_index_cast(at, row, mlirIndexTypeGet(gather->context));
   }
   mlirBlockAddArgument(at.block, element, at.location);
-  MlirValue value =
-      dist_build_value(at, "tensor.extract", element, operands, (size_t)gather->table_rank + 1);
+  MlirValue value = dist_build_value(at, "tensor.extract", element, operands,
+                                     (size_t)gather->table_dim_count + 1);
   dist_build(at, &(DistOpSpec){"linalg.yield", &value, .operand_count = 1});
   MlirRegion body = mlirRegionCreate();
   mlirRegionAppendOwnedBlock(body, at.block);

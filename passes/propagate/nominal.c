@@ -20,9 +20,9 @@ static double inherited_size(const DistNode *node, const DistPort *result, int d
   double size = 0;
   for (int i = 0; i < description->input_count; i++) {
     const DistPort *input = &description->ports.items[i];
-    int from = result->factors[dim] != DIST_NO_FACTOR ? dist_port_dim(input, result->factors[dim])
-               : input->rank == result->rank          ? dim
-                                                      : -1;
+    int from = result->factors[dim] != DIST_NO_FACTOR  ? dist_port_dim(input, result->factors[dim])
+               : input->dim_count == result->dim_count ? dim
+                                                       : -1;
     if (from >= 0)
       size = fmax(size, node->tensors[i]->sizes[from]);
   }
@@ -46,12 +46,12 @@ bool dist_tensor_measure(DistPool *pool, DistTensor *tensor, const DistPort *por
   // Bounds what a chain of merges can make of a `?`.
   const double largest_size = 0x1p40;
   int64_t shape[DIST_MAX_DIMS];
-  int rank = dist_shape_of(tensor->value, shape);
-  double *sizes = DIST_NEW(pool, double, rank);
+  int dim_count = dist_shape_of(tensor->value, shape);
+  double *sizes = DIST_NEW(pool, double, dim_count);
   if (!sizes)
     return false;
   const DistNode *node = tensor->producer;
-  for (int dim = 0; dim < rank; dim++) {
+  for (int dim = 0; dim < dim_count; dim++) {
     if (shape[dim] != DIST_DYNAMIC)
       sizes[dim] = (double)shape[dim];
     else
@@ -63,6 +63,6 @@ bool dist_tensor_measure(DistPool *pool, DistTensor *tensor, const DistPort *por
   bool is_storable = dist_element_from_type(dist_element_of(tensor->value), &element);
   tensor->sizes = sizes;
   tensor->bytes = (is_storable ? dist_element_info(element)->bytes : (double)sizeof(int64_t)) *
-                  volume(sizes, (DistDimRange){0, rank});
+                  volume(sizes, (DistDimRange){0, dim_count});
   return true;
 }

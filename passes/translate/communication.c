@@ -60,7 +60,7 @@ static const DistView *find_source(const Translation *translation, const DistVie
       return inputs[route->operand];
     received |= route->route.from.count > 0;
   }
-  return !received && result < translation->input_count && inputs[result]->rank == dim_count
+  return !received && result < translation->input_count && inputs[result]->dim_count == dim_count
              ? inputs[result]
              : NULL;
 }
@@ -137,7 +137,7 @@ static const uint32_t *translate_peers(const Translation *translation, DistRanks
 
 static DistSize box_offset(DistSizes *sizes, const DistView *view, const int64_t *offsets) {
   DistSize offset = view->offset;
-  for (size_t dim = 0; dim < view->rank; dim++)
+  for (size_t dim = 0; dim < view->dim_count; dim++)
     if (offsets[dim] != 0)
       offset =
           dist_size_add(sizes, offset, dist_size_multiply(sizes, offsets[dim], view->strides[dim]));
@@ -206,14 +206,14 @@ static bool translate_message(const Translation *translation) {
   bool sends = translation->transfer.kind == DIST_OP_SEND;
   const DistView *view = translation->instruction->operands[0].view;
   int64_t size[DIST_MAX_DIMS] = {0}, origin[DIST_MAX_DIMS] = {0};
-  for (size_t dim = 0; dim < view->rank; dim++)
+  for (size_t dim = 0; dim < view->dim_count; dim++)
     size[dim] = dist_size_is_constant(view->extents[dim]) ? view->extents[dim] : DIST_DYNAMIC;
   DistOpRoute route = {.route = {.size = size,
                                  .part = {0, 1, 1},
                                  .scale_numerator = 1,
                                  .scale_denominator = 1,
                                  .stage = !sends},
-                       .dim_count = (int)view->rank};
+                       .dim_count = (int)view->dim_count};
   *(sends ? &route.route.read : &route.route.write) = origin;
   *(sends ? &route.route.to : &route.route.from) = (DistRanks){&translation->transfer.peer, 1};
   return translate_routes(translation, &route, 1);
@@ -277,9 +277,9 @@ static const DistView *find_slice(const Translation *translation, const DistView
       route->part.end - route->part.begin != route->part.count)
     return NULL;
   MlirType type = mlirValueGetType(mlirOperationGetResult(translation->op, 0));
-  DistView *slice = dist_builder_alias(translation->builder, source, source->rank);
+  DistView *slice = dist_builder_alias(translation->builder, source, source->dim_count);
   bool whole = true;
-  for (size_t dim = 0; slice && dim < source->rank; dim++) {
+  for (size_t dim = 0; slice && dim < source->dim_count; dim++) {
     if (route->size[dim] != mlirShapedTypeGetDimSize(type, (intptr_t)dim) || route->size[dim] == 0)
       return NULL;
     slice->extents[dim] =

@@ -141,7 +141,7 @@ bool dist_signature_check_pieces(DistProgram *program, size_t rank, MlirOperatio
 
 static bool same_static_extents(const DistTensor *tensor, const DistView *one,
                                 const DistView *other) {
-  for (size_t dim = 0; dim < one->rank; dim++)
+  for (size_t dim = 0; dim < one->dim_count; dim++)
     if (tensor->shape.dims[dim] != DIST_DYNAMIC && one->extents[dim] != other->extents[dim])
       return false;
   return true;

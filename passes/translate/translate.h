@@ -7,7 +7,7 @@
 #include "passes/program/program.h"
 
 // entry.c: makes a function of a global module fit to be a program: it becomes public, and its
-// scalar arguments and results become tensors of rank 0. False after a located error, or when
+// scalar arguments and results become tensors with no dims. False after a located error, or when
 // memory runs out.
 bool dist_entry_prepare(DistPool *pool, MlirOperation function);
 

@@ -154,7 +154,7 @@ DistExpr *dist_expr_loop(DistExprs *exprs, size_t loop) {
 
 DistExpr *dist_expr_load(DistExprs *exprs, DistScalar type, const DistView *view) {
   DistAffine address = {.offset = view->offset};
-  for (size_t dim = 0; dim < view->rank; dim++)
+  for (size_t dim = 0; dim < view->dim_count; dim++)
     address.strides[dim] = view->extents[dim] == 1 ? 0 : view->strides[dim];
   DistExpr load = {
       .kind = DIST_EXPR_LOAD, .type = type, .buffer = view->buffer, .element = view->element};

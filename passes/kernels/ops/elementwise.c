@@ -18,11 +18,11 @@ static DistExpr *as_size_if_possible(DistExprs *exprs, DistExpr *value) {
 }
 
 static bool agree_on_shape(DistLowering *lowering, const DistTensor *operand, DistTensor *result) {
-  if (result->rank == 0) {
-    result->rank = operand->rank;
+  if (result->dim_count == 0) {
+    result->dim_count = operand->dim_count;
     memcpy(result->extents, operand->extents, sizeof result->extents);
   }
-  for (size_t dim = 0; dim < operand->rank; dim++)
+  for (size_t dim = 0; dim < operand->dim_count; dim++)
     if (!dist_lowering_require_equal(lowering, result->extents[dim], operand->extents[dim],
                                      "the operands' dims"))
       return false;
@@ -39,21 +39,21 @@ bool dist_lower_elementwise(DistLowering *lowering) {
   }
   if (!dist_tensor_of_type(lowering, dist_lower_result_type(lowering), &stated))
     return false;
-  if (stated.rank != result.rank)
+  if (stated.dim_count != result.dim_count)
     return dist_op_error(lowering->op, "%s must keep its operand's shape",
                          dist_op_name(lowering->op));
   DistExpr *coordinates[DIST_MAX_LOOPS], *operands[DIST_MAX_SCALAR_OPERANDS], *values[2];
   dist_tensor_coordinates(lowering, &result, coordinates);
   for (size_t i = 0; i < count; i++) {
-    operands[i] =
-        dist_fusion_read(lowering, tensors[i], coordinates, tensors[i]->rank < result.rank);
+    operands[i] = dist_fusion_read(lowering, tensors[i], coordinates,
+                                   tensors[i]->dim_count < result.dim_count);
     if (!operands[i])
       return false;
   }
   if (!dist_scalar_op_apply(lowering, lowering->op, operands, values))
     return false;
   for (size_t i = 0; i < 2 && values[i]; i++) {
-    result.value = result.rank ? values[i] : as_size_if_possible(&lowering->exprs, values[i]);
+    result.value = result.dim_count ? values[i] : as_size_if_possible(&lowering->exprs, values[i]);
     if (!dist_fusion_define(lowering, i, &result))
       return false;
   }
@@ -88,10 +88,10 @@ bool dist_lower_argument_dim(DistLowering *lowering) {
   return define_scalar(lowering, dist_expr_size(&lowering->exprs, size));
 }
 
-bool dist_lower_rank(DistLowering *lowering) {
+bool dist_lower_tensor_rank(DistLowering *lowering) {
   const DistTensor *tensor = dist_lowering_operand(lowering, 0);
   return tensor &&
-         define_scalar(lowering, dist_expr_size(&lowering->exprs, (DistSize)tensor->rank));
+         define_scalar(lowering, dist_expr_size(&lowering->exprs, (DistSize)tensor->dim_count));
 }
 
 bool dist_lower_extract(DistLowering *lowering) {
@@ -99,7 +99,7 @@ bool dist_lower_extract(DistLowering *lowering) {
   if (!table)
     return false;
   DistExpr *indices[DIST_MAX_LOOPS];
-  for (size_t dim = 0; dim < table->rank; dim++) {
+  for (size_t dim = 0; dim < table->dim_count; dim++) {
     const DistTensor *index = dist_lowering_operand(lowering, 1 + dim);
     if (!index)
       return false;

@@ -118,11 +118,11 @@ static bool as_matrix(DistLowering *lowering, const DistTensor *tensor, uint32_t
 }
 
 // The order in memory that has these groups from the outermost in. Other loops have one step.
-static void order_groups(size_t rank, uint32_t batch, uint32_t outer, uint32_t inner,
+static void order_groups(size_t dim_count, uint32_t batch, uint32_t outer, uint32_t inner,
                          size_t *out_order) {
   const uint32_t groups[] = {~(batch | outer | inner), batch, outer, inner};
   for (size_t group = 0; group < sizeof groups / sizeof *groups; group++)
-    for (size_t loop = 0; loop < rank; loop++)
+    for (size_t loop = 0; loop < dim_count; loop++)
       if (groups[group] >> loop & 1)
         *out_order++ = loop;
 }
@@ -139,10 +139,10 @@ static Matrix packed_matrix(DistLowering *lowering, const DistTensor *tensor, ui
 static DistTensor over_loops(DistLowering *lowering, const DistStructured *op,
                              const DistStructuredOperand *operand, DistScalar type) {
   DistExprs *exprs = &lowering->exprs;
-  DistTensor tensor = {.element = dist_lowering_type(lowering, type), .rank = op->loop_count};
+  DistTensor tensor = {.element = dist_lowering_type(lowering, type), .dim_count = op->loop_count};
   for (size_t loop = 0; loop < op->loop_count; loop++)
     tensor.extents[loop] = operand->loops >> loop & 1 ? op->extents[loop] : 1;
-  for (size_t dim = 0; operand->plain && dim < operand->tensor->rank; dim++)
+  for (size_t dim = 0; operand->plain && dim < operand->tensor->dim_count; dim++)
     if (operand->coordinates[dim]->loops)
       tensor.extents[__builtin_ctz(operand->coordinates[dim]->loops)] =
           operand->tensor->extents[dim];
@@ -173,7 +173,7 @@ static bool prepare_input(DistLowering *lowering, const DistStructured *op, size
   bool transposed = load && rows && dist_expr_stride(load, 31 - (size_t)__builtin_clz(rows)) == 1;
   uint32_t outer = transposed ? columns : rows, inner = transposed ? rows : columns;
   size_t order[DIST_MAX_LOOPS];
-  order_groups(tensor.rank, batch, outer, inner, order);
+  order_groups(tensor.dim_count, batch, outer, inner, order);
   if (!dist_tensor_spill(lowering, &tensor, order))
     return false;
   *out_matrix = packed_matrix(lowering, &tensor, batch, outer, inner);
@@ -184,9 +184,10 @@ static bool prepare_input(DistLowering *lowering, const DistStructured *op, size
 static bool exchanges_last_dims(MlirOperation op) {
   if (!dist_op_is(op, "linalg.transpose"))
     return false;
-  size_t rank;
-  const int64_t *order = dist_ints_attr_values(dist_op_attr(op, "permutation"), &rank);
-  return rank >= 2 && order[rank - 1] == (int64_t)rank - 2 && order[rank - 2] == (int64_t)rank - 1;
+  size_t dim_count;
+  const int64_t *order = dist_ints_attr_values(dist_op_attr(op, "permutation"), &dim_count);
+  return dim_count >= 2 && order[dim_count - 1] == (int64_t)dim_count - 2 &&
+         order[dim_count - 2] == (int64_t)dim_count - 1;
 }
 
 // Whether the result is only ever used with its last two dims exchanged. Products that add to it,
@@ -211,15 +212,15 @@ static bool is_used_transposed(MlirOperation product) {
 // Gives `result` a buffer: in the order that its users want, if BLAS can write that.
 static bool prepare_output(DistLowering *lowering, Groups groups, bool accumulate,
                            DistTensor *result, Matrix *out_matrix) {
-  size_t order[DIST_MAX_LOOPS], rank = result->rank;
+  size_t order[DIST_MAX_LOOPS], dim_count = result->dim_count;
   bool exchange = is_used_transposed(lowering->op);
-  for (size_t dim = 0; dim < rank; dim++)
-    order[dim] = exchange && dim + 2 >= rank ? 2 * rank - 3 - dim : dim;
+  for (size_t dim = 0; dim < dim_count; dim++)
+    order[dim] = exchange && dim + 2 >= dim_count ? 2 * dim_count - 3 - dim : dim;
   DistTensor placed = *result;
   placed.value = dist_tensor_allocate(lowering, result, result->value->type, order);
   if (placed.value &&
       !as_matrix(lowering, &placed, groups.batch, groups.rows, groups.columns, out_matrix)) {
-    order_groups(rank, groups.batch, groups.rows, groups.columns, order);
+    order_groups(dim_count, groups.batch, groups.rows, groups.columns, order);
     placed.value = dist_tensor_allocate(lowering, result, result->value->type, order);
     *out_matrix = packed_matrix(lowering, &placed, groups.batch, groups.rows, groups.columns);
   }
@@ -294,8 +295,8 @@ bool dist_lower_matmul(DistLowering *lowering, const DistStructured *op) {
                 : input_type == DIST_SCALAR_F16 ? DISTRT__PB__MATMUL__TYPE__F16
                                                 : DISTRT__PB__MATMUL__TYPE__BF16;
   DistTensor result = over_loops(lowering, op, &op->operands[2], sum_type);
-  result.rank = op->parallel_count;
-  memcpy(result.extents, op->extents, result.rank * sizeof *op->extents);
+  result.dim_count = op->parallel_count;
+  memcpy(result.extents, op->extents, result.dim_count * sizeof *op->extents);
   double initial;
   matmul.accumulate = !dist_expr_as_float(result.value, &initial) || initial != 0;
 

@@ -17,7 +17,7 @@ bool dist_lower_elementwise(DistLowering *lowering);
 bool dist_lower_assert(DistLowering *lowering);
 bool dist_lower_dim(DistLowering *lowering);
 bool dist_lower_argument_dim(DistLowering *lowering);
-bool dist_lower_rank(DistLowering *lowering);
+bool dist_lower_tensor_rank(DistLowering *lowering);
 bool dist_lower_extract(DistLowering *lowering);
 
 // reshape.c

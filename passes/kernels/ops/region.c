@@ -48,16 +48,16 @@ DistExpr *dist_scope_bound(DistLowering *lowering, const DistScope *scope, MlirO
 // The size that the user knows: of the whole table, where this rank holds a piece.
 static DistSize whole_extent(MlirOperation op, const DistTensor *table, size_t dim) {
   MlirAttribute shape = dist_op_attr(op, DIST_ATTR_WHOLE_SHAPE);
-  size_t rank = 0;
+  size_t dim_count = 0;
   const int64_t *sizes = !DIST_IS_NULL(shape) && mlirAttributeIsADenseI64Array(shape)
-                             ? dist_ints_attr_values(shape, &rank)
+                             ? dist_ints_attr_values(shape, &dim_count)
                              : NULL;
-  return dim < rank && sizes[dim] >= 0 ? sizes[dim] : table->extents[dim];
+  return dim < dim_count && sizes[dim] >= 0 ? sizes[dim] : table->extents[dim];
 }
 
 DistExpr *dist_keep_bounds(DistLowering *lowering, const DistTensor *table,
                            DistExpr *const *coordinates, DistExpr *value) {
-  for (size_t dim = 0; value && dim < table->rank; dim++) {
+  for (size_t dim = 0; value && dim < table->dim_count; dim++) {
     const DistExpr *check = coordinates[dim];
     if (check->kind == DIST_EXPR_GUARD && !(table->value->loops >> dim & 1))
       value = dist_expr_guard(&lowering->exprs, check->operands[0], (uint32_t)check->value, value);
@@ -68,13 +68,13 @@ DistExpr *dist_keep_bounds(DistLowering *lowering, const DistTensor *table,
 DistExpr *dist_scope_look_up(DistLowering *lowering, const DistScope *scope, MlirOperation op,
                              DistTensor *table, DistExpr *const *indices) {
   DistExpr *coordinates[DIST_MAX_LOOPS];
-  for (size_t dim = 0; dim < table->rank; dim++) {
+  for (size_t dim = 0; dim < table->dim_count; dim++) {
     coordinates[dim] = bound_index(lowering, scope, op, indices[dim], table->extents[dim],
                                    whole_extent(op, table, dim));
     if (!coordinates[dim])
       return NULL;
   }
-  if (table->rank == 1 && table->elements && coordinates[0]->kind == DIST_EXPR_CONSTANT &&
+  if (table->dim_count == 1 && table->elements && coordinates[0]->kind == DIST_EXPR_CONSTANT &&
       (uint64_t)coordinates[0]->value < (uint64_t)table->extents[0])
     return table->elements[coordinates[0]->value];
   DistExpr *element = dist_fusion_read(lowering, table, coordinates, scope->loop_count > 0);
@@ -85,9 +85,10 @@ DistExpr *dist_scope_look_up(DistLowering *lowering, const DistScope *scope, Mli
 DistExpr *dist_tensor_dim(DistLowering *lowering, MlirOperation op, const DistTensor *tensor,
                           const DistExpr *dim) {
   DistSize number;
-  if (dist_expr_as_size(&lowering->exprs, dim, &number) && (uint64_t)number < tensor->rank)
+  if (dist_expr_as_size(&lowering->exprs, dim, &number) && (uint64_t)number < tensor->dim_count)
     return dist_expr_size(&lowering->exprs, tensor->extents[number]);
-  dist_op_error(op, "tensor.dim needs a constant dim below the tensor's rank, %zu", tensor->rank);
+  dist_op_error(op, "tensor.dim needs a constant dim below the tensor's rank, %zu",
+                tensor->dim_count);
   return NULL;
 }
 

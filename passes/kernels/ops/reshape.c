@@ -21,9 +21,9 @@ static Group next_group(DistSizes *sizes, const DistTensor *source, const DistTe
                         size_t from, size_t to) {
   Group group = {from, from, to, to};
   DistSize have = 1, want = 1;
-  while (group.from_end < source->rank || group.to_end < result->rank) {
-    if (group.to_end == result->rank ||
-        (group.from_end < source->rank && seems_smaller(sizes, have, want)))
+  while (group.from_end < source->dim_count || group.to_end < result->dim_count) {
+    if (group.to_end == result->dim_count ||
+        (group.from_end < source->dim_count && seems_smaller(sizes, have, want)))
       have = dist_size_multiply(sizes, have, source->extents[group.from_end++]);
     else
       want = dist_size_multiply(sizes, want, result->extents[group.to_end++]);
@@ -65,17 +65,17 @@ static bool find_coordinates(DistLowering *lowering, const DistTensor *source,
   bool possible = true;
   *out_joins_last = false;
   Group group = {0};
-  while (group.from_end < source->rank) {
+  while (group.from_end < source->dim_count) {
     group = next_group(lowering->sizes, source, result, group.from_end, group.to_end);
     possible &= change_variables(lowering, source, result, group, out_coordinates);
-    *out_joins_last |= group.from_end - group.from > 1 && group.from_end + 2 > source->rank;
+    *out_joins_last |= group.from_end - group.from > 1 && group.from_end + 2 > source->dim_count;
   }
   return possible;
 }
 
 static bool reshape(DistLowering *lowering, DistTensor *source, DistTensor *result) {
-  DistSize have = dist_size_product(lowering->sizes, source->extents, source->rank);
-  DistSize want = dist_size_product(lowering->sizes, result->extents, result->rank);
+  DistSize have = dist_size_product(lowering->sizes, source->extents, source->dim_count);
+  DistSize want = dist_size_product(lowering->sizes, result->extents, result->dim_count);
   if (!dist_lowering_require_equal(lowering, have, want, "the element counts"))
     return false;
   result->undefined = source->undefined;
@@ -100,7 +100,7 @@ static bool reshape(DistLowering *lowering, DistTensor *source, DistTensor *resu
 // Takes the dims that the result's type leaves open from `sizes`, and checks the others.
 static bool reshape_to(DistLowering *lowering, DistTensor *source, DistTensor *result,
                        DistExpr *const *sizes) {
-  for (size_t dim = 0; dim < result->rank; dim++) {
+  for (size_t dim = 0; dim < result->dim_count; dim++) {
     DistSize size, *extent = &result->extents[dim];
     if (mlirShapedTypeIsDynamicDim(dist_lower_result_type(lowering), (intptr_t)dim)) {
       if (!dist_lowering_size(lowering, sizes[dim], extent) ||
@@ -127,7 +127,7 @@ bool dist_lower_collapse(DistLowering *lowering) {
   MlirAttribute groups = dist_op_attr(lowering->op, "reassociation");
   DistExpr *sizes[DIST_MAX_LOOPS] = {0};
   const DistSize *extents = source->extents;
-  for (size_t dim = 0; dim < result.rank; dim++) {
+  for (size_t dim = 0; dim < result.dim_count; dim++) {
     size_t count =
         (size_t)mlirArrayAttrGetNumElements(mlirArrayAttrGetElement(groups, (intptr_t)dim));
     sizes[dim] =
@@ -151,7 +151,7 @@ bool dist_lower_reshape(DistLowering *lowering) {
   if (!shape || !dist_tensor_of_type(lowering, dist_lower_result_type(lowering), &result))
     return false;
   DistExpr *sizes[DIST_MAX_LOOPS] = {0};
-  for (size_t dim = 0; dim < result.rank; dim++) {
+  for (size_t dim = 0; dim < result.dim_count; dim++) {
     DistExpr *index = dist_expr_size(&lowering->exprs, (DistSize)dim);
     sizes[dim] = shape->elements ? shape->elements[dim]
                                  : dist_expr_substitute(&lowering->exprs, shape->value, &index);

@@ -38,7 +38,7 @@ static bool read_box(DistLowering *lowering, const DistTensor *whole, MlirType s
     return false;
   size_t count, loop = 0;
   const int64_t *stated = dist_ints_attr_values(dist_op_attr(lowering->op, "static_sizes"), &count);
-  for (size_t dim = 0; dim < whole->rank; dim++) {
+  for (size_t dim = 0; dim < whole->dim_count; dim++) {
     out_coordinates[dim] = offsets[dim];
     if (!keeps_dim(slice_type, loop, stated[dim]))
       continue;
@@ -48,8 +48,8 @@ static bool read_box(DistLowering *lowering, const DistTensor *whole, MlirType s
     DistExpr *step = dist_expr_binary(exprs, LLVMMul, strides[dim], dist_expr_loop(exprs, loop++));
     out_coordinates[dim] = dist_expr_binary(exprs, LLVMAdd, offsets[dim], step);
   }
-  DistScope scope = {.loop_count = out_slice->rank, .extents = out_slice->extents};
-  for (size_t dim = 0; dim < whole->rank; dim++) {
+  DistScope scope = {.loop_count = out_slice->dim_count, .extents = out_slice->extents};
+  for (size_t dim = 0; dim < whole->dim_count; dim++) {
     out_coordinates[dim] =
         dist_scope_bound(lowering, &scope, lowering->op, out_coordinates[dim], whole->extents[dim]);
     if (!out_coordinates[dim])
@@ -65,7 +65,7 @@ bool dist_lower_extract_slice(DistLowering *lowering) {
       !read_box(lowering, source, dist_lower_result_type(lowering), 1, &slice, coordinates))
     return false;
   slice.undefined = source->undefined;
-  slice.value = dist_size_product(lowering->sizes, slice.extents, slice.rank) == 0
+  slice.value = dist_size_product(lowering->sizes, slice.extents, slice.dim_count) == 0
                     ? dist_expr_constant(&lowering->exprs, source->value->type, 0)
                     : dist_keep_bounds(lowering, source, coordinates,
                                        dist_fusion_read(lowering, source, coordinates, false));
@@ -102,7 +102,7 @@ bool dist_lower_insert_slice(DistLowering *lowering) {
   DistExpr *coordinates[DIST_MAX_LOOPS];
   if (!destination || !read_box(lowering, destination, source_type, 2, &slice, coordinates))
     return false;
-  for (size_t dim = 0; dim < slice.rank; dim++)
+  for (size_t dim = 0; dim < slice.dim_count; dim++)
     if (!dist_lowering_require_equal(lowering, slice.extents[dim], source->extents[dim],
                                      "the sizes of the slice and the source"))
       return false;
@@ -117,7 +117,7 @@ bool dist_lower_insert(DistLowering *lowering) {
     return false;
   DistExpr *coordinates[DIST_MAX_LOOPS];
   DistScope scope = {.extents = (DistSize[DIST_MAX_LOOPS]){0}};
-  for (size_t dim = 0; dim < destination->rank; dim++) {
+  for (size_t dim = 0; dim < destination->dim_count; dim++) {
     const DistTensor *index = dist_lowering_operand(lowering, 2 + dim);
     coordinates[dim] = index ? dist_scope_bound(lowering, &scope, lowering->op, index->value,
                                                 destination->extents[dim])
@@ -129,9 +129,9 @@ bool dist_lower_insert(DistLowering *lowering) {
   return dist_lower_update(lowering, destination, &element, coordinates);
 }
 
-static void shifted_coordinates(DistLowering *lowering, size_t rank, const DistSize *offsets,
+static void shifted_coordinates(DistLowering *lowering, size_t dim_count, const DistSize *offsets,
                                 DistExpr **out_coordinates) {
-  for (size_t dim = 0; dim < rank; dim++) {
+  for (size_t dim = 0; dim < dim_count; dim++) {
     DistAffine coordinate = {.offset = offsets[dim]};
     coordinate.strides[dim] = 1;
     out_coordinates[dim] = dist_expr_index(&lowering->exprs, &coordinate);
@@ -141,7 +141,7 @@ static void shifted_coordinates(DistLowering *lowering, size_t rank, const DistS
 static bool write_at(DistLowering *lowering, const DistTensor *whole, const DistTensor *part,
                      const DistSize *offsets) {
   DistExpr *coordinates[DIST_MAX_LOOPS];
-  shifted_coordinates(lowering, whole->rank, offsets, coordinates);
+  shifted_coordinates(lowering, whole->dim_count, offsets, coordinates);
   return write_part(lowering, whole, part, coordinates);
 }
 
@@ -156,7 +156,7 @@ bool dist_lower_concat(DistLowering *lowering) {
     const DistTensor *part = dist_lowering_operand(lowering, i);
     if (!part)
       return false;
-    for (size_t dim = 0; dim < result.rank; dim++)
+    for (size_t dim = 0; dim < result.dim_count; dim++)
       if (dim != axis && !dist_lowering_require_equal(lowering, result.extents[dim],
                                                       part->extents[dim], "the operands' dims"))
         return false;
@@ -176,12 +176,12 @@ bool dist_lower_concat(DistLowering *lowering) {
   return dist_fusion_define(lowering, 0, &result);
 }
 
-static bool read_padding(DistLowering *lowering, const char *name, size_t rank,
+static bool read_padding(DistLowering *lowering, const char *name, size_t dim_count,
                          size_t *next_operand, DistSize *out_amounts) {
   DistExpr *amounts[DIST_MAX_LOOPS] = {0};
   if (!dist_lower_mixed_list(lowering, name, next_operand, amounts))
     return false;
-  for (size_t dim = 0; dim < rank; dim++)
+  for (size_t dim = 0; dim < dim_count; dim++)
     if (!dist_lowering_size(lowering, amounts[dim], &out_amounts[dim]))
       return false;
   return true;
@@ -191,7 +191,7 @@ static bool read_padding(DistLowering *lowering, const char *name, size_t rank,
 static void crop(DistLowering *lowering, DistSize *low, const DistSize *high, DistTensor *inside) {
   DistSizes *sizes = lowering->sizes;
   DistSize skipped[DIST_MAX_LOOPS] = {0};
-  for (size_t dim = 0; dim < inside->rank; dim++) {
+  for (size_t dim = 0; dim < inside->dim_count; dim++) {
     if (dist_size_is_nonnegative(sizes, low[dim]) && dist_size_is_nonnegative(sizes, high[dim]))
       continue;
     DistSize kept_low = dist_size_apply(sizes, DIST_SIZE_MAX, low[dim], 0);
@@ -203,7 +203,7 @@ static void crop(DistLowering *lowering, DistSize *low, const DistSize *high, Di
     low[dim] = kept_low;
   }
   DistExpr *coordinates[DIST_MAX_LOOPS];
-  shifted_coordinates(lowering, inside->rank, skipped, coordinates);
+  shifted_coordinates(lowering, inside->dim_count, skipped, coordinates);
   inside->value = dist_expr_substitute(&lowering->exprs, inside->value, coordinates);
 }
 
@@ -211,11 +211,11 @@ bool dist_lower_pad(DistLowering *lowering) {
   const DistTensor *source = dist_lowering_operand(lowering, 0);
   DistSize low[DIST_MAX_LOOPS] = {0}, high[DIST_MAX_LOOPS] = {0};
   size_t next_operand = 1;
-  if (!source || !read_padding(lowering, "static_low", source->rank, &next_operand, low) ||
-      !read_padding(lowering, "static_high", source->rank, &next_operand, high))
+  if (!source || !read_padding(lowering, "static_low", source->dim_count, &next_operand, low) ||
+      !read_padding(lowering, "static_high", source->dim_count, &next_operand, high))
     return false;
-  DistTensor result = {.element = source->element, .rank = source->rank};
-  for (size_t dim = 0; dim < result.rank; dim++) {
+  DistTensor result = {.element = source->element, .dim_count = source->dim_count};
+  for (size_t dim = 0; dim < result.dim_count; dim++) {
     result.extents[dim] = dist_size_add(lowering->sizes, source->extents[dim],
                                         dist_size_add(lowering->sizes, low[dim], high[dim]));
     if (!dist_lowering_require_nonnegative(lowering, result.extents[dim]))

@@ -16,16 +16,16 @@ static DistExpr *reduce(DistLowering *lowering, const DistTensor *tensor, size_t
   DistExpr *place = dist_tensor_allocate(lowering, &reduced, step->type, NULL);
   if (!place)
     return NULL;
-  DistNest nest = {.loop_count = (uint32_t)tensor->rank + 1,
-                   .parallel_count = (uint32_t)tensor->rank,
+  DistNest nest = {.loop_count = (uint32_t)tensor->dim_count + 1,
+                   .parallel_count = (uint32_t)tensor->dim_count,
                    .output_count = 1,
                    .places = {place},
                    .initials = {dist_expr_float(exprs, step->type, initial)}};
   memcpy(nest.extents, reduced.extents, sizeof nest.extents);
-  nest.extents[tensor->rank] = tensor->extents[axis];
+  nest.extents[tensor->dim_count] = tensor->extents[axis];
   DistExpr *coordinates[DIST_MAX_LOOPS];
   dist_tensor_coordinates(lowering, tensor, coordinates);
-  coordinates[axis] = dist_expr_loop(exprs, tensor->rank);
+  coordinates[axis] = dist_expr_loop(exprs, tensor->dim_count);
   nest.values[0] = dist_expr_substitute(exprs, step, coordinates);
   return dist_launch_reduction(lowering, &nest) ? place : NULL;
 }
@@ -46,7 +46,8 @@ bool dist_lower_softmax(DistLowering *lowering) {
     return false;
 
   x = dist_expr_convert_float(exprs, x, x->type == DIST_SCALAR_F64 ? x->type : DIST_SCALAR_F32);
-  DistTensor result = {.element = dist_lowering_type(lowering, x->type), .rank = input->rank};
+  DistTensor result = {.element = dist_lowering_type(lowering, x->type),
+                       .dim_count = input->dim_count};
   memcpy(result.extents, input->extents, sizeof result.extents);
   DistExpr *carried = dist_expr_carried(exprs, x->type, 0);
   DistExpr *largest =

@@ -15,7 +15,7 @@ static bool shape_from_operands(DistLowering *lowering, size_t next_operand, Dis
   if (!dist_tensor_of_type(lowering, type, out_tensor) ||
       !dist_lowering_scalar(lowering, type, out_scalar))
     return false;
-  for (size_t dim = 0; dim < out_tensor->rank; dim++) {
+  for (size_t dim = 0; dim < out_tensor->dim_count; dim++) {
     if (!mlirShapedTypeIsDynamicDim(type, (intptr_t)dim))
       continue;
     if (next_operand == (size_t)mlirOperationGetNumOperands(lowering->op))
@@ -52,7 +52,7 @@ static bool load_constant(DistLowering *lowering, MlirAttribute attr, DistScalar
                           DistTensor *tensor) {
   MlirStringRef stored;
   bool is_dense = mlirAttributeIsADenseElements(attr);
-  size_t count = (size_t)dist_size_product(lowering->sizes, tensor->extents, tensor->rank);
+  size_t count = (size_t)dist_size_product(lowering->sizes, tensor->extents, tensor->dim_count);
   tensor->value = dist_expr_constant(&lowering->exprs, type, 0);
   if (count == 0)
     return true;
@@ -72,13 +72,13 @@ static bool load_constant(DistLowering *lowering, MlirAttribute attr, DistScalar
     bytes = bytes_of_booleans(&lowering->pool, stored, count);
   if (!bytes)
     return false;
-  if (tensor->rank == 1 && count <= SHORT_LIST && !dist_scalar_is_float(type)) {
+  if (tensor->dim_count == 1 && count <= SHORT_LIST && !dist_scalar_is_float(type)) {
     tensor->elements = DIST_NEW(&lowering->pool, DistExpr *, count);
     for (size_t i = 0; tensor->elements && i < count; i++)
       tensor->elements[i] = stored_element(lowering, type, bytes, i);
   }
-  const DistView *view = dist_builder_constant(lowering->builder, tensor->element, tensor->rank,
-                                               tensor->extents, bytes);
+  const DistView *view = dist_builder_constant(lowering->builder, tensor->element,
+                                               tensor->dim_count, tensor->extents, bytes);
   tensor->value = view ? dist_expr_load(&lowering->exprs, type, view) : NULL;
   return view != NULL;
 }
@@ -118,13 +118,13 @@ bool dist_lower_splat(DistLowering *lowering) {
 bool dist_lower_index_region(DistLowering *lowering, DistTensor *tensor) {
   DistExpr *indices[DIST_MAX_LOOPS];
   dist_tensor_coordinates(lowering, tensor, indices);
-  DistScope scope = {.loop_count = tensor->rank, .extents = tensor->extents};
+  DistScope scope = {.loop_count = tensor->dim_count, .extents = tensor->extents};
   if (!dist_scope_evaluate(lowering, &scope, dist_op_body(lowering->op), indices, &tensor->value))
     return false;
   if (!scope.check)
     return true;
-  DistNest checks = {.loop_count = (uint32_t)tensor->rank,
-                     .parallel_count = (uint32_t)tensor->rank,
+  DistNest checks = {.loop_count = (uint32_t)tensor->dim_count,
+                     .parallel_count = (uint32_t)tensor->dim_count,
                      .check = scope.check};
   memcpy(checks.extents, tensor->extents, sizeof checks.extents);
   return dist_lowering_launch(lowering, &checks);
@@ -158,7 +158,7 @@ static bool store_elements(DistLowering *lowering, DistExpr *const *elements, si
     return false;
   for (size_t first = 0; first < count; first += SHORT_LIST) {
     size_t length = count - first < SHORT_LIST ? count - first : SHORT_LIST;
-    DistTensor piece = {.rank = 1, .extents = {(DistSize)length}};
+    DistTensor piece = {.dim_count = 1, .extents = {(DistSize)length}};
     piece.value = choose_element(exprs, elements + first, length, dist_expr_loop(exprs, 0));
     DistAffine address = {.offset = (DistSize)first, .strides = {1}};
     if (!dist_tensor_store(lowering, &piece, dist_expr_like(exprs, tensor->value, NULL, &address),
@@ -185,11 +185,11 @@ bool dist_lower_from_elements(DistLowering *lowering) {
     return store_elements(lowering, elements, count, type, &tensor) &&
            dist_fusion_define(lowering, 0, &tensor);
   DistAffine position = {0};
-  for (size_t dim = 0; dim < tensor.rank; dim++)
+  for (size_t dim = 0; dim < tensor.dim_count; dim++)
     position.strides[dim] =
-        dist_size_product(lowering->sizes, tensor.extents + dim + 1, tensor.rank - dim - 1);
+        dist_size_product(lowering->sizes, tensor.extents + dim + 1, tensor.dim_count - dim - 1);
   tensor.value = choose_element(&lowering->exprs, elements, count,
                                 dist_expr_index(&lowering->exprs, &position));
-  tensor.elements = tensor.rank == 1 ? elements : NULL;
+  tensor.elements = tensor.dim_count == 1 ? elements : NULL;
   return dist_fusion_define(lowering, 0, &tensor);
 }

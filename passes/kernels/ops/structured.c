@@ -22,7 +22,7 @@ static intptr_t loop_of_dim(const DistStructuredOperand *operand, size_t dim) {
 static uint32_t classify(DistStructuredOperand *operand) {
   uint32_t loops = 0;
   operand->plain = true;
-  for (size_t dim = 0; dim < operand->tensor->rank; dim++) {
+  for (size_t dim = 0; dim < operand->tensor->dim_count; dim++) {
     intptr_t loop = loop_of_dim(operand, dim);
     MlirAffineExpr index = mlirAffineMapGetResult(operand->map, (intptr_t)dim);
     operand->plain &= loop >= 0
@@ -52,7 +52,7 @@ static bool read_operands(DistLowering *lowering, DistStructured *op) {
                          DIST_MAX_OUTPUTS);
   size_t loops = (size_t)mlirAffineMapGetNumDims(op->operands[0].map);
   const DistStructuredOperand *output = &op->operands[op->input_count];
-  for (size_t dim = 0; dim < output->tensor->rank; dim++)
+  for (size_t dim = 0; dim < output->tensor->dim_count; dim++)
     loops += loop_of_dim(output, dim) < 0;
   return loops <= DIST_MAX_LOOPS ||
          dist_op_error(lowering->op, "this op has %zu loops; the limit is %d", loops,
@@ -64,7 +64,7 @@ static bool find_extents(DistLowering *lowering, const DistStructured *op, DistS
   uint32_t found = 0;
   for (size_t i = 0; i < op->input_count + op->output_count; i++) {
     const DistStructuredOperand *operand = &op->operands[i];
-    for (size_t dim = 0; dim < operand->tensor->rank; dim++) {
+    for (size_t dim = 0; dim < operand->tensor->dim_count; dim++) {
       intptr_t loop = loop_of_dim(operand, dim);
       DistSize extent = operand->tensor->extents[dim];
       if (loop < 0)
@@ -97,7 +97,7 @@ static void number_loops(DistLowering *lowering, const DistSize *extents, bool r
   const DistStructuredOperand *output = &op->operands[op->input_count];
   intptr_t order[DIST_MAX_LOOPS];
   uint32_t placed = 0;
-  for (size_t dim = 0; regular && dim < output->tensor->rank; dim++) {
+  for (size_t dim = 0; regular && dim < output->tensor->dim_count; dim++) {
     intptr_t loop = order[op->loop_count++] = loop_of_dim(output, dim);
     placed |= loop >= 0 ? UINT32_C(1) << loop : 0;
   }
@@ -118,7 +118,7 @@ static bool find_coordinates(DistLowering *lowering, const DistStructured *op,
                              DistStructuredOperand *operand) {
   DistScope scope = {.loop_count = op->loop_count, .extents = op->extents};
   classify(operand);
-  for (size_t dim = 0; dim < operand->tensor->rank; dim++) {
+  for (size_t dim = 0; dim < operand->tensor->dim_count; dim++) {
     DistExpr *index = dist_affine_map_apply(lowering, operand->map, dim, op->indices);
     if (index && loop_of_dim(operand, dim) < 0)
       index =
@@ -195,8 +195,9 @@ static DistExpr *renumber_carried(void *context, const DistExpr *expr, DistExpr 
 // An output with its shape and no value yet.
 static DistTensor blank_result(const DistStructured *op, size_t output) {
   const DistStructuredOperand *operand = &op->operands[op->input_count + output];
-  DistTensor result = {.element = operand->tensor->element, .rank = operand->tensor->rank};
-  for (size_t dim = 0; dim < result.rank; dim++) {
+  DistTensor result = {.element = operand->tensor->element,
+                       .dim_count = operand->tensor->dim_count};
+  for (size_t dim = 0; dim < result.dim_count; dim++) {
     uint32_t loops = operand->coordinates[dim]->loops;
     result.extents[dim] = loops ? op->extents[__builtin_ctz(loops)] : 1;
   }

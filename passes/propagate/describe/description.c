@@ -52,7 +52,7 @@ static bool add_port(Gatherer *gatherer, DistPort port) {
     return dist_op_error(
         port.owner, "cannot distribute '%s' on %s; use ranked tensors of up to %d dims",
         dist_op_name(port.owner), dist_type_text(gatherer->pool, type), DIST_MAX_DIMS);
-  port.rank = dist_shape_of(port.value, port.shape);
+  port.dim_count = dist_shape_of(port.value, port.shape);
   for (int dim = 0; dim < DIST_MAX_DIMS; dim++)
     port.factors[dim] = DIST_NO_FACTOR;
   return DIST_PUSH(gatherer->pool, &gatherer->description->ports, port);
@@ -114,7 +114,7 @@ DistDescription *dist_describe(DistPool *pool, MlirOperation op) {
 }
 
 int dist_port_dim(const DistPort *port, int factor) {
-  for (int dim = 0; dim < port->rank; dim++)
+  for (int dim = 0; dim < port->dim_count; dim++)
     if (port->factors[dim] == factor)
       return dim;
   return -1;
@@ -139,7 +139,7 @@ bool dist_add_shared_dim(DistPool *pool, DistDescription *description, int dim) 
     return false;
   for (size_t i = 0; i < description->ports.count; i++) {
     DistPort *port = &description->ports.items[i];
-    if (dim >= port->rank)
+    if (dim >= port->dim_count)
       continue;
     port->factors[dim] = factor;
     if (port->shape[dim] != DIST_DYNAMIC)
@@ -198,16 +198,16 @@ int64_t dist_piece_size(DistPiece piece, int64_t whole_size) {
 
 MlirType dist_port_piece_type(const DistPort *port, const DistPiece *pieces) {
   int64_t shape[DIST_MAX_DIMS];
-  for (int dim = 0; dim < port->rank; dim++)
+  for (int dim = 0; dim < port->dim_count; dim++)
     shape[dim] = dist_piece_size(dist_port_piece(port, dim, pieces), port->shape[dim]);
-  return dist_tensor_like(port->value, port->rank, shape);
+  return dist_tensor_like(port->value, port->dim_count, shape);
 }
 
 void dist_narrow_dynamic_sizes(const DistDescription *description, const DistPiece *pieces,
                                int first) {
   const DistPort *result = dist_result_port(description, 0);
   DistCursor at = dist_cursor_before(description->op);
-  for (int dim = 0, position = first; dim < result->rank; dim++) {
+  for (int dim = 0, position = first; dim < result->dim_count; dim++) {
     if (result->shape[dim] != DIST_DYNAMIC)
       continue;
     DistPiece piece = dist_port_piece(result, dim, pieces);

@@ -46,7 +46,7 @@ typedef struct DistPort {
   int position;
   int result;          // START and SHAPE: the port of their result
   DistReduceKind kind; // RESULT: how the terms of a reduction or a look-up combine
-  int rank;
+  int dim_count;
   int64_t shape[DIST_MAX_DIMS];
   int factors[DIST_MAX_DIMS]; // a dim with DIST_NO_FACTOR is needed whole
 } DistPort;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static bool share_all_dims(DistPool *pool, DistDescription *description) {
-  for (int dim = 0; dim < description->ports.items[0].rank; dim++)
+  for (int dim = 0; dim < description->ports.items[0].dim_count; dim++)
     if (!dist_add_shared_dim(pool, description, dim))
       return false;
   return true;
@@ -75,7 +75,7 @@ bool dist_describe_constant(DistPool *pool, DistDescription *description) {
 // The position in the whole tensor of the piece's `index`-th element, both row-major.
 static int64_t whole_position(const DistPort *port, const DistPiece *pieces, int64_t index) {
   int64_t position = 0, stride = 1;
-  for (int dim = port->rank - 1; dim >= 0; dim--) {
+  for (int dim = port->dim_count - 1; dim >= 0; dim--) {
     DistPiece piece = dist_port_piece(port, dim, pieces);
     int64_t size = dist_piece_size(piece, port->shape[dim]);
     position += (dist_piece_offset(piece, port->shape[dim]) + index % size) * stride;
@@ -104,7 +104,7 @@ static MlirAttribute cut_elements(DistPool *scratch, const DistPort *port, const
   if (is_splat(value))
     return mlirDenseElementsAttrSplatGet(type, mlirDenseElementsAttrGetSplatValue(value));
   int64_t count = 1, row = 1;
-  for (int dim = 0; dim < port->rank; dim++) {
+  for (int dim = 0; dim < port->dim_count; dim++) {
     row = mlirShapedTypeGetDimSize(type, dim);
     count *= row;
   }

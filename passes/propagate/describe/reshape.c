@@ -41,14 +41,15 @@ static bool take_run(const DistDescription *description, DistRun *rest, int step
 }
 
 int dist_reshape_runs(const DistDescription *description, DistRun *out_runs) {
-  int source_rank = description->ports.items[0].rank, count = 0;
-  DistRun rest = {{0, source_rank}, {0, dist_result_port(description, 0)->rank}}, run;
+  int source_dim_count = description->ports.items[0].dim_count, count = 0;
+  DistRun rest = {{0, source_dim_count}, {0, dist_result_port(description, 0)->dim_count}}, run;
   MlirAttribute groups = dist_op_attr(description->op, "reassociation");
   if (!DIST_IS_NULL(groups)) {
     for (int begin = 0; count < mlirArrayAttrGetNumElements(groups); count++) {
       int length = (int)mlirArrayAttrGetNumElements(mlirArrayAttrGetElement(groups, count));
       DistDimRange one = {count, count + 1}, many = {begin, begin + length};
-      out_runs[count] = source_rank > rest.result.end ? (DistRun){many, one} : (DistRun){one, many};
+      out_runs[count] =
+          source_dim_count > rest.result.end ? (DistRun){many, one} : (DistRun){one, many};
       begin += length;
     }
     return count;
@@ -115,7 +116,7 @@ bool dist_narrow_expand_shape(DistPool *pool, const DistDescription *description
   const int64_t *whole = dist_ints_attr_values(dist_op_attr(op, "static_output_shape"), &count);
   DistCursor at = dist_cursor_before(op);
   int64_t shape[DIST_MAX_DIMS];
-  for (int dim = 0, position = 1; dim < result->rank; dim++) {
+  for (int dim = 0, position = 1; dim < result->dim_count; dim++) {
     DistPiece piece = dist_port_piece(result, dim, pieces);
     bool is_operand = mlirShapedTypeIsDynamicSize(whole[dim]);
     shape[dim] = is_operand ? whole[dim] : dist_piece_size(piece, whole[dim]);
@@ -137,7 +138,7 @@ bool dist_narrow_reshape(DistPool *pool, const DistDescription *description,
   const DistPort *result = dist_result_port(description, 0);
   DistCursor at = dist_cursor_before(description->op);
   MlirValue shape = mlirOperationGetOperand(description->op, 1), sizes[DIST_MAX_DIMS];
-  for (int dim = 0; dim < result->rank; dim++) {
+  for (int dim = 0; dim < result->dim_count; dim++) {
     DistPiece piece = dist_port_piece(result, dim, pieces);
     if (result->shape[dim] != DIST_DYNAMIC)
       continue;

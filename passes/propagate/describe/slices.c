@@ -15,13 +15,13 @@ static bool link_slice(DistPool *pool, DistDescription *description, DistPort *w
   const int64_t *offsets = static_values(description->op, "static_offsets");
   const int64_t *sizes = static_values(description->op, "static_sizes");
   const int64_t *strides = static_values(description->op, "static_strides");
-  for (int dim = 0, kept = 0; dim < whole->rank; dim++) {
-    bool is_dropped = sizes[dim] == 1 && (kept == part->rank || part->shape[kept] != 1);
+  for (int dim = 0, kept = 0; dim < whole->dim_count; dim++) {
+    bool is_dropped = sizes[dim] == 1 && (kept == part->dim_count || part->shape[kept] != 1);
     if (is_dropped)
       continue;
     int64_t size = whole->shape[dim];
     // With dims to drop, which 1 is which is a guess, and an empty piece would undo it.
-    bool is_ambiguous = sizes[dim] == 1 && part->rank != whole->rank;
+    bool is_ambiguous = sizes[dim] == 1 && part->dim_count != whole->dim_count;
     if (size != DIST_DYNAMIC && sizes[dim] != DIST_DYNAMIC && offsets[dim] == 0 &&
         strides[dim] == 1 && !is_ambiguous) {
       int factor = dist_add_factor(pool, description, DIST_FACTOR_PARALLEL, size);
@@ -46,13 +46,13 @@ bool dist_describe_insert_slice(DistPool *pool, DistDescription *description) {
   DistPort *ports = description->ports.items;
   if (!link_slice(pool, description, &ports[1], &ports[0]))
     return false;
-  for (int dim = 0; dim < ports[1].rank; dim++)
+  for (int dim = 0; dim < ports[1].dim_count; dim++)
     ports[2].factors[dim] = ports[1].factors[dim];
   return dist_add_copied_ports(pool, description, 2);
 }
 
 // The verifiers take no offset into an empty dim, not even 0.
-static void replace_empty_slice(MlirOperation op, int rank) {
+static void replace_empty_slice(MlirOperation op, int dim_count) {
   MlirValue value = {0}, sizes[DIST_MAX_DIMS];
   if (dist_op_is(op, "tensor.insert_slice")) {
     value = mlirOperationGetOperand(op, 1);
@@ -60,7 +60,7 @@ static void replace_empty_slice(MlirOperation op, int rank) {
     MlirType type = mlirValueGetType(mlirOperationGetResult(op, 0));
     const int64_t *offsets = static_values(op, "static_offsets");
     int position = 1;
-    for (int dim = 0; dim < rank; dim++)
+    for (int dim = 0; dim < dim_count; dim++)
       position += offsets[dim] == DIST_DYNAMIC;
     for (int dim = 0; dim < mlirShapedTypeGetRank(type); dim++)
       if (mlirShapedTypeIsDynamicDim(type, dim))
@@ -77,22 +77,22 @@ bool dist_narrow_slice(DistPool *pool, const DistDescription *description,
   const DistPort *whole = &description->ports.items[dist_op_is(op, "tensor.insert_slice")];
   const int64_t *old_sizes = static_values(op, "static_sizes");
   int64_t sizes[DIST_MAX_DIMS];
-  for (int dim = 0; dim < whole->rank; dim++) {
+  for (int dim = 0; dim < whole->dim_count; dim++) {
     DistPiece piece = dist_piece_clip(dist_port_piece(whole, dim, pieces), old_sizes[dim]);
     sizes[dim] = dist_piece_size(piece, old_sizes[dim]);
     if (sizes[dim] == 0) {
-      replace_empty_slice(op, whole->rank);
+      replace_empty_slice(op, whole->dim_count);
       return true;
     }
   }
   dist_op_set_attr(op, "static_sizes",
-                   dist_ints_attr(mlirOperationGetContext(op), sizes, whole->rank));
+                   dist_ints_attr(mlirOperationGetContext(op), sizes, whole->dim_count));
   return true;
 }
 
 bool dist_describe_concat(DistPool *pool, DistDescription *description) {
   int64_t joined = dist_attr_int_or(dist_op_attr(description->op, "dim"), 0);
-  for (int dim = 0; dim < description->ports.items[0].rank; dim++)
+  for (int dim = 0; dim < description->ports.items[0].dim_count; dim++)
     if (dim != joined && !dist_add_shared_dim(pool, description, dim))
       return false;
   return dist_add_copied_ports(pool, description, description->input_count);
@@ -106,7 +106,7 @@ bool dist_describe_pad(DistPool *pool, DistDescription *description) {
     description->has_rule = false;
     return true;
   }
-  for (int dim = 0; dim < description->ports.items[0].rank; dim++)
+  for (int dim = 0; dim < description->ports.items[0].dim_count; dim++)
     if (low[dim] == 0 && high[dim] == 0 && dist_value_is_unused(mlirBlockGetArgument(body, dim)) &&
         !dist_add_shared_dim(pool, description, dim))
       return false;

@@ -23,7 +23,7 @@ static void follow_loop(DistDescription *description, DistPort *port, int dim, i
 }
 
 static void follow_map(DistDescription *description, DistPort *port, MlirAffineMap map) {
-  for (int dim = 0; dim < port->rank; dim++) {
+  for (int dim = 0; dim < port->dim_count; dim++) {
     MlirAffineExpr index = mlirAffineMapGetResult(map, dim);
     if (mlirAffineExprIsADim(index)) {
       follow_loop(description, port, dim, (int)mlirAffineDimExprGetPosition(index));
@@ -40,7 +40,7 @@ static void follow_map(DistDescription *description, DistPort *port, MlirAffineM
 static bool overwrites(const DistDescription *description, const DistPort *init) {
   MlirValue element = mlirBlockGetArgument(dist_op_body(description->op), init->position);
   size_t loops = 0;
-  for (int dim = 0; dim < init->rank; dim++) {
+  for (int dim = 0; dim < init->dim_count; dim++) {
     if (init->factors[dim] != DIST_NO_FACTOR)
       loops++;
     else if (init->shape[dim] != 1)
@@ -61,7 +61,7 @@ static void describe_results(DistDescription *description) {
     init->result = description->input_count + init->position - first_init;
     DistPort *result = &description->ports.items[init->result];
     result->kind = DIST_REDUCE_SUM;
-    for (int dim = 0; dim < init->rank; dim++)
+    for (int dim = 0; dim < init->dim_count; dim++)
       result->factors[dim] = init->factors[dim];
   }
 }
@@ -117,7 +117,7 @@ static bool can_mask(const DistDescription *description, int table) {
 
 static bool describe_gather(DistPool *pool, DistDescription *description, int table) {
   DistPort *port = &description->ports.items[table];
-  for (int dim = 0; dim < port->rank; dim++) {
+  for (int dim = 0; dim < port->dim_count; dim++) {
     int loop = loop_of_index(mlirOperationGetOperand(port->owner, 1 + dim));
     if (port->shape[dim] == DIST_DYNAMIC)
       continue;
@@ -187,7 +187,7 @@ bool dist_describe_softmax(DistPool *pool, DistDescription *description) {
     description->has_rule = false;
     return true;
   }
-  for (int dim = 0; dim < description->ports.items[0].rank; dim++)
+  for (int dim = 0; dim < description->ports.items[0].dim_count; dim++)
     if (!dist_add_shared_dim(pool, description, dim))
       return false;
   int64_t normalised = dist_attr_int_or(dist_op_attr(description->op, "dimension"), 0);
@@ -253,7 +253,7 @@ static void narrow_gather(const DistDescription *description, const DistPort *po
                           const DistPiece *pieces) {
   MlirValue element = mlirOperationGetResult(port->owner, 0), is_elsewhere = {0};
   DistCursor at = dist_cursor_before(port->owner);
-  for (int dim = 0; dim < port->rank; dim++) {
+  for (int dim = 0; dim < port->dim_count; dim++) {
     DistPiece piece = dist_port_piece(port, dim, pieces);
     if (dist_piece_is_whole(piece))
       continue;
@@ -272,8 +272,9 @@ static void narrow_gather(const DistDescription *description, const DistPort *po
   }
   if (DIST_IS_NULL(is_elsewhere))
     return;
-  dist_op_set_attr(port->owner, DIST_ATTR_WHOLE_SHAPE,
-                   dist_ints_attr(mlirOperationGetContext(port->owner), port->shape, port->rank));
+  dist_op_set_attr(
+      port->owner, DIST_ATTR_WHOLE_SHAPE,
+      dist_ints_attr(mlirOperationGetContext(port->owner), port->shape, port->dim_count));
   MlirValue zero = dist_build_zero(at, mlirValueGetType(element));
   MlirValue loaded = mlirOperationGetResult(dist_build_clone(at, port->owner), 0);
   MlirValue masked = dist_build_select(at, is_elsewhere, zero, loaded);

@@ -13,10 +13,10 @@ enum { PART_SIZE = -1 };
 // Gives each part the entry `value`, or its own size.
 static void widen_list(MlirOperation op, const char *name, const DistPartings *partings,
                        int64_t value) {
-  size_t rank = 0, count = 0;
-  const int64_t *old = dist_ints_attr_values(dist_op_attr(op, name), &rank);
+  size_t dim_count = 0, count = 0;
+  const int64_t *old = dist_ints_attr_values(dist_op_attr(op, name), &dim_count);
   int64_t entries[DIST_MAX_DIMS];
-  for (size_t dim = 0; dim < rank; dim++) {
+  for (size_t dim = 0; dim < dim_count; dim++) {
     const DistParting *parting = partings->of[dim];
     if (!parting)
       entries[count++] = old[dim];
@@ -40,7 +40,7 @@ static void widen_pad(MlirOperation op, const DistPartings *partings) {
 void dist_widen_block_move(MlirOperation op, const DistPartings *whole,
                            const DistPartings *result) {
   if (dist_op_is(op, "tensor.concat")) {
-    int joined = dist_parted_rank(whole, (int)dist_attr_int_or(dist_op_attr(op, "dim"), 0));
+    int joined = dist_parted_dim_count(whole, (int)dist_attr_int_or(dist_op_attr(op, "dim"), 0));
     dist_op_set_attr(op, "dim", dist_int_attr(mlirOperationGetContext(op), joined));
   } else if (dist_op_is(op, "tensor.pad")) {
     widen_pad(op, whole);
@@ -52,5 +52,5 @@ void dist_widen_block_move(MlirOperation op, const DistPartings *whole,
   MlirValue value = mlirOperationGetResult(op, 0), sizes[DIST_MAX_DIMS] = {0};
   DistWideShape shape;
   dist_wide_shape(value, result, sizes, &shape);
-  mlirValueSetType(value, dist_tensor_like(value, shape.rank, shape.dims));
+  mlirValueSetType(value, dist_tensor_like(value, shape.dim_count, shape.dims));
 }

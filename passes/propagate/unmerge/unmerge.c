@@ -88,11 +88,11 @@ int dist_parted_count(const DistParting *parting) {
   return parting ? parting->merge.count : 1;
 }
 
-int dist_parted_rank(const DistPartings *partings, int count) {
-  int rank = 0;
+int dist_parted_dim_count(const DistPartings *partings, int count) {
+  int dim_count = 0;
   for (int dim = 0; dim < count; dim++)
-    rank += dist_parted_count(partings->of[dim]);
-  return rank;
+    dim_count += dist_parted_count(partings->of[dim]);
+  return dim_count;
 }
 
 const DistWide *dist_wide_of(const DistUnmerger *unmerger, MlirValue value) {
@@ -102,15 +102,15 @@ const DistWide *dist_wide_of(const DistUnmerger *unmerger, MlirValue value) {
 bool dist_wide_shape(MlirValue tensor, const DistPartings *partings, const MlirValue *sizes,
                      DistWideShape *out_shape) {
   int64_t dims[DIST_MAX_DIMS];
-  int rank = dist_shape_of(tensor, dims);
-  if (dist_parted_rank(partings, rank) > DIST_MAX_DIMS)
+  int dim_count = dist_shape_of(tensor, dims);
+  if (dist_parted_dim_count(partings, dim_count) > DIST_MAX_DIMS)
     return false;
   *out_shape = (DistWideShape){0};
-  for (int dim = 0; dim < rank; dim++) {
+  for (int dim = 0; dim < dim_count; dim++) {
     const DistParting *parting = partings->of[dim];
     for (int i = 0; i < dist_parted_count(parting); i++) {
-      out_shape->dims[out_shape->rank] = parting ? parting->merge.sizes[i] : dims[dim];
-      out_shape->sizes[out_shape->rank++] = parting ? parting->dynamic_size : sizes[dim];
+      out_shape->dims[out_shape->dim_count] = parting ? parting->merge.sizes[i] : dims[dim];
+      out_shape->sizes[out_shape->dim_count++] = parting ? parting->dynamic_size : sizes[dim];
     }
   }
   return true;
@@ -119,21 +119,22 @@ bool dist_wide_shape(MlirValue tensor, const DistPartings *partings, const MlirV
 bool dist_replace_by_wide(DistUnmerger *unmerger, DistCursor at, MlirValue tensor, DistWide wide) {
   MlirContext context = mlirValueGetContext(tensor);
   int64_t shape[DIST_MAX_DIMS];
-  int rank = dist_shape_of(tensor, shape);
+  int dim_count = dist_shape_of(tensor, shape);
   MlirAttribute groups[DIST_MAX_DIMS], members[DIST_MAX_DIMS];
-  for (int dim = 0, next = 0; dim < rank; dim++) {
+  for (int dim = 0, next = 0; dim < dim_count; dim++) {
     const DistParting *parting = wide.partings.of[dim];
     for (int i = 0; i < dist_parted_count(parting); i++)
       members[i] = dist_int_attr(context, next++);
     groups[dim] = mlirArrayAttrGet(context, dist_parted_count(parting), members);
   }
   MlirType type = mlirValueGetType(tensor);
-  DistOpSpec collapse = {"tensor.collapse_shape",
-                         &wide.value,
-                         1,
-                         &type,
-                         1,
-                         .attrs = {{"reassociation", mlirArrayAttrGet(context, rank, groups)}}};
+  DistOpSpec collapse = {
+      "tensor.collapse_shape",
+      &wide.value,
+      1,
+      &type,
+      1,
+      .attrs = {{"reassociation", mlirArrayAttrGet(context, dim_count, groups)}}};
   MlirValue merged = mlirOperationGetResult(dist_build(at, &collapse), 0);
   mlirValueReplaceAllUsesOfWith(tensor, merged);
   DistWide *kept = dist_pool_copy(unmerger->pool, &wide, 1, sizeof wide);
@@ -146,7 +147,7 @@ static MlirValue size_of(const DistUnmerger *unmerger, DistCursor at, MlirValue 
   const DistWide *wide = dist_wide_of(unmerger, tensor);
   if (!wide)
     return dist_build_dim(at, tensor, dim);
-  int first = dist_parted_rank(&wide->partings, dim);
+  int first = dist_parted_dim_count(&wide->partings, dim);
   MlirValue size = dist_build_dim(at, wide->value, first);
   for (int i = 1; i < dist_parted_count(wide->partings.of[dim]); i++)
     size = dist_build_binary(at, "arith.muli", size, dist_build_dim(at, wide->value, first + i));
@@ -225,8 +226,9 @@ static DistPartings result_partings(DistUnmerger *unmerger, const DistDescriptio
 
 // Equal types mean equal shapes, unless they leave more than one size open.
 static MlirValue reshape_to(DistCursor at, MlirValue source, DistWideShape shape) {
-  MlirType type = dist_tensor_like(source, shape.rank, shape.dims);
-  if (count_dynamic(shape.dims, shape.rank) <= 1 && mlirTypeEqual(type, mlirValueGetType(source)))
+  MlirType type = dist_tensor_like(source, shape.dim_count, shape.dims);
+  if (count_dynamic(shape.dims, shape.dim_count) <= 1 &&
+      mlirTypeEqual(type, mlirValueGetType(source)))
     return source;
   MlirValue operands[] = {source, dist_build_shape(at, type, shape.sizes)};
   return dist_build_value(at, "tensor.reshape", type, operands, 2);
@@ -236,7 +238,7 @@ MlirValue dist_wide_again(const DistUnmerger *unmerger, DistCursor at, MlirValue
                           MlirValue source, const DistPartings *partings) {
   int64_t dims[DIST_MAX_DIMS];
   MlirValue sizes[DIST_MAX_DIMS] = {0};
-  for (int dim = 0, rank = dist_shape_of(tensor, dims); dim < rank; dim++)
+  for (int dim = 0, dim_count = dist_shape_of(tensor, dims); dim < dim_count; dim++)
     if (dims[dim] == DIST_DYNAMIC && !partings->of[dim])
       sizes[dim] = size_of(unmerger, at, tensor, dim);
   DistWideShape shape;
@@ -250,10 +252,10 @@ static bool widen_reshape(DistUnmerger *unmerger, const DistDescription *descrip
   const DistPort *result = &description->ports.items[description->input_count];
   const DistWide *wide = dist_wide_of(unmerger, source);
   DistPartings partings = result_partings(unmerger, description, wide);
-  bool is_parted = dist_parted_rank(&partings, result->rank) > result->rank;
+  bool is_parted = dist_parted_dim_count(&partings, result->dim_count) > result->dim_count;
   if (!wide && !is_parted)
     return true;
-  for (int dim = 0; dim < result->rank; dim++)
+  for (int dim = 0; dim < result->dim_count; dim++)
     if (result->shape[dim] == DIST_DYNAMIC && !partings.of[dim])
       sizes[dim] = result_size(unmerger, description, dim);
   DistWideShape shape;
@@ -262,7 +264,7 @@ static bool widen_reshape(DistUnmerger *unmerger, const DistDescription *descrip
   DistCursor at = dist_cursor_before(description->op);
   // A collapse that is undone in full leaves its operand as it is.
   bool is_undone = dist_op_is(description->op, "tensor.collapse_shape") && !wide &&
-                   shape.rank == description->ports.items[0].rank;
+                   shape.dim_count == description->ports.items[0].dim_count;
   MlirValue value = is_undone ? source : reshape_to(at, wide ? wide->value : source, shape);
   if (is_parted)
     return dist_replace_by_wide(unmerger, at, result->value, (DistWide){value, partings});

@@ -28,7 +28,7 @@ typedef struct DistUnmerger {
 
 // The dims of a wide form, with a value for each `?`.
 typedef struct DistWideShape {
-  int rank;
+  int dim_count;
   int64_t dims[DIST_MAX_DIMS];
   MlirValue sizes[DIST_MAX_DIMS];
 } DistWideShape;
@@ -36,7 +36,7 @@ typedef struct DistWideShape {
 bool dist_merge_equal(const DistMerge *a, const DistMerge *b);
 int dist_parted_count(const DistParting *parting);
 // How many dims the first `count` become.
-int dist_parted_rank(const DistPartings *partings, int count);
+int dist_parted_dim_count(const DistPartings *partings, int count);
 
 // NULL if the value has no wide form.
 const DistWide *dist_wide_of(const DistUnmerger *unmerger, MlirValue value);

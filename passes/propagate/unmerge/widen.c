@@ -37,7 +37,7 @@ static bool can_widen(const DistDescription *description) {
 // Parts the loops that the port's parted dims follow. False if one of them follows none.
 static bool part_loops(Widening *widening, const DistPort *port, const DistPartings *partings) {
   bool all = true;
-  for (int dim = 0; dim < port->rank; dim++) {
+  for (int dim = 0; dim < port->dim_count; dim++) {
     if (!partings->of[dim])
       continue;
     int loop = port->factors[dim];
@@ -54,7 +54,7 @@ static bool part_loops(Widening *widening, const DistPort *port, const DistParti
 
 static DistPartings port_partings(const Widening *widening, const DistPort *port) {
   DistPartings partings = {0};
-  for (int dim = 0; dim < port->rank; dim++)
+  for (int dim = 0; dim < port->dim_count; dim++)
     if (port->factors[dim] != DIST_NO_FACTOR)
       partings.of[dim] = widening->loops.of[port->factors[dim]];
   return partings;
@@ -70,11 +70,11 @@ static bool partings_equal(const DistPartings *a, const DistPartings *b) {
 
 // A collapse_shape of the wide form must have the port's type: `?` just where a part is.
 static bool keeps_type(const DistPort *port, const DistPartings *partings) {
-  for (int dim = 0; dim < port->rank; dim++)
+  for (int dim = 0; dim < port->dim_count; dim++)
     if (partings->of[dim] &&
         (port->shape[dim] == DIST_DYNAMIC) == DIST_IS_NULL(partings->of[dim]->dynamic_size))
       return false;
-  return dist_parted_rank(partings, port->rank) <= DIST_MAX_DIMS;
+  return dist_parted_dim_count(partings, port->dim_count) <= DIST_MAX_DIMS;
 }
 
 // ---- Inputs ----
@@ -83,7 +83,7 @@ static MlirValue build_splat(DistCursor at, MlirType type, MlirValue element,
                              const DistWideShape *shape) {
   MlirValue operands[1 + DIST_MAX_DIMS] = {element};
   size_t count = 1;
-  for (int dim = 0; dim < shape->rank; dim++)
+  for (int dim = 0; dim < shape->dim_count; dim++)
     if (shape->dims[dim] == DIST_DYNAMIC)
       operands[count++] = shape->sizes[dim];
   return dist_build_value(at, "tensor.splat", type, operands, count);
@@ -94,12 +94,12 @@ static MlirValue remake_uniform(DistCursor at, const DistPort *port, const DistP
   MlirOperation op = dist_value_owner(port->value);
   MlirValue sizes[DIST_MAX_DIMS] = {0};
   bool is_empty = dist_op_is(op, "tensor.empty"), is_splat = dist_op_is(op, "tensor.splat");
-  for (int dim = 0, position = is_splat; (is_empty || is_splat) && dim < port->rank; dim++)
+  for (int dim = 0, position = is_splat; (is_empty || is_splat) && dim < port->dim_count; dim++)
     if (port->shape[dim] == DIST_DYNAMIC)
       sizes[dim] = mlirOperationGetOperand(op, position++);
   DistWideShape shape;
   dist_wide_shape(port->value, partings, sizes, &shape);
-  MlirType type = dist_tensor_like(port->value, shape.rank, shape.dims);
+  MlirType type = dist_tensor_like(port->value, shape.dim_count, shape.dims);
   if (is_empty)
     return dist_build_empty(at, type, shape.sizes);
   if (is_splat)
@@ -160,7 +160,7 @@ static MlirValue remake(const Widening *user, const DistPort *port, const DistPa
 // Null if the input cannot follow the loops.
 static MlirValue wide_input(const Widening *widening, const DistPort *port) {
   DistPartings partings = port_partings(widening, port);
-  if (dist_parted_rank(&partings, port->rank) == port->rank)
+  if (dist_parted_dim_count(&partings, port->dim_count) == port->dim_count)
     return port->value;
   if (!keeps_type(port, &partings))
     return (MlirValue){0};
@@ -181,8 +181,8 @@ static MlirAffineExpr renumber(const Widening *widening, MlirAffineExpr index, i
   MlirContext context = mlirAffineExprGetContext(index);
   MlirAffineExpr firsts[DIST_MAX_DIMS];
   for (int loop = 0; loop < loops; loop++)
-    firsts[loop] = mlirAffineDimExprGet(context, dist_parted_rank(&widening->loops, loop));
-  int wide_loops = dist_parted_rank(&widening->loops, loops);
+    firsts[loop] = mlirAffineDimExprGet(context, dist_parted_dim_count(&widening->loops, loop));
+  int wide_loops = dist_parted_dim_count(&widening->loops, loops);
   return mlirAffineExprCompose(index, mlirAffineMapGet(context, wide_loops, 0, loops, firsts));
 }
 
@@ -199,9 +199,9 @@ static MlirAttribute wide_map(const Widening *widening, MlirAffineMap map) {
     int loop = (int)mlirAffineDimExprGetPosition(index);
     for (int i = 0; i < dist_parted_count(widening->loops.of[loop]); i++)
       indices[count++] =
-          mlirAffineDimExprGet(context, dist_parted_rank(&widening->loops, loop) + i);
+          mlirAffineDimExprGet(context, dist_parted_dim_count(&widening->loops, loop) + i);
   }
-  int wide_loops = dist_parted_rank(&widening->loops, loops);
+  int wide_loops = dist_parted_dim_count(&widening->loops, loops);
   return mlirAffineMapAttrGet(mlirAffineMapGet(context, wide_loops, 0, count, indices));
 }
 
@@ -227,7 +227,7 @@ static bool rebuild_index(MlirOperation op, void *state) {
     return true;
   DistCursor at = dist_cursor_before(op);
   int loop = (int)dist_attr_int_or(dist_op_attr(op, "dim"), 0);
-  int first = dist_parted_rank(&widening->loops, loop);
+  int first = dist_parted_dim_count(&widening->loops, loop);
   const DistParting *parting = widening->loops.of[loop];
   MlirValue index = dist_build_loop_index(at, first);
   for (int i = 1; i < dist_parted_count(parting); i++) {
@@ -245,7 +245,7 @@ static bool rebuild_index(MlirOperation op, void *state) {
 static void follow_own_rows(const Widening *widening, const DistDescription *clone,
                             DistPort *port) {
   const DistWide *wide = dist_wide_of(widening->unmerger, port->value);
-  for (int dim = 0; wide && dim < port->rank; dim++) {
+  for (int dim = 0; wide && dim < port->dim_count; dim++) {
     int loop = dist_port_own_loop(clone, port, dim);
     const DistParting *rows = wide->partings.of[dim];
     const DistParting *reader = loop == DIST_NO_FACTOR ? NULL : widening->loops.of[loop];
@@ -264,12 +264,12 @@ static void widen_gather(const Widening *widening, const DistPort *port) {
   DistPartings partings = port_partings(widening, port);
   DistCursor at = dist_cursor_before(port->owner);
   int count = 1;
-  for (int dim = 0; dim < port->rank; dim++) {
+  for (int dim = 0; dim < port->dim_count; dim++) {
     if (!partings.of[dim])
       operands[count++] = mlirOperationGetOperand(port->owner, 1 + dim);
     for (int i = 0; partings.of[dim] && i < partings.of[dim]->merge.count; i++)
-      operands[count++] =
-          dist_build_loop_index(at, dist_parted_rank(&widening->loops, port->factors[dim]) + i);
+      operands[count++] = dist_build_loop_index(
+          at, dist_parted_dim_count(&widening->loops, port->factors[dim]) + i);
   }
   mlirOperationSetOperands(port->owner, count, operands);
 }
@@ -307,10 +307,10 @@ static void retype_elementwise(MlirOperation op, const MlirValue *operands) {
   intptr_t count = mlirOperationGetNumOperands(op);
   mlirOperationSetOperands(op, count, operands);
   int64_t shape[DIST_MAX_DIMS];
-  int rank = dist_shape_of(operands[count - 1], shape);
+  int dim_count = dist_shape_of(operands[count - 1], shape);
   for (intptr_t i = 0; i < mlirOperationGetNumResults(op); i++) {
     MlirValue result = mlirOperationGetResult(op, i);
-    mlirValueSetType(result, dist_tensor_like(result, rank, shape));
+    mlirValueSetType(result, dist_tensor_like(result, dim_count, shape));
   }
 }
 
@@ -334,7 +334,7 @@ static MlirOperation build_wide_op(Widening *widening) {
   DistPool *pool = widening->unmerger->pool;
   MlirValue *operands = dist_op_operands(pool, description->op);
   if (!operands ||
-      dist_parted_rank(&widening->loops, (int)description->factors.count) > DIST_MAX_DIMS)
+      dist_parted_dim_count(&widening->loops, (int)description->factors.count) > DIST_MAX_DIMS)
     return (MlirOperation){0};
   for (int i = 0; i < description->input_count; i++) {
     const DistPort *port = &description->ports.items[i];
@@ -363,12 +363,12 @@ static MlirOperation build_wide_op(Widening *widening) {
 // Leaves merged the loops of each input that cannot follow, such as a weight's. Null if no parted
 // loop is left, or memory runs out.
 static MlirOperation build_widest_op(Widening *widening) {
-  while (dist_parted_rank(&widening->loops, DIST_MAX_DIMS) > DIST_MAX_DIMS) {
+  while (dist_parted_dim_count(&widening->loops, DIST_MAX_DIMS) > DIST_MAX_DIMS) {
     widening->refusal = NULL;
     MlirOperation op = build_wide_op(widening);
     if (!widening->refusal)
       return op;
-    for (int dim = 0; dim < widening->refusal->rank; dim++)
+    for (int dim = 0; dim < widening->refusal->dim_count; dim++)
       if (widening->refusal->factors[dim] != DIST_NO_FACTOR)
         widening->loops.of[widening->refusal->factors[dim]] = NULL;
   }
@@ -390,7 +390,7 @@ bool dist_widen_op(DistUnmerger *unmerger, const DistDescription *description) {
   for (size_t i = description->input_count; i < description->ports.count; i++) {
     const DistPort *port = &description->ports.items[i];
     DistWide wide = {mlirOperationGetResult(op, port->position), port_partings(&widening, port)};
-    if (dist_parted_rank(&wide.partings, port->rank) == port->rank)
+    if (dist_parted_dim_count(&wide.partings, port->dim_count) == port->dim_count)
       mlirValueReplaceAllUsesOfWith(port->value, wide.value);
     else if (!dist_replace_by_wide(unmerger, widening.at, port->value, wide))
       return false;
