@@ -18,15 +18,15 @@ const char *dist_verify_transfer(DistPool *pool, MlirOperation op);
 MlirOperation dist_enclosing_module(MlirOperation op);
 
 // One of a transfer's operands or results.
-typedef struct DistPiece {
+typedef struct DistLocalTensor {
   DistShape shape;
   bool is_local; // false if the shape is still global, because its layout or the rank is not known
-} DistPiece;
+} DistLocalTensor;
 
 typedef struct DistTransferCheck {
   DistPool *pool;
   DistTransferOp transfer;
-  const DistPiece *operands, *results;
+  const DistLocalTensor *operands, *results;
   size_t operand_count, result_count;
   int64_t rank, world; // -1 and DIST_MAX_RANKS if the module has none
 } DistTransferCheck;

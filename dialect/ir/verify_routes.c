@@ -6,7 +6,7 @@ typedef struct End {
   const char *role; // "operand" or "result"
   const int64_t *offsets;
   int64_t index;
-  const DistPiece *pieces;
+  const DistLocalTensor *pieces;
   size_t piece_count;
 } End;
 

@@ -4,7 +4,7 @@
 #include "dialect/ir/verify.h"
 
 static const char *read_piece(const DistTransferCheck *check, MlirOperation op, MlirValue value,
-                              DistPiece *out_piece) {
+                              DistLocalTensor *out_piece) {
   MlirType type = mlirValueGetType(value);
   MlirAttribute layout = dist_value_layout(value);
   const char *problem = DIST_IS_NULL(layout) ? dist_type_check(check->pool, type)
@@ -26,7 +26,7 @@ static const char *read_piece(const DistTransferCheck *check, MlirOperation op, 
 static const char *read_pieces(DistTransferCheck *check, MlirOperation op) {
   size_t operands = check->operand_count = mlirOperationGetNumOperands(op);
   size_t results = check->result_count = mlirOperationGetNumResults(op);
-  DistPiece *pieces = DIST_NEW(check->pool, DistPiece, operands + results);
+  DistLocalTensor *pieces = DIST_NEW(check->pool, DistLocalTensor, operands + results);
   if (!pieces)
     return "out of memory";
   check->operands = pieces;
@@ -157,8 +157,8 @@ static const char *verify_tiles(const DistTransferCheck *check, MlirOperation op
   bool gathers = check->transfer.kind == DIST_OP_ALLGATHER;
   const char *problem = NULL;
   for (size_t i = 0; !problem && i < count; i++) {
-    const DistPiece *whole = gathers ? &check->results[i] : &check->operands[i];
-    const DistPiece *piece = gathers ? &check->operands[i] : &check->results[i];
+    const DistLocalTensor *whole = gathers ? &check->results[i] : &check->operands[i];
+    const DistLocalTensor *piece = gathers ? &check->operands[i] : &check->results[i];
     problem = verify_grid(check, mlirArrayAttrGetElement(tiles, (intptr_t)i), &whole->shape);
     if (problem || !whole->is_local || !piece->is_local ||
         (check->transfer.padded && check->rank < 0))
@@ -173,8 +173,8 @@ static const char *verify_tiles(const DistTransferCheck *check, MlirOperation op
 }
 
 static const char *verify_alltoall(const DistTransferCheck *check, MlirOperation op) {
-  const DistPiece *input = check->operands;
-  const DistPiece *output = check->results;
+  const DistLocalTensor *input = check->operands;
+  const DistLocalTensor *output = check->results;
   const char *problem = verify_grid(check, dist_op_attr(op, "split"), &input->shape);
   if (!problem)
     problem = verify_grid(check, dist_op_attr(op, "concat"), &output->shape);

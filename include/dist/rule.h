@@ -57,7 +57,7 @@ const DistLayout *dist_request_dst(const DistRequest *request);
 bool dist_request_piece(const DistRequest *request, const DistLayout *layout, int64_t rank,
                         int64_t *out_offsets, int64_t *out_sizes);
 
-// The same tensor between two other layouts: one leg of a plan that has several.
+// The same tensor between two other layouts: one part of a plan that has several.
 DistRequest *dist_request_between(DistRequest *request, const DistLayout *src,
                                   const DistLayout *dst);
 

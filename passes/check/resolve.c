@@ -15,8 +15,8 @@ static bool equate(DistProgram *program, MlirLocation location, DistSize one, Di
 // nothing else to learn it from.
 static bool unify_results(DistProgram *program, const DistRankProgram *rank) {
   for (size_t at = 0; at < rank->ports[DIST_RESULT].count; at++) {
-    DistPort port = rank->ports[DIST_RESULT].items[at];
-    const DistTensor *result = &program->tensors[DIST_RESULT].items[port.index];
+    DistRankPort port = rank->ports[DIST_RESULT].items[at];
+    const DistProgramTensor *result = &program->tensors[DIST_RESULT].items[port.index];
     for (size_t dim = 0; dim < port.view->dim_count; dim++)
       if (result->shape.dims[dim] == DIST_DYNAMIC &&
           !equate(program, rank->end, result->extents[dim], port.view->extents[dim],
@@ -27,8 +27,8 @@ static bool unify_results(DistProgram *program, const DistRankProgram *rank) {
   return true;
 }
 
-static bool unify_updates(DistProgram *program, const DistTensor *result) {
-  const DistTensor *argument = &program->tensors[DIST_ARGUMENT].items[result->updates];
+static bool unify_updates(DistProgram *program, const DistProgramTensor *result) {
+  const DistProgramTensor *argument = &program->tensors[DIST_ARGUMENT].items[result->updates];
   for (int dim = 0; dim < result->shape.dim_count; dim++)
     if (result->shape.dims[dim] == DIST_DYNAMIC &&
         !equate(program, result->location, result->extents[dim], argument->extents[dim],
@@ -100,7 +100,7 @@ static bool resolve_requirements(DistProgram *program) {
 bool dist_resolve_sizes(DistProgram *program) {
   if (program->sizes.entries.count == 0)
     return true;
-  DistTensor *results = program->tensors[DIST_RESULT].items;
+  DistProgramTensor *results = program->tensors[DIST_RESULT].items;
   size_t result_count = program->tensors[DIST_RESULT].count;
   for (size_t rank = 0; rank < program->world; rank++)
     if (!unify_results(program, &program->ranks[rank]))

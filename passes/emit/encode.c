@@ -107,7 +107,7 @@ static int compare_pieces(const void *left, const void *right) {
   return (one > other) - (one < other);
 }
 
-static bool encode_layout(DistEncoder *encoder, const DistTensor *tensor,
+static bool encode_layout(DistEncoder *encoder, const DistProgramTensor *tensor,
                           Distrt__Pb__Tensor *message) {
   const DistLayout *layout = tensor->layout;
   message->layout = (char *)dist_layout_text(encoder->pool, layout);
@@ -133,7 +133,7 @@ static bool encode_layout(DistEncoder *encoder, const DistTensor *tensor,
   return true;
 }
 
-static Distrt__Pb__Tensor *encode_tensor(DistEncoder *encoder, const DistTensor *tensor) {
+static Distrt__Pb__Tensor *encode_tensor(DistEncoder *encoder, const DistProgramTensor *tensor) {
   Distrt__Pb__Tensor *message = DIST_MESSAGE(encoder->pool, tensor);
   if (!message)
     return NULL;
@@ -155,8 +155,8 @@ static bool encode_unplaced_pieces(DistEncoder *encoder, DistSide side,
   Pieces *lists = DIST_NEW(encoder->pool, Pieces, program->tensors[side].count);
   for (size_t rank = 0; lists && rank < program->world; rank++)
     for (size_t at = 0; at < program->ranks[rank].ports[side].count; at++) {
-      DistPort port = program->ranks[rank].ports[side].items[at];
-      const DistTensor *tensor = &program->tensors[side].items[port.index];
+      DistRankPort port = program->ranks[rank].ports[side].items[at];
+      const DistProgramTensor *tensor = &program->tensors[side].items[port.index];
       if (tensor->layout)
         continue;
       DistBox box = dist_shape_box(&tensor->shape);

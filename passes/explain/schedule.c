@@ -31,7 +31,7 @@ static int64_t callers_bytes(DistProgram *program, const DistRankProgram *rank) 
   int64_t bytes = 0;
   for (DistSide side = DIST_ARGUMENT; side <= DIST_RESULT; side++)
     for (size_t i = 0; i < rank->ports[side].count; i++) {
-      DistPort port = rank->ports[side].items[i];
+      DistRankPort port = rank->ports[side].items[i];
       if (side == DIST_ARGUMENT || program->tensors[side].items[port.index].updates < 0)
         bytes = dist_saturating_add(
             bytes, dist_program_nominal(program, dist_view_bytes(&program->sizes, port.view)));

@@ -81,7 +81,7 @@ static DistBuffer **index_arguments(DistBuilder *builder) {
   DistBuffer **arguments =
       DIST_NEW(&builder->scratch, DistBuffer *, builder->program->tensors[DIST_ARGUMENT].count);
   for (size_t at = 0; arguments && at < rank->ports[DIST_ARGUMENT].count; at++) {
-    DistPort port = rank->ports[DIST_ARGUMENT].items[at];
+    DistRankPort port = rank->ports[DIST_ARGUMENT].items[at];
     arguments[port.index] = port.view->buffer;
   }
   return arguments;
@@ -92,7 +92,7 @@ typedef struct Delivery {
   const DistView *result; // NULL if the value is already in the caller's buffer
 } Delivery;
 
-static bool plan_delivery(DistBuilder *builder, DistPort port, DistBuffer *const *arguments,
+static bool plan_delivery(DistBuilder *builder, DistRankPort port, DistBuffer *const *arguments,
                           Delivery *out_delivery) {
   int64_t updates = builder->program->tensors[DIST_RESULT].items[port.index].updates;
   DistBuffer *argument = updates >= 0 ? arguments[updates] : NULL, *buffer = port.view->buffer;

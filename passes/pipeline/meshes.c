@@ -1,5 +1,5 @@
 // Stages from the user's own meshes. Propagation has put each op where its weights are, so a stage
-// is a set of ranks, and the route is the order in which the ops visit them. It may visit one
+// is a set of ranks, and the itinerary is the order in which the ops visit them. It may visit one
 // twice.
 #include "passes/pipeline/pipeline.h"
 

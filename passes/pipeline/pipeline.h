@@ -2,9 +2,10 @@
 // after a located error, or when memory runs out.
 //
 // Each argument and op of the propagated function is a unit, with a role that says when it runs.
-// Units that need both samples and parameters are given a leg of the route (schedule.h). Working
-// back from the results then lists the items to build: a unit on a stage, whole or in pieces, and
-// the slices and hand-offs between them. The new body is those items, unrolled over the schedule.
+// Units that need both samples and parameters are given a leg of the itinerary (schedule.h).
+// Working back from the results then lists the items to build: a unit on a stage, whole or in
+// pieces, and the slices and hand-offs between them. The new body is those items, unrolled over the
+// schedule.
 #ifndef DIST_PASSES_PIPELINE_PIPELINE_H
 #define DIST_PASSES_PIPELINE_PIPELINE_H
 

@@ -1,7 +1,7 @@
 // The order in which stages work on micro-batches. It knows nothing of ops.
 //
-// Every micro-batch takes one route, a list of legs. A leg is one stage's forward or backward pass,
-// so with three stages the route visits 0, 1, 2, 2, 1, 0. A slot is one leg of one micro-batch.
+// Every micro-batch takes one itinerary, a list of legs. A leg is one stage's forward or backward
+// pass, so with three stages it visits 0, 1, 2, 2, 1, 0. A slot is one leg of one micro-batch.
 #ifndef DIST_PASSES_PIPELINE_SCHEDULE_H
 #define DIST_PASSES_PIPELINE_SCHEDULE_H
 

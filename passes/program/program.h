@@ -112,10 +112,10 @@ typedef struct DistInstruction {
 } DistInstruction;
 
 // An argument or result that a rank holds.
-typedef struct DistPort {
+typedef struct DistRankPort {
   size_t index; // in the global signature
   const DistView *view;
-} DistPort;
+} DistRankPort;
 
 typedef DIST_VECTOR(DistInstruction *) DistInstructions;
 
@@ -124,12 +124,12 @@ typedef struct DistRankProgram {
   MlirLocation end; // of the return
   DistInstructions instructions;
   DIST_VECTOR(DistBuffer *) buffers;
-  DIST_VECTOR(DistPort) ports[2]; // by DistSide
-  DistSize arena_bytes;           // without staging
+  DIST_VECTOR(DistRankPort) ports[2]; // by DistSide
+  DistSize arena_bytes;               // without staging
 } DistRankProgram;
 
 // An argument or result of the whole program.
-typedef struct DistTensor {
+typedef struct DistProgramTensor {
   bool known;
   MlirLocation location;
   const char *name;
@@ -137,7 +137,7 @@ typedef struct DistTensor {
   const DistLayout *layout; // NULL in a program made from lowered files
   DistSize extents[DIST_MAX_DIMS];
   int64_t updates; // an argument, or -1
-} DistTensor;
+} DistProgramTensor;
 
 typedef struct DistRequirement {
   DistSize condition;
@@ -157,7 +157,7 @@ typedef struct DistProgram {
   bool cuda;
   size_t world;
   DistRankProgram *ranks;
-  DIST_VECTOR(DistTensor) tensors[2]; // by DistSide
+  DIST_VECTOR(DistProgramTensor) tensors[2]; // by DistSide
   DistSizes sizes;
   DIST_VECTOR(int64_t) nominal; // for dist_program_nominal
   DIST_VECTOR(DistRequirement) requirements;

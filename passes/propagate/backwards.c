@@ -8,7 +8,7 @@
 
 // The placements that all of the tensor's users want, and replicas along the other axes. False if
 // there is no user, or they are on different meshes.
-static bool common_demand(const DistTensor *tensor, DistLayout *out_layout) {
+static bool common_demand(const DistGraphTensor *tensor, DistLayout *out_layout) {
   if (tensor->pin || tensor->demands.count == 0) {
     if (tensor->pin)
       *out_layout = *tensor->pin;
@@ -44,7 +44,7 @@ static double cost_toward(const DistNode *node, const DistSplit *split, int port
                           const DistLayout *demand) {
   DistLayout layout = dist_split_layout(node->description, split, port);
   return dist_node_input_cost(node, split) +
-         dist_move_cost(node->tensors[port]->bytes, &layout, demand);
+         dist_estimate_cost(node->tensors[port]->bytes, &layout, demand);
 }
 
 // An op whose inputs may have any layout gives a partial by cutting a reduction.
@@ -77,7 +77,7 @@ static void share_gather(const DistNode *node, DistSplit *split, int port,
   DistSplit wider = dist_split_toward(node->description, port, demand);
   DistLayout made = dist_split_layout(node->description, split, port);
   DistLayout input = dist_split_layout(node->description, &wider, 0);
-  if (dist_move_cost(1, &made, demand) > 0 &&
+  if (dist_estimate_cost(1, &made, demand) > 0 &&
       dist_layout_list_has(&node->tensors[0]->expected, &input))
     *split = wider;
 }
@@ -107,7 +107,7 @@ static bool inputs_reach(const DistNode *node, const DistMesh *mesh, int *budget
   if (node->kind != DIST_NODE_COMPUTE || --*budget < 0)
     return false;
   for (int i = 0; i < node->description->input_count; i++) {
-    const DistTensor *input = node->tensors[i];
+    const DistGraphTensor *input = node->tensors[i];
     bool reaches = !input->offer || node->description->ports.items[i].role == DIST_PORT_SHAPE;
     for (size_t j = 0; !reaches && j < input->demands.count; j++)
       reaches = dist_mesh_equal(&input->demands.items[j]->mesh, mesh);
@@ -146,7 +146,7 @@ static bool decide_compute(DistGraph *graph, DistNode *node) {
 }
 
 // For an argument or a barrier that nothing has given a layout.
-static bool adopt_demand(DistGraph *graph, DistTensor *tensor) {
+static bool adopt_demand(DistGraph *graph, DistGraphTensor *tensor) {
   DistLayout demand;
   if (!tensor->layout)
     tensor->layout = common_demand(tensor, &demand)
@@ -158,7 +158,7 @@ static bool adopt_demand(DistGraph *graph, DistTensor *tensor) {
 // A dist.reshard leaves its operand as it is.
 static bool hold_inputs(DistGraph *graph, const DistNode *node) {
   for (int i = 0; i < node->description->input_count; i++) {
-    DistTensor *input = node->tensors[i];
+    DistGraphTensor *input = node->tensors[i];
     const DistLayout *layout = input->layout ? input->layout : input->offer;
     if (!input->pin && !dist_graph_demand(graph, input, layout ? layout : &graph->everywhere))
       return false;
@@ -176,7 +176,7 @@ static bool decide(DistGraph *graph, DistNode *node) {
 }
 
 // If one user of a partial takes a shard of it, the others are asked to do with that shard too.
-static void offer_scattered(DistTensor *tensor) {
+static void offer_scattered(DistGraphTensor *tensor) {
   if (tensor->pin || !tensor->layout || !dist_layout_axes(tensor->layout, DIST_PARTIAL) ||
       !dist_tensor_settles(tensor))
     return;
@@ -184,12 +184,12 @@ static void offer_scattered(DistTensor *tensor) {
   for (size_t i = 0; i < tensor->expected.count; i++) {
     const DistLayout *shard = tensor->expected.items[i];
     if ((dist_layout_axes(shard, DIST_SHARD) & dist_layout_axes(tensor->layout, DIST_PARTIAL)) &&
-        dist_mesh_equal(&shard->mesh, &offer->mesh) && dist_move_cost(1, offer, shard) == 0)
+        dist_mesh_equal(&shard->mesh, &offer->mesh) && dist_estimate_cost(1, offer, shard) == 0)
       tensor->offer = shard;
   }
 }
 
-static void set_demands_aside(DistTensor *tensor) {
+static void set_demands_aside(DistGraphTensor *tensor) {
   tensor->expected = tensor->demands;
   tensor->demands = (DistLayoutList){0};
   offer_scattered(tensor);
@@ -222,7 +222,7 @@ bool dist_graph_decide_backwards(DistGraph *graph) {
     if (!decide(graph, graph->nodes.items[i]))
       return false;
   for (size_t i = 0; i < dist_function_count(graph->function, DIST_ARGUMENT); i++) {
-    DistTensor *argument = dist_graph_argument(graph, i);
+    DistGraphTensor *argument = dist_graph_argument(graph, i);
     if (argument && !adopt_demand(graph, argument))
       return false;
   }

@@ -66,7 +66,7 @@ static DistAxes kept_cuts(const DistLayout *from, const DistLayout *to) {
 }
 
 // Slices come first, then reductions, then gathers, as in a good plan.
-double dist_move_bytes(double bytes, const DistLayout *from, const DistLayout *to) {
+double dist_estimate_bytes(double bytes, const DistLayout *from, const DistLayout *to) {
   if (!dist_mesh_equal(&from->mesh, &to->mesh))
     return bytes_between_meshes(bytes, from, to);
   const DistMesh *mesh = &from->mesh;
@@ -90,7 +90,7 @@ double dist_move_bytes(double bytes, const DistLayout *from, const DistLayout *t
   return cost + needed - shared;
 }
 
-double dist_move_cost(double bytes, const DistLayout *from, const DistLayout *to) {
-  double share = dist_move_bytes(1, from, to);
+double dist_estimate_cost(double bytes, const DistLayout *from, const DistLayout *to) {
+  double share = dist_estimate_bytes(1, from, to);
   return share > 0 ? share * bytes + 1 : 0;
 }

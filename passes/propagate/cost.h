@@ -6,10 +6,10 @@
 
 // The bytes that a rank receives to bring a tensor of `bytes` between two canonical layouts, as if
 // its shards were even.
-double dist_move_bytes(double bytes, const DistLayout *from, const DistLayout *to);
+double dist_estimate_bytes(double bytes, const DistLayout *from, const DistLayout *to);
 
 // The same with a little for the launch, so that it is 0 exactly when no rank communicates.
-double dist_move_cost(double bytes, const DistLayout *from, const DistLayout *to);
+double dist_estimate_cost(double bytes, const DistLayout *from, const DistLayout *to);
 
 // The bytes of one of the tensor's even shards.
 double dist_shard_bytes(double bytes, const DistLayout *layout);

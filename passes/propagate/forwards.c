@@ -63,22 +63,22 @@ static bool is_hinted(const Search *search, int axis, int factor) {
 // ---- Costs ----
 
 static double result_cost(const Search *search, const DistSplit *split, int port) {
-  const DistTensor *tensor = search->node->tensors[port];
+  const DistGraphTensor *tensor = search->node->tensors[port];
   DistLayout layout = dist_split_layout(search->description, split, port);
   double weight = dist_layout_axes(&layout, DIST_PARTIAL) ? later_weight : 1;
   if (tensor->goal)
-    return weight * dist_move_cost(tensor->bytes, &layout, tensor->goal);
+    return weight * dist_estimate_cost(tensor->bytes, &layout, tensor->goal);
   DistLayout reduced = dist_layout_reduced(&layout), gathered = reduced;
   double pending = tensor->pending < tensor->bytes ? tensor->pending : tensor->bytes;
-  double cost = weight * dist_move_cost(pending, &layout, &reduced);
+  double cost = weight * dist_estimate_cost(pending, &layout, &reduced);
   // A cut that nothing asked for will most likely have to be undone.
   for (int axis = 0; axis < split->mesh.axis_count; axis++)
     if (split->axes[axis].mode == DIST_AXIS_CUT &&
         !is_hinted(search, axis, split->axes[axis].factor))
       gathered.placements[axis] = (DistPlacement){.kind = DIST_REPLICATE};
-  cost += dist_move_cost(tensor->bytes, &reduced, &gathered);
+  cost += dist_estimate_cost(tensor->bytes, &reduced, &gathered);
   if (tensor->wish)
-    cost += wish_weight * dist_move_cost(tensor->bytes, &reduced, tensor->wish);
+    cost += wish_weight * dist_estimate_cost(tensor->bytes, &reduced, tensor->wish);
   return cost;
 }
 
@@ -229,7 +229,7 @@ static bool search_meshes(const DistNode *node, Search *out_best) {
   size_t best_time = 0;
   bool is_found = false;
   for (int port = 0; has_known_input && port < (int)description->ports.count; port++) {
-    const DistTensor *tensor = node->tensors[port];
+    const DistGraphTensor *tensor = node->tensors[port];
     const DistLayout *layout =
         port < description->input_count ? offer_of(&search, port) : tensor->pin;
     if (!layout)
@@ -266,7 +266,7 @@ static void restore_shards(const Search *search, int result, DistLayout *layout)
   *layout = dist_layout_canonical(layout);
 }
 
-static bool make_offer(DistGraph *graph, DistTensor *tensor, DistLayout layout) {
+static bool make_offer(DistGraph *graph, DistGraphTensor *tensor, DistLayout layout) {
   if (dist_tensor_settles(tensor))
     layout = dist_layout_reduced(&layout);
   tensor->offer = tensor->pin ? tensor->pin : dist_graph_keep(graph, layout);
@@ -280,7 +280,7 @@ static bool decide_compute(DistGraph *graph, DistNode *node) {
   if (is_reached && !dist_graph_commit(graph, node, &best.split))
     return false;
   for (size_t port = description->input_count; port < description->ports.count; port++) {
-    DistTensor *result = node->tensors[port];
+    DistGraphTensor *result = node->tensors[port];
     if (!is_reached) {
       result->offer = result->goal;
       continue;
@@ -294,14 +294,14 @@ static bool decide_compute(DistGraph *graph, DistNode *node) {
 }
 
 static bool decide_barrier(DistGraph *graph, DistNode *node) {
-  DistTensor *result = dist_node_result(node);
+  DistGraphTensor *result = dist_node_result(node);
   result->layout = node->tensors[0]->offer;
   result->offer = result->pin;
   return !result->layout || make_offer(graph, result, *result->layout);
 }
 
 // For an argument or a dist op's result.
-static bool offer_fixed(DistGraph *graph, DistTensor *tensor) {
+static bool offer_fixed(DistGraph *graph, DistGraphTensor *tensor) {
   return !tensor || !tensor->layout || make_offer(graph, tensor, *tensor->layout);
 }
 

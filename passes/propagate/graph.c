@@ -22,26 +22,26 @@ static const DistLayout *keep_attr(DistGraph *graph, MlirAttribute attr) {
   return dist_graph_keep(graph, dist_layout_canonical(&layout));
 }
 
-static DistTensor *find_tensor(const DistGraph *graph, MlirValue value) {
+static DistGraphTensor *find_tensor(const DistGraph *graph, MlirValue value) {
   return dist_map_get(&graph->tensor_of_value, &value, sizeof value);
 }
 
-DistTensor *dist_graph_argument(const DistGraph *graph, size_t index) {
+DistGraphTensor *dist_graph_argument(const DistGraph *graph, size_t index) {
   return find_tensor(graph, mlirBlockGetArgument(dist_op_body(graph->function), (intptr_t)index));
 }
 
 // An argument has no producer or port.
-static DistTensor *add_tensor(DistGraph *graph, MlirValue value, DistNode *producer,
-                              const DistPort *port) {
-  DistTensor *tensor = DIST_NEW(graph->pool, DistTensor, 1);
+static DistGraphTensor *add_tensor(DistGraph *graph, MlirValue value, DistNode *producer,
+                                   const DistPort *port) {
+  DistGraphTensor *tensor = DIST_NEW(graph->pool, DistGraphTensor, 1);
   if (!tensor || !dist_map_put(graph->pool, &graph->tensor_of_value, &value, sizeof value, tensor))
     return NULL;
-  *tensor = (DistTensor){value, producer, .time = graph->nodes.count};
+  *tensor = (DistGraphTensor){value, producer, .time = graph->nodes.count};
   return dist_tensor_measure(graph->pool, tensor, port) ? tensor : NULL;
 }
 
 // Takes the layout that the IR states for an argument or a dist op's result.
-static bool fix_layout(DistGraph *graph, DistTensor *tensor) {
+static bool fix_layout(DistGraph *graph, DistGraphTensor *tensor) {
   MlirAttribute attr = dist_value_layout(tensor->value);
   if (DIST_IS_NULL(attr))
     return true;
@@ -62,7 +62,7 @@ static bool read_argument(DistGraph *graph, size_t index) {
   if (defect)
     return dist_error(mlirValueGetLocation(value), "cannot distribute argument %zu: %s", index,
                       defect);
-  DistTensor *tensor = add_tensor(graph, value, NULL, NULL);
+  DistGraphTensor *tensor = add_tensor(graph, value, NULL, NULL);
   if (!tensor)
     return false;
   tensor->is_resident =
@@ -73,7 +73,7 @@ static bool read_argument(DistGraph *graph, size_t index) {
   return fix_layout(graph, tensor);
 }
 
-static void inherit(DistTensor *view, const DistTensor *source) {
+static void inherit(DistGraphTensor *view, const DistGraphTensor *source) {
   view->is_resident = source->is_resident;
   view->is_parameter = source->is_parameter;
 }
@@ -87,7 +87,7 @@ static bool read_dist_op(DistGraph *graph, DistNode *node) {
   }
   if (inputs == 0)
     return true;
-  DistTensor *operand = node->tensors[0];
+  DistGraphTensor *operand = node->tensors[0];
   bool is_fixed = operand->layout || operand->follows_fixed;
   if (node->kind == DIST_NODE_BARRIER)
     node->tensors[1]->follows_fixed = is_fixed;
@@ -118,7 +118,7 @@ static bool read_op(DistGraph *graph, MlirOperation op) {
     return description != NULL;
   dist_restrict_scaling(description);
   DistNode *node = DIST_NEW(graph->pool, DistNode, 1);
-  DistTensor **tensors = DIST_NEW(graph->pool, DistTensor *, description->ports.count);
+  DistGraphTensor **tensors = DIST_NEW(graph->pool, DistGraphTensor *, description->ports.count);
   if (!node || !tensors || !DIST_PUSH(graph->pool, &graph->nodes, node))
     return false;
   *node = (DistNode){kind_of(op), op, description, .tensors = tensors};
@@ -177,7 +177,7 @@ static void mark_generated(DistNode *node) {
       return;
     depth = input_depth > depth ? input_depth : depth;
   }
-  DistTensor *result = dist_node_result(node);
+  DistGraphTensor *result = dist_node_result(node);
   if (depth < MAX_GENERATED_DEPTH && !result->pin && !dist_value_is_unused(result->value))
     result->generated_depth = depth + 1;
 }
@@ -205,7 +205,7 @@ DistGraph *dist_graph_read(DistPool *pool, MlirOperation function, const DistLay
 
 // ---- For the steps ----
 
-DistTensor *dist_node_result(const DistNode *node) {
+DistGraphTensor *dist_node_result(const DistNode *node) {
   return node->tensors[node->description->input_count];
 }
 
@@ -214,7 +214,7 @@ bool dist_node_is_generated(const DistNode *node) {
          dist_node_result(node)->generated_depth > 0;
 }
 
-bool dist_tensor_settles(const DistTensor *tensor) {
+bool dist_tensor_settles(const DistGraphTensor *tensor) {
   // Several later reductions wait several times, so they have to be much smaller to be worth it.
   const double least_saving = 8;
   return tensor->is_computed_on && tensor->pending_users > 1 &&
@@ -228,7 +228,7 @@ bool dist_layout_list_has(const DistLayoutList *list, const DistLayout *layout) 
   return false;
 }
 
-bool dist_graph_demand(DistGraph *graph, DistTensor *tensor, const DistLayout *layout) {
+bool dist_graph_demand(DistGraph *graph, DistGraphTensor *tensor, const DistLayout *layout) {
   if (dist_layout_list_has(&tensor->demands, layout))
     return true;
   const DistLayout *kept = dist_graph_keep(graph, *layout);
@@ -249,14 +249,15 @@ bool dist_graph_commit(DistGraph *graph, DistNode *node, const DistSplit *split)
   return !graph->pool->exhausted;
 }
 
-static double cost_from(const DistTensor *tensor, const DistLayout *from, const DistLayout *to) {
-  double cost = dist_move_cost(tensor->bytes, from, to);
+static double cost_from(const DistGraphTensor *tensor, const DistLayout *from,
+                        const DistLayout *to) {
+  double cost = dist_estimate_cost(tensor->bytes, from, to);
   if (tensor->is_resident && !dist_mesh_equal(&from->mesh, &to->mesh))
     cost *= resident_weight;
   return tensor->is_parameter ? cost * parameter_weight : cost;
 }
 
-static double cost_to_have(const DistTensor *tensor, const DistLayout *layout) {
+static double cost_to_have(const DistGraphTensor *tensor, const DistLayout *layout) {
   double least = cost_from(tensor, tensor->offer, layout);
   for (size_t i = 0; least > 0 && i < tensor->demands.count; i++) {
     double cost = cost_from(tensor, tensor->demands.items[i], layout);
@@ -272,7 +273,7 @@ double dist_node_input_cost(const DistNode *node, const DistSplit *split) {
   const DistDescription *description = node->description;
   double total = 0;
   for (int i = 0; i < description->input_count; i++) {
-    const DistTensor *tensor = node->tensors[i];
+    const DistGraphTensor *tensor = node->tensors[i];
     if (tensor->generated_depth > 0 || description->ports.items[i].role == DIST_PORT_SHAPE)
       continue;
     DistLayout needed = dist_split_layout(description, split, i);

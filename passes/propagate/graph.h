@@ -26,7 +26,7 @@ typedef struct DistCopy {
 } DistCopy;
 
 // All layouts here are canonical.
-typedef struct DistTensor {
+typedef struct DistGraphTensor {
   MlirValue value;
   DistNode *producer;  // NULL for an argument
   size_t time;         // how many nodes there are up to its producer
@@ -58,7 +58,7 @@ typedef struct DistTensor {
   DistLayoutList demands;
   DistLayoutList expected; // in the backward step: the demands that the forward step made
   DIST_VECTOR(DistCopy) copies;
-} DistTensor;
+} DistGraphTensor;
 
 typedef enum DistNodeKind {
   DIST_NODE_COMPUTE,
@@ -71,14 +71,14 @@ struct DistNode {
   DistNodeKind kind;
   MlirOperation op;
   const DistDescription *description; // only a compute node's has more than ports
-  DistTensor **tensors;               // by port
+  DistGraphTensor **tensors;          // by port
   bool has_split;
   DistSplit split;
 };
 
 typedef struct DistResult {
-  DistTensor *tensor;       // NULL for a scalar
-  DistTensor *updated;      // the argument that `dist.updates` names
+  DistGraphTensor *tensor;  // NULL for a scalar
+  DistGraphTensor *updated; // the argument that `dist.updates` names
   MlirAttribute layout;     // as the user spelled it; may be null
   const DistLayout *wanted; // the same, or NULL
 } DistResult;
@@ -102,10 +102,10 @@ bool dist_graph_decide_backwards(DistGraph *graph);
 bool dist_graph_write(DistGraph *graph);
 
 // NULL for a scalar.
-DistTensor *dist_graph_argument(const DistGraph *graph, size_t index);
+DistGraphTensor *dist_graph_argument(const DistGraph *graph, size_t index);
 const DistLayout *dist_graph_keep(DistGraph *graph, DistLayout layout);
 bool dist_layout_list_has(const DistLayoutList *list, const DistLayout *layout);
-bool dist_graph_demand(DistGraph *graph, DistTensor *tensor, const DistLayout *layout);
+bool dist_graph_demand(DistGraph *graph, DistGraphTensor *tensor, const DistLayout *layout);
 // Gives the node its split and its results their layouts, and notes what its inputs must be.
 bool dist_graph_commit(DistGraph *graph, DistNode *node, const DistSplit *split);
 
@@ -113,8 +113,8 @@ bool dist_graph_commit(DistGraph *graph, DistNode *node, const DistSplit *split)
 double dist_node_input_cost(const DistNode *node, const DistSplit *split);
 bool dist_node_is_generated(const DistNode *node);
 // The result of a node that has just one.
-DistTensor *dist_node_result(const DistNode *node);
+DistGraphTensor *dist_node_result(const DistNode *node);
 // Whether a partial is reduced before any user sees it, because one reduction then serves all.
-bool dist_tensor_settles(const DistTensor *tensor);
+bool dist_tensor_settles(const DistGraphTensor *tensor);
 
 #endif

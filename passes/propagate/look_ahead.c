@@ -4,12 +4,12 @@
 // would be reduced in the end if its users passed it on: its own, at a user that is not linear.
 #include "passes/propagate/graph.h"
 
-static void add_pending(DistTensor *tensor, double bytes) {
+static void add_pending(DistGraphTensor *tensor, double bytes) {
   tensor->pending += bytes;
   tensor->pending_users += bytes > 0;
 }
 
-static double bytes_to_reach(const DistTensor *tensor, const DistLayout *layout) {
+static double bytes_to_reach(const DistGraphTensor *tensor, const DistLayout *layout) {
   return layout && dist_layout_axes(layout, DIST_PARTIAL) ? 0 : tensor->bytes;
 }
 
@@ -17,7 +17,7 @@ static double bytes_to_reach(const DistTensor *tensor, const DistLayout *layout)
 static double pending_after(const DistNode *node) {
   double total = 0;
   for (size_t i = node->description->input_count; i < node->description->ports.count; i++) {
-    const DistTensor *result = node->tensors[i];
+    const DistGraphTensor *result = node->tensors[i];
     if (result->pin)
       total += bytes_to_reach(result, result->pin);
     else
@@ -37,7 +37,7 @@ static void look_at_partials(const DistNode *node) {
   const DistDescription *description = node->description;
   double after = pending_after(node);
   for (int i = 0; i < description->input_count; i++) {
-    DistTensor *input = node->tensors[i];
+    DistGraphTensor *input = node->tensors[i];
     if (node->kind == DIST_NODE_FIXED) {
       add_pending(input,
                   bytes_to_reach(input, node->tensors[description->input_count + i]->layout));
@@ -53,7 +53,7 @@ static void look_at_partials(const DistNode *node) {
 // In ((residual + a) + b) + c, the terms a, b and c share one reduction only if the residual is
 // made a term too.
 
-static bool stays_term(const DistTensor *tensor) {
+static bool stays_term(const DistGraphTensor *tensor) {
   bool is_given = tensor->layout && dist_layout_axes(tensor->layout, DIST_PARTIAL);
   return (is_given || tensor->may_be_term) && !dist_tensor_settles(tensor);
 }
@@ -90,7 +90,7 @@ static bool pass_wish_back(DistGraph *graph, const DistNode *node) {
   const DistDescription *description = node->description;
   if ((size_t)description->input_count == description->ports.count)
     return true;
-  DistTensor *result = dist_node_result(node);
+  DistGraphTensor *result = dist_node_result(node);
   if (result->goal)
     result->wish = result->goal;
   if (!result->wish || !dist_layout_axes(result->wish, DIST_SHARD))

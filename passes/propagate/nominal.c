@@ -42,7 +42,7 @@ static void fit_reshape(const DistNode *node, const DistPort *result, double *si
   }
 }
 
-bool dist_tensor_measure(DistPool *pool, DistTensor *tensor, const DistPort *port) {
+bool dist_tensor_measure(DistPool *pool, DistGraphTensor *tensor, const DistPort *port) {
   // Bounds what a chain of merges can make of a `?`.
   const double largest_size = 0x1p40;
   int64_t shape[DIST_MAX_DIMS];

@@ -6,6 +6,6 @@
 #include "passes/propagate/graph.h"
 
 // Sets `sizes` and `bytes`. The producer's inputs must have theirs. False when memory runs out.
-bool dist_tensor_measure(DistPool *pool, DistTensor *tensor, const DistPort *port);
+bool dist_tensor_measure(DistPool *pool, DistGraphTensor *tensor, const DistPort *port);
 
 #endif

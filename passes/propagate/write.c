@@ -9,20 +9,20 @@
 // Functions here give a null value after a located error, or when memory runs out.
 static const MlirValue failure = {0};
 
-static MlirValue supply(DistGraph *graph, DistTensor *tensor, const DistLayout *layout,
+static MlirValue supply(DistGraph *graph, DistGraphTensor *tensor, const DistLayout *layout,
                         DistCursor at);
 
 static MlirAttribute attr_of(const DistGraph *graph, const DistLayout *layout) {
   return dist_layout_attr(mlirOperationGetContext(graph->function), layout);
 }
 
-static MlirValue add_copy(DistGraph *graph, DistTensor *tensor, const DistLayout *layout,
+static MlirValue add_copy(DistGraph *graph, DistGraphTensor *tensor, const DistLayout *layout,
                           MlirValue value) {
   DistCopy copy = {dist_graph_keep(graph, *layout), value};
   return copy.layout && DIST_PUSH(graph->pool, &tensor->copies, copy) ? value : failure;
 }
 
-static MlirValue find_copy(const DistTensor *tensor, const DistLayout *layout) {
+static MlirValue find_copy(const DistGraphTensor *tensor, const DistLayout *layout) {
   for (size_t i = 0; i < tensor->copies.count; i++)
     if (dist_layout_equal(tensor->copies.items[i].layout, layout))
       return tensor->copies.items[i].value;
@@ -30,10 +30,11 @@ static MlirValue find_copy(const DistTensor *tensor, const DistLayout *layout) {
 }
 
 // Of the cheapest, the latest: it is the likeliest to be alive still.
-static DistCopy nearest_copy(const DistTensor *tensor, const DistLayout *layout, double *out_cost) {
+static DistCopy nearest_copy(const DistGraphTensor *tensor, const DistLayout *layout,
+                             double *out_cost) {
   DistCopy nearest = {0};
   for (size_t i = 0; i < tensor->copies.count; i++) {
-    double cost = dist_move_cost(tensor->bytes, tensor->copies.items[i].layout, layout);
+    double cost = dist_estimate_cost(tensor->bytes, tensor->copies.items[i].layout, layout);
     if (i == 0 || cost <= *out_cost) {
       nearest = tensor->copies.items[i];
       *out_cost = cost;
@@ -42,7 +43,7 @@ static DistCopy nearest_copy(const DistTensor *tensor, const DistLayout *layout,
   return nearest;
 }
 
-static MlirValue reshard(DistGraph *graph, DistTensor *tensor, MlirValue source,
+static MlirValue reshard(DistGraph *graph, DistGraphTensor *tensor, MlirValue source,
                          const DistLayout *layout, DistCursor at) {
   const char *defect = dist_type_check(graph->pool, mlirValueGetType(source));
   if (defect) {
@@ -53,14 +54,15 @@ static MlirValue reshard(DistGraph *graph, DistTensor *tensor, MlirValue source,
 }
 
 // If a later user needs more of the tensor, that copy is made first, and this one is a slice of it.
-static MlirValue move(DistGraph *graph, DistTensor *tensor, const DistLayout *layout,
+static MlirValue move(DistGraph *graph, DistGraphTensor *tensor, const DistLayout *layout,
                       DistCursor at) {
   double cost = 0;
   DistCopy source = nearest_copy(tensor, layout, &cost);
   for (size_t i = 0; cost > 0 && i < tensor->demands.count; i++) {
     const DistLayout *more = tensor->demands.items[i];
-    if (dist_layout_axes(more, DIST_PARTIAL) || dist_move_cost(tensor->bytes, more, layout) > 0 ||
-        dist_move_cost(tensor->bytes, layout, more) == 0)
+    if (dist_layout_axes(more, DIST_PARTIAL) ||
+        dist_estimate_cost(tensor->bytes, more, layout) > 0 ||
+        dist_estimate_cost(tensor->bytes, layout, more) == 0)
       continue;
     source.value = reshard(graph, tensor, nearest_copy(tensor, more, &cost).value, more, at);
     if (DIST_IS_NULL(source.value))
@@ -84,7 +86,7 @@ static bool set_layouts(DistGraph *graph, const DistDescription *description,
 }
 
 // A destination that is not read is never moved: an empty tensor will do.
-static MlirValue supply_destination(DistGraph *graph, DistTensor *tensor, DistLayout layout,
+static MlirValue supply_destination(DistGraph *graph, DistGraphTensor *tensor, DistLayout layout,
                                     DistCursor at) {
   layout = dist_layout_reduced(&layout);
   if (tensor->generated_depth > 0)
@@ -118,7 +120,7 @@ static bool apply_split(DistGraph *graph, const DistNode *node, const DistDescri
   return set_layouts(graph, description, split);
 }
 
-static MlirValue generate(DistGraph *graph, DistTensor *tensor, const DistLayout *layout,
+static MlirValue generate(DistGraph *graph, DistGraphTensor *tensor, const DistLayout *layout,
                           DistCursor at) {
   const DistNode *node = tensor->producer;
   int port = node->description->input_count;
@@ -136,7 +138,7 @@ static MlirValue generate(DistGraph *graph, DistTensor *tensor, const DistLayout
   return reshard(graph, tensor, value, layout, at);
 }
 
-static MlirValue supply(DistGraph *graph, DistTensor *tensor, const DistLayout *layout,
+static MlirValue supply(DistGraph *graph, DistGraphTensor *tensor, const DistLayout *layout,
                         DistCursor at) {
   MlirValue copy = find_copy(tensor, layout);
   if (!DIST_IS_NULL(copy))
@@ -151,13 +153,13 @@ static void warn_of_replication(const DistGraph *graph, const DistNode *node) {
   int64_t ranks = dist_mesh_size(&node->split.mesh);
   double gathered = 0;
   for (int i = 0; i < node->description->input_count; i++) {
-    const DistTensor *input = node->tensors[i];
+    const DistGraphTensor *input = node->tensors[i];
     DistLayout whole = {.mesh = node->split.mesh};
     int first = 0;
     while (node->tensors[first] != input)
       first++;
     if (input->layout && first == i)
-      gathered += dist_move_bytes(input->bytes, input->layout, &whole);
+      gathered += dist_estimate_bytes(input->bytes, input->layout, &whole);
   }
   if (ranks > 1)
     dist_warning(
@@ -171,7 +173,7 @@ static void warn_of_replication(const DistGraph *graph, const DistNode *node) {
 // Heads that the ranks cannot share evenly cost a transfer in every layer, which is easy to miss.
 static void warn_of_misfit(const DistGraph *graph, const DistNode *node) {
   const DistDescription *description = node->description;
-  const DistTensor *input = node->tensors[0];
+  const DistGraphTensor *input = node->tensors[0];
   const DistPort *source = &description->ports.items[0];
   if (!input->layout || !dist_mesh_equal(&input->layout->mesh, &node->split.mesh))
     return;
@@ -190,14 +192,14 @@ static void warn_of_misfit(const DistGraph *graph, const DistNode *node) {
           "rank of %s receives %.0f bytes for it; shard it over an axis that divides %lld",
           dist_op_name(node->op), (long long)placement.dim, (long long)blocks,
           (long long)needed.mesh.sizes[axis], dist_mesh_text(graph->pool, &needed.mesh),
-          dist_move_bytes(input->bytes, input->layout, &needed), (long long)blocks);
+          dist_estimate_bytes(input->bytes, input->layout, &needed), (long long)blocks);
   }
 }
 
 // Dist ops and tensor.dim take their operands as they are produced.
 static bool keep_inputs(DistGraph *graph, const DistNode *node) {
   for (int i = 0; i < node->description->input_count; i++) {
-    DistTensor *tensor = node->tensors[i];
+    DistGraphTensor *tensor = node->tensors[i];
     if (mlirOperationEqual(tensor->pin_op, node->op))
       continue;
     const DistLayout *layout = tensor->layout ? tensor->layout : &graph->everywhere;
@@ -214,7 +216,7 @@ static bool keep_inputs(DistGraph *graph, const DistNode *node) {
 }
 
 // A pin holds for every user, so it moves up to the op.
-static bool publish(DistGraph *graph, DistTensor *tensor) {
+static bool publish(DistGraph *graph, DistGraphTensor *tensor) {
   if (DIST_IS_NULL(add_copy(graph, tensor, tensor->layout, tensor->value)))
     return false;
   if (!tensor->pin)
@@ -245,7 +247,7 @@ static bool write_arguments(DistGraph *graph) {
   size_t count = dist_function_count(graph->function, DIST_ARGUMENT);
   MlirAttribute *layouts = DIST_NEW(graph->pool, MlirAttribute, count);
   for (size_t i = 0; layouts && i < count; i++) {
-    DistTensor *argument = dist_graph_argument(graph, i);
+    DistGraphTensor *argument = dist_graph_argument(graph, i);
     if (!argument)
       continue;
     layouts[i] = dist_value_layout(argument->value);

@@ -1,5 +1,5 @@
 // The plan for a member of a `padded` bucket: one named collective, even for uneven pieces.
-#include "passes/reshard/move.h"
+#include "passes/reshard/tensor_plan.h"
 
 static bool equal_but_for(DistLayout a, DistLayout b, int axis) {
   a.placements[axis] = b.placements[axis] = (DistPlacement){.kind = DIST_REPLICATE};
@@ -54,19 +54,20 @@ static bool describe_collective(DistPool *pool, const DistShape *shape, int axis
   return true;
 }
 
-bool dist_move_try_padded(const DistLowering *lowering, DistTensorPlan *move, MlirAttribute src) {
-  DistLayout *ends = DIST_NEW(lowering->pool, DistLayout, 2);
-  DistStep *step = DIST_NEW(lowering->pool, DistStep, 1);
+bool dist_tensor_plan_try_padded(const DistReshardSite *site, DistTensorPlan *plan,
+                                 MlirAttribute src) {
+  DistLayout *ends = DIST_NEW(site->pool, DistLayout, 2);
+  DistStep *step = DIST_NEW(site->pool, DistStep, 1);
   if (!ends || !step)
     return false;
   ends[0] = dist_layout_from_attr(src);
-  ends[1] = dist_layout_from_attr(move->dst);
+  ends[1] = dist_layout_from_attr(plan->dst);
   int axis = find_axis(&ends[0], &ends[1]);
   if (axis < 0)
     return false;
   *step = (DistStep){.kind = DIST_STEP_IDLE, .rule = "padded", .src = &ends[0], .dst = &ends[1]};
-  move->steps = (DistSteps){step, 1};
-  move->padded = true;
-  int64_t position = dist_mesh_position(&ends[0].mesh, lowering->rank);
-  return position < 0 || describe_collective(lowering->pool, &move->shape, axis, position, step);
+  plan->steps = (DistSteps){step, 1};
+  plan->padded = true;
+  int64_t position = dist_mesh_position(&ends[0].mesh, site->rank);
+  return position < 0 || describe_collective(site->pool, &plan->shape, axis, position, step);
 }

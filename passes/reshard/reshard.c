@@ -2,23 +2,23 @@
 // ops. Requires layouts on everything.
 #include "passes/common/passes.h"
 #include "passes/propagate/layout_check.h"
-#include "passes/reshard/move.h"
+#include "passes/reshard/tensor_plan.h"
 
 typedef struct Pass {
   DistOptions options; // with the rank and the plan cache filled in
-  int64_t moves_so_far;
+  int64_t tensors_so_far;
 } Pass;
 
 // The plan for a layout that is only spelled differently: it keeps the tensor and takes the name.
-static bool plan_renaming(const DistLowering *lowering, DistTensorPlan *move) {
-  DistLayout *layout = DIST_NEW(lowering->pool, DistLayout, 1);
-  DistStep *step = DIST_NEW(lowering->pool, DistStep, 1);
+static bool plan_renaming(const DistReshardSite *site, DistTensorPlan *plan) {
+  DistLayout *layout = DIST_NEW(site->pool, DistLayout, 1);
+  DistStep *step = DIST_NEW(site->pool, DistStep, 1);
   if (!layout || !step)
     return false;
-  *layout = dist_layout_from_attr(move->dst);
-  DistStepKind kind = DIST_IS_NULL(move->value) ? DIST_STEP_IDLE : DIST_STEP_KEEP;
+  *layout = dist_layout_from_attr(plan->dst);
+  DistStepKind kind = DIST_IS_NULL(plan->value) ? DIST_STEP_IDLE : DIST_STEP_KEEP;
   *step = (DistStep){.kind = kind, .src = layout, .dst = layout};
-  move->steps = (DistSteps){step, 1};
+  plan->steps = (DistSteps){step, 1};
   return true;
 }
 
@@ -28,49 +28,49 @@ static bool changes_ranks(MlirAttribute src, MlirAttribute dst) {
   return !dist_mesh_same_ranks(&from, &to);
 }
 
-static bool plan_move(Pass *pass, const DistLowering *lowering, MlirOperation op, size_t index,
-                      DistTensorPlan *move) {
+static bool plan_tensor(Pass *pass, const DistReshardSite *site, MlirOperation op, size_t index,
+                        DistTensorPlan *plan) {
   MlirValue input = mlirOperationGetOperand(op, (intptr_t)index);
   MlirAttribute src = dist_value_layout(input);
-  move->value = dist_layout_attr_holds(src, lowering->rank) ? input : (MlirValue){0};
-  move->type = mlirValueGetType(input);
-  move->dst = dist_value_layout(mlirOperationGetResult(op, (intptr_t)index));
-  move->number = pass->moves_so_far++;
-  dist_shape_from_type(move->type, &move->shape);
-  move->shares_dims = dist_shape_is_dynamic(&move->shape) && changes_ranks(src, move->dst);
-  if (mlirAttributeEqual(src, move->dst)) {
-    move->value = input;
+  plan->value = dist_layout_attr_holds(src, site->rank) ? input : (MlirValue){0};
+  plan->type = mlirValueGetType(input);
+  plan->dst = dist_value_layout(mlirOperationGetResult(op, (intptr_t)index));
+  plan->number = pass->tensors_so_far++;
+  dist_shape_from_type(plan->type, &plan->shape);
+  plan->shares_dims = dist_shape_is_dynamic(&plan->shape) && changes_ranks(src, plan->dst);
+  if (mlirAttributeEqual(src, plan->dst)) {
+    plan->value = input;
     return true;
   }
   DistRequest *request = dist_reshard_request(pass->options.plans, &pass->options, op, index);
   if (!request)
     return false;
   if (!DIST_IS_NULL(dist_op_attr(op, "padded")) && !dist_request_suits_user_rule(request) &&
-      dist_move_try_padded(lowering, move, src))
+      dist_tensor_plan_try_padded(site, plan, src))
     return true;
-  if (!dist_request_plan(request, lowering->rank, lowering->pool, &move->steps))
-    return dist_error(move->location, "%s", dist_request_error(request));
-  return move->steps.count > 0 || plan_renaming(lowering, move);
+  if (!dist_request_plan(request, site->rank, site->pool, &plan->steps))
+    return dist_error(plan->location, "%s", dist_request_error(request));
+  return plan->steps.count > 0 || plan_renaming(site, plan);
 }
 
-static bool replace_reshard(Pass *pass, const DistLowering *lowering, MlirOperation op) {
+static bool replace_reshard(Pass *pass, const DistReshardSite *site, MlirOperation op) {
   size_t count = mlirOperationGetNumResults(op);
-  DistTensorPlan *moves = DIST_NEW(lowering->pool, DistTensorPlan, count);
-  MlirValue *results = DIST_NEW(lowering->pool, MlirValue, count);
-  MlirLocation *locations = dist_reshard_locations(lowering->pool, op);
-  if (!moves || !results || !locations)
+  DistTensorPlan *plans = DIST_NEW(site->pool, DistTensorPlan, count);
+  MlirValue *results = DIST_NEW(site->pool, MlirValue, count);
+  MlirLocation *locations = dist_reshard_locations(site->pool, op);
+  if (!plans || !results || !locations)
     return false;
   for (size_t i = 0; i < count; i++) {
-    moves[i].location = locations[i];
-    if (!plan_move(pass, lowering, op, i, &moves[i]))
+    plans[i].location = locations[i];
+    if (!plan_tensor(pass, site, op, i, &plans[i]))
       return false;
   }
-  if (!dist_moves_lower(lowering, moves, count))
+  if (!dist_tensor_plans_lower(site, plans, count))
     return false;
   for (size_t i = 0; i < count; i++)
-    results[i] = DIST_IS_NULL(moves[i].value)
-                     ? dist_build_absent(lowering->at, moves[i].type, moves[i].dst)
-                     : moves[i].value;
+    results[i] = DIST_IS_NULL(plans[i].value)
+                     ? dist_build_absent(site->at, plans[i].type, plans[i].dst)
+                     : plans[i].value;
   dist_op_replace(op, results);
   return true;
 }
@@ -86,8 +86,8 @@ static bool visit_op(MlirOperation op, void *state) {
     return true;
   // Steps are only needed until their ops exist.
   DistPool pool = {0};
-  DistLowering lowering = {&pool, dist_cursor_before(op), pass->options.cur_rank};
-  bool replaced = replace_reshard(pass, &lowering, op);
+  DistReshardSite site = {&pool, dist_cursor_before(op), pass->options.cur_rank};
+  bool replaced = replace_reshard(pass, &site, op);
   if (!replaced && pool.exhausted)
     dist_op_error(op, "out of memory");
   dist_pool_release(&pool);

@@ -1,5 +1,5 @@
 // Spells steps as routes, so that a bucket's many small transfers can share one exchange.
-#include "passes/reshard/move.h"
+#include "passes/reshard/tensor_plan.h"
 
 static const int64_t origin[DIST_MAX_DIMS];
 
@@ -131,31 +131,31 @@ static bool spell_whole(Speller *speller) {
   return add(speller, route);
 }
 
-bool dist_move_append_routes(const DistLowering *lowering, const DistTensorPlan *move,
-                             int64_t operand, int64_t result, DistRouteList *routes) {
-  const DistStep *step = move->step;
-  DistBox *boxes = DIST_NEW(lowering->pool, DistBox, 2);
+bool dist_tensor_plan_append_routes(const DistReshardSite *site, const DistTensorPlan *plan,
+                                    int64_t operand, int64_t result, DistRouteList *routes) {
+  const DistStep *step = plan->step;
+  DistBox *boxes = DIST_NEW(site->pool, DistBox, 2);
   if (!boxes)
     return false;
-  dist_layout_box(step->src, &move->shape, lowering->rank, &boxes[0]);
+  dist_layout_box(step->src, &plan->shape, site->rank, &boxes[0]);
   Speller speller = {
-      .pool = lowering->pool,
+      .pool = site->pool,
       .routes = routes,
-      .bound = {.dim_count = move->shape.dim_count, .operand = operand, .result = result},
+      .bound = {.dim_count = plan->shape.dim_count, .operand = operand, .result = result},
       .step = step,
-      .rank = lowering->rank,
+      .rank = site->rank,
       .src_size = boxes[0].size,
       .dst_size = boxes[1].size,
-      .has_result = dist_layout_box(step->dst, &move->shape, lowering->rank, &boxes[1]),
+      .has_result = dist_layout_box(step->dst, &plan->shape, site->rank, &boxes[1]),
   };
   Tree tree;
   switch (step->kind) {
   case DIST_STEP_ALLTOALL:
     return spell_alltoall(&speller);
   case DIST_STEP_BROADCAST:
-    return plant_tree(&speller, move->number, &tree) && spell_broadcast(&speller, &tree);
+    return plant_tree(&speller, plan->number, &tree) && spell_broadcast(&speller, &tree);
   case DIST_STEP_REDUCE:
-    return plant_tree(&speller, move->number, &tree) && spell_reduce(&speller, &tree);
+    return plant_tree(&speller, plan->number, &tree) && spell_reduce(&speller, &tree);
   case DIST_STEP_KEEP:
   case DIST_STEP_SEND:
   case DIST_STEP_RECV:
@@ -163,6 +163,6 @@ bool dist_move_append_routes(const DistLowering *lowering, const DistTensorPlan 
   default:
     for (size_t i = 0; i < step->route_count; i++)
       add(&speller, step->routes[i]);
-    return !lowering->pool->exhausted;
+    return !site->pool->exhausted;
   }
 }

@@ -19,10 +19,10 @@ size_t dist_port_index(MlirOperation function, DistSide side, size_t position) {
 }
 
 static bool read_tensor(DistProgram *program, MlirOperation function, DistSide side,
-                        size_t position, DistTensor *out_tensor) {
+                        size_t position, DistProgramTensor *out_tensor) {
   size_t index = dist_port_index(function, side, position);
   MlirType type = dist_function_port_type(function, side, position);
-  *out_tensor = (DistTensor){
+  *out_tensor = (DistProgramTensor){
       .known = true, .location = mlirOperationGetLocation(function), .name = "", .updates = -1};
   if (!dist_shape_from_type(type, &out_tensor->shape))
     return dist_op_error(
@@ -42,14 +42,16 @@ static bool read_tensor(DistProgram *program, MlirOperation function, DistSide s
   return true;
 }
 
-static DistTensor *tensor_at(DistProgram *program, DistSide side, size_t index) {
+static DistProgramTensor *tensor_at(DistProgram *program, DistSide side, size_t index) {
   while (program->tensors[side].count <= index)
-    if (!DIST_PUSH(program->pool, &program->tensors[side], (DistTensor){.name = "", .updates = -1}))
+    if (!DIST_PUSH(program->pool, &program->tensors[side],
+                   (DistProgramTensor){.name = "", .updates = -1}))
       return NULL;
   return &program->tensors[side].items[index];
 }
 
-static void set_extents(DistProgram *program, DistSide side, size_t index, DistTensor *tensor) {
+static void set_extents(DistProgram *program, DistSide side, size_t index,
+                        DistProgramTensor *tensor) {
   for (int dim = 0; dim < tensor->shape.dim_count; dim++)
     if (tensor->shape.dims[dim] != DIST_DYNAMIC)
       tensor->extents[dim] = tensor->shape.dims[dim];
@@ -62,7 +64,7 @@ static void set_extents(DistProgram *program, DistSide side, size_t index, DistT
 bool dist_signature_from_global(DistProgram *program, MlirOperation function) {
   for (DistSide side = DIST_ARGUMENT; side <= DIST_RESULT; side++)
     for (size_t index = 0; index < dist_function_count(function, side); index++) {
-      DistTensor *tensor = tensor_at(program, side, index);
+      DistProgramTensor *tensor = tensor_at(program, side, index);
       if (!tensor || !read_tensor(program, function, side, index, tensor))
         return false;
       MlirAttribute attr = dist_function_attr(function, side, index, DIST_ATTR_LAYOUT);
@@ -78,7 +80,7 @@ bool dist_signature_from_global(DistProgram *program, MlirOperation function) {
   return true;
 }
 
-static bool are_pieces_of_one(const DistTensor *one, const DistTensor *other) {
+static bool are_pieces_of_one(const DistProgramTensor *one, const DistProgramTensor *other) {
   bool alike = one->shape.element == other->shape.element &&
                one->shape.dim_count == other->shape.dim_count && one->updates == other->updates;
   for (int dim = 0; alike && dim < one->shape.dim_count; dim++)
@@ -86,8 +88,9 @@ static bool are_pieces_of_one(const DistTensor *one, const DistTensor *other) {
   return alike;
 }
 
-static bool add_piece(DistProgram *program, DistSide side, size_t index, const DistTensor *piece) {
-  DistTensor *tensor = tensor_at(program, side, index);
+static bool add_piece(DistProgram *program, DistSide side, size_t index,
+                      const DistProgramTensor *piece) {
+  DistProgramTensor *tensor = tensor_at(program, side, index);
   if (!tensor)
     return false;
   if (!tensor->known) {
@@ -109,7 +112,7 @@ bool dist_signature_add_dense(DistProgram *program, MlirOperation function) {
       size_t index = dist_port_index(function, side, position);
       if (dist_map_get(&seen, &index, sizeof index))
         return dist_op_error(function, "two %ss have dist.index %zu", side_name(side), index);
-      DistTensor piece;
+      DistProgramTensor piece;
       if (!read_tensor(program, function, side, position, &piece) ||
           !add_piece(program, side, index, &piece) ||
           !dist_map_put(program->pool, &seen, &index, sizeof index, program))
@@ -123,8 +126,8 @@ bool dist_signature_check_pieces(DistProgram *program, size_t rank, MlirOperatio
   for (DistSide side = DIST_ARGUMENT; side <= DIST_RESULT; side++)
     for (size_t position = 0; position < dist_function_count(function, side); position++) {
       size_t index = dist_port_index(function, side, position);
-      const DistTensor *tensor = &program->tensors[side].items[index];
-      DistTensor piece;
+      const DistProgramTensor *tensor = &program->tensors[side].items[index];
+      DistProgramTensor piece;
       if (!read_tensor(program, function, side, position, &piece))
         return false;
       if (!are_pieces_of_one(tensor, &piece))
@@ -139,7 +142,7 @@ bool dist_signature_check_pieces(DistProgram *program, size_t rank, MlirOperatio
   return true;
 }
 
-static bool same_static_extents(const DistTensor *tensor, const DistView *one,
+static bool same_static_extents(const DistProgramTensor *tensor, const DistView *one,
                                 const DistView *other) {
   for (size_t dim = 0; dim < one->dim_count; dim++)
     if (tensor->shape.dims[dim] != DIST_DYNAMIC && one->extents[dim] != other->extents[dim])
@@ -154,8 +157,8 @@ static bool check_rank_updates(DistProgram *program, const DistRankProgram *rank
     arguments[rank->ports[DIST_ARGUMENT].items[at].index] =
         rank->ports[DIST_ARGUMENT].items[at].view;
   for (size_t at = 0; at < rank->ports[DIST_RESULT].count; at++) {
-    DistPort port = rank->ports[DIST_RESULT].items[at];
-    const DistTensor *result = &program->tensors[DIST_RESULT].items[port.index];
+    DistRankPort port = rank->ports[DIST_RESULT].items[at];
+    const DistProgramTensor *result = &program->tensors[DIST_RESULT].items[port.index];
     if (result->updates < 0)
       continue;
     const DistView *argument = arguments[result->updates];
@@ -175,16 +178,16 @@ static bool check_rank_updates(DistProgram *program, const DistRankProgram *rank
   return true;
 }
 
-static bool can_update(const DistProgram *program, const DistTensor *result) {
+static bool can_update(const DistProgram *program, const DistProgramTensor *result) {
   if ((size_t)result->updates >= program->tensors[DIST_ARGUMENT].count)
     return false;
-  DistTensor argument = program->tensors[DIST_ARGUMENT].items[result->updates];
+  DistProgramTensor argument = program->tensors[DIST_ARGUMENT].items[result->updates];
   argument.updates = result->updates;
   return are_pieces_of_one(result, &argument);
 }
 
 bool dist_signature_check_updates(DistProgram *program) {
-  const DistTensor *results = program->tensors[DIST_RESULT].items;
+  const DistProgramTensor *results = program->tensors[DIST_RESULT].items;
   size_t result_count = program->tensors[DIST_RESULT].count;
   for (size_t index = 0; index < result_count; index++)
     if (results[index].updates >= 0 && !can_update(program, &results[index]))

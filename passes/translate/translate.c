@@ -18,8 +18,8 @@ static bool bind_arguments(DistBuilder *builder, MlirOperation function) {
   for (size_t position = 0; position < dist_function_count(function, DIST_ARGUMENT); position++) {
     MlirValue value = mlirBlockGetArgument(dist_op_body(function), (intptr_t)position);
     MlirType type = mlirValueGetType(value);
-    DistPort port = {.index = dist_port_index(function, DIST_ARGUMENT, position)};
-    const DistTensor *argument = &program->tensors[DIST_ARGUMENT].items[port.index];
+    DistRankPort port = {.index = dist_port_index(function, DIST_ARGUMENT, position)};
+    const DistProgramTensor *argument = &program->tensors[DIST_ARGUMENT].items[port.index];
     DistSize extents[DIST_MAX_DIMS];
     size_t dim_count = (size_t)mlirShapedTypeGetRank(type);
     for (int dim = 0; dim < (int)dim_count; dim++) {
@@ -41,8 +41,8 @@ static bool bind_arguments(DistBuilder *builder, MlirOperation function) {
 static bool record_results(DistBuilder *builder, MlirOperation function, MlirOperation op) {
   builder->rank->end = builder->location;
   for (size_t position = 0; position < (size_t)mlirOperationGetNumOperands(op); position++) {
-    DistPort port = {dist_port_index(function, DIST_RESULT, position),
-                     dist_builder_operand(builder, op, position)};
+    DistRankPort port = {dist_port_index(function, DIST_RESULT, position),
+                         dist_builder_operand(builder, op, position)};
     if (!port.view || !DIST_PUSH(builder->program->pool, &builder->rank->ports[DIST_RESULT], port))
       return false;
   }
@@ -52,7 +52,7 @@ static bool record_results(DistBuilder *builder, MlirOperation function, MlirOpe
 static bool check_argument_dim(const DistProgram *program, MlirOperation op) {
   int64_t index = dist_attr_int_or(dist_op_attr(op, "argument"), -1);
   int64_t dim = dist_attr_int_or(dist_op_attr(op, "dim"), -1);
-  const DistTensor *arguments = program->tensors[DIST_ARGUMENT].items;
+  const DistProgramTensor *arguments = program->tensors[DIST_ARGUMENT].items;
   return ((size_t)index < program->tensors[DIST_ARGUMENT].count && dim >= 0 &&
           dim < arguments[index].shape.dim_count &&
           arguments[index].shape.dims[dim] == DIST_DYNAMIC) ||

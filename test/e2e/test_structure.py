@@ -1,6 +1,7 @@
 """The source keeps to the order of folders in docs/architecture.md."""
 
 import re
+from collections import Counter
 from pathlib import PurePath
 
 from harness import ROOT
@@ -68,6 +69,17 @@ def test_the_planner_and_the_runtime_know_nothing_of_mlir():
             assert not str(included).startswith(("mlir", "llvm")), f"{path}: {included}"
             if included.parts[0] in TOPS:
                 assert str(included).startswith(plain), f"{path}: {included}"
+
+
+def test_no_two_headers_define_one_name():
+    names = Counter(
+        name
+        for path, text in SOURCES.items()
+        if path.suffix == ".h"
+        for name in re.findall(r"^typedef (?:struct|enum) (Dist\w+) {", text, re.MULTILINE)
+    )
+    assert names
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_no_pass_calls_another():

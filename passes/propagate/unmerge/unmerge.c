@@ -73,7 +73,7 @@ bool dist_find_blocking_merges(const DistGraph *graph, DistMerges *merges) {
       continue;
     if (!add_blocking(graph->pool, node, 0, node->tensors[0]->offer, merges))
       return false;
-    const DistTensor *result = dist_node_result(node);
+    const DistGraphTensor *result = dist_node_result(node);
     for (size_t j = 0; j < result->demands.count; j++)
       if (!add_blocking(graph->pool, node, node->description->input_count, result->demands.items[j],
                         merges))

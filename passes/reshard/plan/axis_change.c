@@ -60,7 +60,7 @@ static bool have_same_rank_set(DistRequest *request) {
   const DistTilings *tilings =
       size == dist_mesh_size(&request->dst.mesh) ? dist_request_tilings(request) : NULL;
   for (int64_t position = 0; tilings && position < size; position++)
-    if (dist_tiling_seat(&tilings->dst, dist_mesh_rank(src, position)).position < 0)
+    if (dist_tiling_holding(&tilings->dst, dist_mesh_rank(src, position)).position < 0)
       return false;
   return tilings != NULL;
 }

@@ -167,7 +167,7 @@ static bool list_residents(DistPool *pool, DistCells *cells) {
     return false;
   for (int64_t position = 0; position < cells->src->rank_count; position++) {
     int64_t rank = dist_mesh_rank(cells->src->mesh, position);
-    DistSeat has = cells->src->seats[position], wants = dist_tiling_seat(cells->dst, rank);
+    DistHolding has = cells->src->holdings[position], wants = dist_tiling_holding(cells->dst, rank);
     DistCell cell;
     if (has.block >= 0 && wants.block >= 0 &&
         overlap_blocks(cells, has.block, wants.block, &cell)) {

@@ -10,7 +10,7 @@
 // A rank that both holds a cell and wants it.
 typedef struct DistResident {
   int64_t rank;
-  DistSeat has, wants;
+  DistHolding has, wants;
 } DistResident;
 
 typedef struct DistResidents {

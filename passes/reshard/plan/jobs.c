@@ -57,7 +57,7 @@ static DistJob job_of_all_addends(const DistJobs *jobs, const DistCell *cell, in
                    .addends = jobs->all_addends,
                    .addend_count = jobs->cells->src->addends,
                    .target = target,
-                   .wanters = dist_tiling_holders(jobs->cells->dst, cell->dst.block, target),
+                   .consumers = dist_tiling_holders(jobs->cells->dst, cell->dst.block, target),
                    .residents = residents,
                    .scale = jobs->scale};
 }
@@ -247,7 +247,7 @@ typedef struct Tally {
   DistWide volume;
 } Tally;
 
-// n addends take n - 1 transfers to meet, and then one goes to each wanter without the result.
+// n addends take n - 1 transfers to meet, and then one goes to each consumer without the result.
 static bool tally_job(void *context, const DistJob *job) {
   Tally *tally = context;
   int64_t served = job->addend_count == 1 ? job->residents.count : job->residents.count > 0;

@@ -16,9 +16,9 @@ typedef struct DistJob {
   const DistCell *cell;
   const int64_t *addends; // of the source, ascending
   int64_t addend_count;
-  int64_t target;          // the destination's addend
-  const int64_t *wanters;  // its ranks, by replica
-  DistResidents residents; // the wanters that hold one of `addends`
+  int64_t target;           // the destination's addend
+  const int64_t *consumers; // its ranks, by replica
+  DistResidents residents;  // the consumers that hold one of `addends`
   DistScale scale;
 } DistJob;
 

@@ -37,11 +37,11 @@ static int64_t holder(const DistPaths *paths, const DistJob *job, int64_t addend
                              job->addends[addend_index])[replica];
 }
 
-static int64_t residents_before(const DistJob *job, int64_t wanter) {
+static int64_t residents_before(const DistJob *job, int64_t consumer) {
   int64_t low = 0, high = job->residents.count;
   while (low < high) {
     int64_t middle = (low + high) / 2;
-    if (job->residents.items[middle].wants.replica < wanter)
+    if (job->residents.items[middle].wants.replica < consumer)
       low = middle + 1;
     else
       high = middle;
@@ -49,35 +49,36 @@ static int64_t residents_before(const DistJob *job, int64_t wanter) {
   return low;
 }
 
-static int64_t strangers_between(const DistJob *job, int64_t first, int64_t end) {
+static int64_t lacking_between(const DistJob *job, int64_t first, int64_t end) {
   return end - first - (residents_before(job, end) - residents_before(job, first));
 }
 
-// Sent directly, a source block's work is all its cells for its first wanter, then the second, ...
-static Sharing share_copies(const DistPaths *paths, const DistJob *job, int64_t wanter) {
+// Sent directly, a source block's work is all its cells for its first consumer, then the second,
+// ...
+static Sharing share_copies(const DistPaths *paths, const DistJob *job, int64_t consumer) {
   const DistCellPlace *place = &job->cell->src;
   if (paths->cells->src->replicas == 1)
     return (Sharing){.ways = 1};
-  DistWide start = (DistWide)wanter * place->block_volume + place->start;
+  DistWide start = (DistWide)consumer * place->block_volume + place->start;
   DistWide total = (DistWide)paths->cells->dst->replicas * place->block_volume;
   return (Sharing){dist_gaps_close_up(&paths->held_copies, place->block, start),
                    dist_gaps_close_up(&paths->held_copies, place->block, total),
                    paths->cells->src->replicas};
 }
 
-// Extends a path that takes the whole cell to the later wanters with the same sender.
+// Extends a path that takes the whole cell to the later consumers with the same sender.
 static void extend_run(const DistPaths *paths, const DistJob *job, int64_t end, DistPath *path) {
   int64_t senders = paths->cells->src->replicas;
   // Runs are about equal, so the search starts with steps of that length.
   int64_t stride = (paths->cells->dst->replicas + senders - 1) / senders;
-  while (path->end_wanter < end) {
-    int64_t probe = senders == 1
-                        ? end - 1
-                        : dist_least(path->end_wanter + stride - 1, (path->end_wanter + end) / 2);
+  while (path->end_consumer < end) {
+    int64_t probe =
+        senders == 1 ? end - 1
+                     : dist_least(path->end_consumer + stride - 1, (path->end_consumer + end) / 2);
     DistPart part = path->part;
     if (pick(paths, share_copies(paths, job, probe), &part) == path->replica &&
         part.end == part.count)
-      path->end_wanter = probe + 1;
+      path->end_consumer = probe + 1;
     else
       end = probe;
   }
@@ -87,37 +88,37 @@ static void visit_direct(const DistPaths *paths, const DistJob *job, int64_t fir
                          DistPathVisitor *visit, void *context) {
   while (first < end) {
     DistPath path = {
-        .part.count = job->cell->volume, .first_wanter = first, .end_wanter = first + 1};
+        .part.count = job->cell->volume, .first_consumer = first, .end_consumer = first + 1};
     Sharing sharing = share_copies(paths, job, first);
-    while (strangers_between(job, first, first + 1) && next_part(&path.part)) {
+    while (lacking_between(job, first, first + 1) && next_part(&path.part)) {
       path.replica = pick(paths, sharing, &path.part);
       path.gatherer = path.owner = path.relay = holder(paths, job, 0, path.replica);
       if (path.part.end - path.part.begin == path.part.count)
         extend_run(paths, job, end, &path);
-      path.receivers = strangers_between(job, first, path.end_wanter);
+      path.receivers = lacking_between(job, first, path.end_consumer);
       visit(context, job, &path);
     }
-    first = path.end_wanter;
+    first = path.end_consumer;
   }
 }
 
-// One addend for many wanters: a holder sends each part once, and a wanter passes it on.
+// One addend for many consumers: a holder sends each part once, and a consumer passes it on.
 static void visit_relayed(const DistPaths *paths, const DistJob *job, DistPathVisitor *visit,
                           void *context) {
   const DistTiling *src = paths->cells->src, *dst = paths->cells->dst;
   Sharing holders = share_block(&paths->settled_src, &job->cell->src, src->replicas);
-  Sharing wanters = share_block(&paths->settled_dst, &job->cell->dst, dst->replicas);
-  DistPath path = {.part.count = job->cell->volume, .end_wanter = dst->replicas};
-  int64_t strangers = dst->replicas - job->residents.count;
+  Sharing consumers = share_block(&paths->settled_dst, &job->cell->dst, dst->replicas);
+  DistPath path = {.part.count = job->cell->volume, .end_consumer = dst->replicas};
+  int64_t lacking = dst->replicas - job->residents.count;
   while (next_part(&path.part)) {
-    int64_t relay = strangers > 1 ? pick(paths, wanters, &path.part) : -1;
-    if (relay >= 0 && !strangers_between(job, relay, relay + 1))
+    int64_t relay = lacking > 1 ? pick(paths, consumers, &path.part) : -1;
+    if (relay >= 0 && !lacking_between(job, relay, relay + 1))
       path.replica = job->residents.items[residents_before(job, relay)].has.replica;
     else
       path.replica = pick(paths, holders, &path.part);
     path.gatherer = path.owner = holder(paths, job, 0, path.replica);
-    path.relay = relay >= 0 ? job->wanters[relay] : path.owner;
-    path.receivers = strangers - (path.relay != path.owner);
+    path.relay = relay >= 0 ? job->consumers[relay] : path.owner;
+    path.receivers = lacking - (path.relay != path.owner);
     visit(context, job, &path);
   }
 }
@@ -137,7 +138,7 @@ static void pick_resident_owner(const DistPaths *paths, const DistJob *job, Dist
     path->owner = path->gatherer;
 }
 
-static void pick_other_owner(const DistPaths *paths, const DistJob *job, Sharing wanters,
+static void pick_other_owner(const DistPaths *paths, const DistJob *job, Sharing consumers,
                              DistPath *path) {
   int64_t addends = paths->strategy.gathers ? job->addend_count : 1;
   Sharing holders =
@@ -146,42 +147,42 @@ static void pick_other_owner(const DistPaths *paths, const DistJob *job, Sharing
   path->replica = index / addends;
   path->gatherer = path->owner = paths->strategy.gathers
                                      ? holder(paths, job, index % addends, path->replica)
-                                     : job->wanters[pick(paths, wanters, &path->part)];
+                                     : job->consumers[pick(paths, consumers, &path->part)];
 }
 
 static void visit_reduced(const DistPaths *paths, const DistJob *job, DistPathVisitor *visit,
                           void *context) {
   const DistTiling *dst = paths->cells->dst;
-  Sharing wanters = share_block(&paths->settled_dst, &job->cell->dst, dst->replicas);
-  DistPath path = {.part.count = job->cell->volume, .end_wanter = dst->replicas};
+  Sharing consumers = share_block(&paths->settled_dst, &job->cell->dst, dst->replicas);
+  DistPath path = {.part.count = job->cell->volume, .end_consumer = dst->replicas};
   while (next_part(&path.part)) {
     if (job->residents.count > 0)
       pick_resident_owner(paths, job, &path);
     else
-      pick_other_owner(paths, job, wanters, &path);
+      pick_other_owner(paths, job, consumers, &path);
     path.receivers =
         dst->replicas - dist_tiling_holds(dst, path.owner, job->cell->dst.block, job->target);
     path.relay = path.owner;
     if (paths->strategy.relays && path.receivers > 1)
-      path.relay = job->wanters[pick(paths, wanters, &path.part)];
+      path.relay = job->consumers[pick(paths, consumers, &path.part)];
     path.receivers -= path.relay != path.owner;
     visit(context, job, &path);
   }
 }
 
-void dist_paths_visit(const DistPaths *paths, const DistJob *job, int64_t only_wanter,
+void dist_paths_visit(const DistPaths *paths, const DistJob *job, int64_t only_consumer,
                       DistPathVisitor *visit, void *context) {
-  int64_t wanter_count = paths->cells->dst->replicas;
+  int64_t consumer_count = paths->cells->dst->replicas;
   if (job->addend_count > 1)
     visit_reduced(paths, job, visit, context);
-  else if (job->residents.count == wanter_count)
+  else if (job->residents.count == consumer_count)
     return;
   else if (paths->strategy.relays)
     visit_relayed(paths, job, visit, context);
-  else if (only_wanter >= 0)
-    visit_direct(paths, job, only_wanter, only_wanter + 1, visit, context);
+  else if (only_consumer >= 0)
+    visit_direct(paths, job, only_consumer, only_consumer + 1, visit, context);
   else
-    visit_direct(paths, job, 0, wanter_count, visit, context);
+    visit_direct(paths, job, 0, consumer_count, visit, context);
 }
 
 typedef struct GapSearch {

@@ -1,6 +1,6 @@
 // Decides who carries a job. Each part of its cell takes one path:
 //
-//   addends -> [gatherer] -> owner -> [relay] -> the other wanters
+//   addends -> [gatherer] -> owner -> [relay] -> the other consumers
 //
 // The owner is the first to have the result. Every path moves the same bytes, so the optional hops
 // only spread the load. The ranks are picked with no search and no shared state: a block's cells
@@ -14,25 +14,25 @@
 
 typedef struct DistStrategy {
   bool splits_cells; // or else a cell goes whole to the rank whose share holds its middle
-  bool gathers;      // holders reduce for the wanters
-  bool relays;       // wanters pass results on for the owners
+  bool gathers;      // holders reduce for the consumers
+  bool relays;       // consumers pass results on for the owners
 } DistStrategy;
 
 typedef struct DistPath {
   DistPart part;
   int64_t replica;                // of the source, whose addends are used
   int64_t gatherer, owner, relay; // ranks; one that is not needed equals the owner
-  // The wanters that this path serves, by replica. Of those, `receivers` are reached by its last
+  // The consumers that this path serves, by replica. Of those, `receivers` are reached by its last
   // hop.
-  int64_t first_wanter, end_wanter, receivers;
+  int64_t first_consumer, end_consumer, receivers;
 } DistPath;
 
 typedef struct DistPaths {
   const DistCells *cells;
   DistJobs *jobs;
   DistStrategy strategy;
-  DistGaps held_copies;              // in a source block's cells, once for each wanter
-  DistGaps settled_src, settled_dst; // cells that no wanter lacks
+  DistGaps held_copies;              // in a source block's cells, once for each consumer
+  DistGaps settled_src, settled_dst; // cells that no consumer lacks
 } DistPaths;
 
 typedef void DistPathVisitor(void *context, const DistJob *job, const DistPath *path);
@@ -40,9 +40,9 @@ typedef void DistPathVisitor(void *context, const DistJob *job, const DistPath *
 // Leaves the strategy to the caller. False when out of memory.
 bool dist_paths_init(const DistCells *cells, DistPaths *out_paths);
 
-// A rank that holds no part of the job may give its replica as `only_wanter`, to skip paths that
+// A rank that holds no part of the job may give its replica as `only_consumer`, to skip paths that
 // cannot concern it; otherwise that is -1.
-void dist_paths_visit(const DistPaths *paths, const DistJob *job, int64_t only_wanter,
+void dist_paths_visit(const DistPaths *paths, const DistJob *job, int64_t only_consumer,
                       DistPathVisitor *visit, void *context);
 
 #endif

@@ -160,10 +160,10 @@ bool dist_request_suits(DistRequest *request, const char *rule_name) {
 
 bool dist_cost_delegate(DistCost *cost, DistRequest *request, const char *rule_name) {
   const DistRule *rule = delegate(request, rule_name);
-  DistCost leg;
-  if (!rule || !price(request, rule, &leg))
+  DistCost delegated;
+  if (!rule || !price(request, rule, &delegated))
     return false;
-  dist_cost_add(cost, leg.total_bytes, leg.busiest_bytes);
+  dist_cost_add(cost, delegated.total_bytes, delegated.busiest_bytes);
   return true;
 }
 

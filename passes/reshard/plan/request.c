@@ -25,18 +25,19 @@ DistRequest *dist_request_between(DistRequest *request, const DistLayout *src,
                                   const DistLayout *dst) {
   if (!request || !src || !dst)
     return NULL;
-  // A rule asks for the same legs for every rank, and each should be analysed once.
-  for (size_t i = 0; i < request->legs.count; i++) {
-    DistRequest *leg = request->legs.items[i];
-    if (dist_layout_identical(&leg->src, src) && dist_layout_identical(&leg->dst, dst))
-      return leg;
+  // A rule asks for the same subrequests for every rank, and each should be analysed once.
+  for (size_t i = 0; i < request->subrequests.count; i++) {
+    DistRequest *subrequest = request->subrequests.items[i];
+    if (dist_layout_identical(&subrequest->src, src) &&
+        dist_layout_identical(&subrequest->dst, dst))
+      return subrequest;
   }
-  DistRequest *leg =
+  DistRequest *subrequest =
       dist_request_create(request->pool, &request->shape, src, dst, &request->options);
-  if (!leg || !DIST_PUSH(request->pool, &request->legs, leg))
+  if (!subrequest || !DIST_PUSH(request->pool, &request->subrequests, subrequest))
     return NULL;
-  leg->root = request->root;
-  return leg;
+  subrequest->root = request->root;
+  return subrequest;
 }
 
 bool dist_request_fail(DistRequest *request, const char *format, ...) {

@@ -16,8 +16,8 @@ struct DistRequest {
   DistLayout src, dst;
   DistPlanOptions options; // with the defaults filled in
 
-  DistRequest *root; // itself, or the request that this is a leg of
-  DIST_VECTOR(DistRequest *) legs;
+  DistRequest *root; // itself, or the request that this is a part of
+  DIST_VECTOR(DistRequest *) subrequests;
   const char *error; // the root's counts
   int depth;         // of rules calling rules; the root's counts
 

@@ -23,9 +23,9 @@ typedef struct Outcome {
 
 static Load *load_of(const Ledger *ledger, int64_t rank) {
   const DistCells *cells = ledger->paths->cells;
-  int64_t position = dist_tiling_seat(cells->src, rank).position;
+  int64_t position = dist_tiling_holding(cells->src, rank).position;
   if (position < 0)
-    position = cells->src->rank_count + dist_tiling_seat(cells->dst, rank).position;
+    position = cells->src->rank_count + dist_tiling_holding(cells->dst, rank).position;
   return &ledger->ranks[position];
 }
 
@@ -49,7 +49,7 @@ static void charge_reduction(Ledger *ledger, const DistJob *job, const DistPath 
     load_of(ledger, path->gatherer)->received += (arrivals - 1) * volume;
     arrivals = 1;
   }
-  // charge_job has every wanter receive the result, but the owner makes it.
+  // charge_job has every consumer receive the result, but the owner makes it.
   arrivals -= dist_tiling_holds(cells->dst, path->owner, job->cell->dst.block, job->target);
   owner->received += arrivals * volume;
 }
@@ -83,15 +83,16 @@ static bool charge_cell(void *context, const DistCell *cell) {
 static Outcome settle(Ledger *ledger) {
   const DistTiling *src = ledger->paths->cells->src, *dst = ledger->paths->cells->dst;
   for (int64_t position = 0; position < src->rank_count; position++) {
-    DistSeat seat = src->seats[position];
-    if (seat.block >= 0)
-      ledger->ranks[position].sent += ledger->all_sent[seat.block * src->replicas + seat.replica];
+    DistHolding holding = src->holdings[position];
+    if (holding.block >= 0)
+      ledger->ranks[position].sent +=
+          ledger->all_sent[holding.block * src->replicas + holding.replica];
   }
   for (int64_t position = 0; position < dst->rank_count; position++) {
-    DistSeat seat = dst->seats[position];
-    if (seat.block >= 0)
+    DistHolding holding = dst->holdings[position];
+    if (holding.block >= 0)
       load_of(ledger, dist_mesh_rank(dst->mesh, position))->received +=
-          ledger->all_received[seat.block * dst->addends + seat.addend];
+          ledger->all_received[holding.block * dst->addends + holding.addend];
   }
   Outcome outcome = {0};
   for (size_t i = 0; i < ledger->rank_count; i++) {

@@ -96,19 +96,19 @@ static bool build(DistRequest *request, const DistLayout *layout, DistAxes leadi
     tiling->block_count *= tiling->counts[dim];
   }
   tiling->holders = DIST_NEW(request->pool, int64_t, (size_t)tiling->rank_count);
-  tiling->seats = DIST_NEW(request->pool, DistSeat, (size_t)tiling->rank_count);
-  if (!tiling->holders || !tiling->seats)
+  tiling->holdings = DIST_NEW(request->pool, DistHolding, (size_t)tiling->rank_count);
+  if (!tiling->holders || !tiling->holdings)
     return false;
   for (int64_t position = 0; position < tiling->rank_count; position++) {
     int64_t at[DIST_MAX_AXES] = {0};
     dist_mesh_coordinates(mesh, position, at);
-    DistSeat seat = {
+    DistHolding holding = {
         position, block_at(tiling, cuts, at), index_along(mesh, partial, at, 0),
         index_along(mesh, replicated & ~leading, at, index_along(mesh, leading, at, 0))};
-    tiling->seats[position] = seat;
-    if (seat.block >= 0)
-      tiling->holders[(seat.block * tiling->addends + seat.addend) * tiling->replicas +
-                      seat.replica] = dist_mesh_rank(mesh, position);
+    tiling->holdings[position] = holding;
+    if (holding.block >= 0)
+      tiling->holders[(holding.block * tiling->addends + holding.addend) * tiling->replicas +
+                      holding.replica] = dist_mesh_rank(mesh, position);
   }
   return index_ranks(request->pool, tiling);
 }
@@ -129,13 +129,13 @@ const DistTilings *dist_request_tilings(DistRequest *request) {
   return request->tilings;
 }
 
-DistSeat dist_tiling_seat(const DistTiling *tiling, int64_t rank) {
+DistHolding dist_tiling_holding(const DistTiling *tiling, int64_t rank) {
   if (rank >= 0 && rank < tiling->rank_count && dist_mesh_rank(tiling->mesh, rank) == rank)
-    return tiling->seats[rank];
+    return tiling->holdings[rank];
   const DistRankPosition key = {.rank = rank}, *found = NULL;
   if (tiling->positions)
     found = bsearch(&key, tiling->positions, (size_t)tiling->rank_count, sizeof key, compare_ranks);
-  return found ? tiling->seats[found->position] : (DistSeat){.position = -1, .block = -1};
+  return found ? tiling->holdings[found->position] : (DistHolding){.position = -1, .block = -1};
 }
 
 DistBox dist_tiling_box(const DistTiling *tiling, int64_t block) {
@@ -160,12 +160,12 @@ const int64_t *dist_tiling_holders(const DistTiling *tiling, int64_t block, int6
 }
 
 bool dist_tiling_holds(const DistTiling *tiling, int64_t rank, int64_t block, int64_t addend) {
-  DistSeat seat = dist_tiling_seat(tiling, rank);
-  return seat.block == block && seat.addend == addend;
+  DistHolding holding = dist_tiling_holding(tiling, rank);
+  return holding.block == block && holding.addend == addend;
 }
 
-int64_t dist_tiling_count_strangers(const DistTiling *tiling, const DistTiling *other,
-                                    int64_t block, int64_t addend, int64_t replicas) {
+int64_t dist_tiling_count_lacking(const DistTiling *tiling, const DistTiling *other, int64_t block,
+                                  int64_t addend, int64_t replicas) {
   const int64_t *ranks = dist_tiling_holders(tiling, block, addend);
   int64_t count = 0;
   for (int64_t i = 0; i < replicas; i++)

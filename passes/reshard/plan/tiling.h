@@ -6,12 +6,12 @@
 
 #include "passes/reshard/plan/request.h"
 
-// A rank's place in a tiling.
-typedef struct DistSeat {
+// What a rank holds of a tiling.
+typedef struct DistHolding {
   int64_t position; // -1 off the mesh
   int64_t block;    // -1 off the mesh, or if its piece is empty
   int64_t addend, replica;
-} DistSeat;
+} DistHolding;
 
 typedef struct DistTiling {
   const DistShape *shape;
@@ -20,7 +20,7 @@ typedef struct DistTiling {
   const int64_t *bounds[DIST_MAX_DIMS]; // counts[dim] + 1 offsets; a `?` runs from 0 to 1
   int64_t block_count, addends, replicas, rank_count;
   int64_t *holders;                   // by block, addend and replica
-  DistSeat *seats;                    // by position
+  DistHolding *holdings;              // by position
   struct DistRankPosition *positions; // sorted by rank, if the mesh lists its ranks
 } DistTiling;
 
@@ -31,7 +31,7 @@ typedef struct DistTilings {
 // NULL when out of memory.
 const DistTilings *dist_request_tilings(DistRequest *request);
 
-DistSeat dist_tiling_seat(const DistTiling *tiling, int64_t rank);
+DistHolding dist_tiling_holding(const DistTiling *tiling, int64_t rank);
 DistBox dist_tiling_box(const DistTiling *tiling, int64_t block);
 int64_t dist_tiling_volume(const DistTiling *tiling, int64_t block);
 
@@ -40,8 +40,8 @@ const int64_t *dist_tiling_holders(const DistTiling *tiling, int64_t block, int6
 bool dist_tiling_holds(const DistTiling *tiling, int64_t rank, int64_t block, int64_t addend);
 
 // Among the first `replicas` ranks with an addend of a block, those without it in `other`.
-int64_t dist_tiling_count_strangers(const DistTiling *tiling, const DistTiling *other,
-                                    int64_t block, int64_t addend, int64_t replicas);
+int64_t dist_tiling_count_lacking(const DistTiling *tiling, const DistTiling *other, int64_t block,
+                                  int64_t addend, int64_t replicas);
 
 bool dist_tilings_have_same_blocks(const DistTilings *tilings);
 

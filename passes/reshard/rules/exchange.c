@@ -11,7 +11,7 @@
 typedef struct Walk {
   DistPlan *plan;
   const DistPaths *paths;
-  DistSeat has, wants;
+  DistHolding has, wants;
   bool holds_job, wants_job;
 } Walk;
 
@@ -37,9 +37,9 @@ static bool is_receiver(const Walk *walk, const DistJob *job, const DistPath *pa
 static DistRanks receivers(const Walk *walk, const DistJob *job, const DistPath *path) {
   int64_t *ranks = DIST_NEW(walk->plan->pool, int64_t, (size_t)path->receivers);
   size_t count = 0;
-  for (int64_t i = path->first_wanter; ranks && i < path->end_wanter; i++)
-    if (is_receiver(walk, job, path, job->wanters[i]))
-      ranks[count++] = job->wanters[i];
+  for (int64_t i = path->first_consumer; ranks && i < path->end_consumer; i++)
+    if (is_receiver(walk, job, path, job->consumers[i]))
+      ranks[count++] = job->consumers[i];
   return (DistRanks){ranks, count};
 }
 
@@ -75,7 +75,7 @@ static void add_owner_route(const Walk *walk, const DistJob *job, const DistPath
   dist_plan_add_route(plan, &move);
 }
 
-static void add_wanter_route(const Walk *walk, const DistJob *job, const DistPath *path) {
+static void add_consumer_route(const Walk *walk, const DistJob *job, const DistPath *path) {
   DistPlan *plan = walk->plan;
   bool relays = plan->rank == path->relay;
   DistMove move = {.box = &job->cell->box, .part = path->part, .writes = true};
@@ -96,10 +96,10 @@ static void walk_path(void *context, const DistJob *job, const DistPath *path) {
   }
   if (reads)
     add_addend_route(walk, job, path);
-  bool is_served = walk->wants_job && walk->wants.replica >= path->first_wanter &&
-                   walk->wants.replica < path->end_wanter;
+  bool is_served = walk->wants_job && walk->wants.replica >= path->first_consumer &&
+                   walk->wants.replica < path->end_consumer;
   if (rank == path->relay || (is_served && is_receiver(walk, job, path, rank)))
-    add_wanter_route(walk, job, path);
+    add_consumer_route(walk, job, path);
 }
 
 static bool walk_job(void *context, const DistJob *job) {
@@ -141,8 +141,8 @@ static bool add_steps(DistRequest *request, int64_t cur_rank, DistPlan *plan) {
   const DistCells *cells = routing->paths.cells;
   Walk walk = {.plan = plan,
                .paths = &routing->paths,
-               .has = dist_tiling_seat(cells->src, cur_rank),
-               .wants = dist_tiling_seat(cells->dst, cur_rank)};
+               .has = dist_tiling_holding(cells->src, cur_rank),
+               .wants = dist_tiling_holding(cells->dst, cur_rank)};
   return dist_cells_visit_blocks(cells, walk.has.block, walk.wants.block, walk_cell, &walk);
 }
 

@@ -1,10 +1,10 @@
 // Several axes of one mesh changing in different ways: the one-axis rules in turn.
 //
-// Each leg moves some axes straight to their final placements, so there are at most as many legs
-// as axes. Legs that shrink the pieces go first and those that grow them last, so that the least
-// data moves. The rule is unsuitable if that does not reach the destination, or if the layouts on
-// the way would take more than half of the scratch budget. It also leaves a change with no
-// communication to `exchange`, which makes it in one copy.
+// Each subrequest moves some axes straight to their final placements, so there are at most as many
+// subrequests as axes. Subrequests that shrink the pieces go first and those that grow them last,
+// so that the least data moves. The rule is unsuitable if that does not reach the destination, or
+// if the layouts on the way would take more than half of the scratch budget. It also leaves a
+// change with no communication to `exchange`, which makes it in one copy.
 #include "dialect/layout/check.h"
 #include "passes/reshard/plan/axis_change.h"
 #include "passes/reshard/plan/plan.h"
@@ -27,16 +27,16 @@ static const Transition TRANSITIONS[] = {
 
 typedef struct DistComposition {
   bool is_suitable;
-  int leg_count;
-  DistRequest *legs[DIST_MAX_AXES];
+  int subrequest_count;
+  DistRequest *subrequests[DIST_MAX_AXES];
   const DistRule *rules[DIST_MAX_AXES];
   DistCost cost;
-  DistLayout at;    // where the legs so far lead
+  DistLayout at;    // where the subrequests so far lead
   DistAxes pending; // the axes still to change
 } DistComposition;
 
-static bool try_leg(DistRequest *request, DistComposition *composition, DistAxes axes,
-                    const DistRule *rule) {
+static bool try_subrequest(DistRequest *request, DistComposition *composition, DistAxes axes,
+                           const DistRule *rule) {
   const DistAxisChange *change = request->axis_change;
   DistLayout next = composition->at;
   int order[DIST_MAX_AXES], count = dist_change_member_axes(change, &change->dst, order);
@@ -45,29 +45,29 @@ static bool try_leg(DistRequest *request, DistComposition *composition, DistAxes
       next = dist_layout_with(&next, order[i], change->dst.placements[order[i]]);
   if (dist_layout_check(request->pool, &next, next.mesh.axis_count))
     return false;
-  DistRequest *leg =
-      dist_request_between(request, composition->leg_count ? &composition->at : &request->src,
-                           axes == composition->pending ? &request->dst : &next);
-  if (!leg || !rule->is_suitable(leg) || !rule->cost(leg, &composition->cost))
+  DistRequest *subrequest = dist_request_between(
+      request, composition->subrequest_count ? &composition->at : &request->src,
+      axes == composition->pending ? &request->dst : &next);
+  if (!subrequest || !rule->is_suitable(subrequest) || !rule->cost(subrequest, &composition->cost))
     return false;
-  composition->legs[composition->leg_count] = leg;
-  composition->rules[composition->leg_count++] = rule;
+  composition->subrequests[composition->subrequest_count] = subrequest;
+  composition->rules[composition->subrequest_count++] = rule;
   composition->at = next;
   composition->pending &= ~axes;
   return true;
 }
 
 // Axes that change alike go together if they can, and otherwise one by one.
-static bool add_leg(DistRequest *request, DistComposition *composition) {
+static bool add_subrequest(DistRequest *request, DistComposition *composition) {
   const DistAxisChange *change = request->axis_change;
   for (size_t i = 0; i < sizeof TRANSITIONS / sizeof *TRANSITIONS; i++) {
     Transition transition = TRANSITIONS[i];
     DistAxes axes = composition->pending & dist_layout_axes(&change->src, transition.from) &
                     dist_layout_axes(&change->dst, transition.to);
-    if (__builtin_popcount(axes) > 1 && try_leg(request, composition, axes, transition.rule))
+    if (__builtin_popcount(axes) > 1 && try_subrequest(request, composition, axes, transition.rule))
       return true;
     for (int axis = 0; axis < DIST_MAX_AXES; axis++)
-      if (axes >> axis & 1 && try_leg(request, composition, 1u << axis, transition.rule))
+      if (axes >> axis & 1 && try_subrequest(request, composition, 1u << axis, transition.rule))
         return true;
   }
   return false;
@@ -77,8 +77,8 @@ static bool fits_scratch(const DistRequest *request, const DistComposition *comp
   int64_t budget =
       dist_scratch_budget(request->options.max_scratch, dist_request_shard_bytes(request), 0);
   int64_t operand = 0;
-  for (int i = 0; i + 1 < composition->leg_count; i++) {
-    int64_t result = dist_layout_shard_bytes(&composition->legs[i]->dst, &request->shape);
+  for (int i = 0; i + 1 < composition->subrequest_count; i++) {
+    int64_t result = dist_layout_shard_bytes(&composition->subrequests[i]->dst, &request->shape);
     if (operand + result > budget / 2)
       return false;
     operand = result;
@@ -97,7 +97,7 @@ static bool is_suitable(DistRequest *request) {
   if (!composition)
     return false;
   *composition = (DistComposition){.at = change->src, .pending = change->axes};
-  while (composition->pending && add_leg(request, composition))
+  while (composition->pending && add_subrequest(request, composition))
     continue;
   composition->is_suitable = !composition->pending && composition->cost.total_bytes > 0 &&
                              fits_scratch(request, composition);
@@ -106,16 +106,16 @@ static bool is_suitable(DistRequest *request) {
 }
 
 static bool add_cost(DistRequest *request, DistCost *cost) {
-  DistCost legs = request->composition->cost;
-  dist_cost_add(cost, legs.total_bytes, legs.busiest_bytes);
+  DistCost sum = request->composition->cost;
+  dist_cost_add(cost, sum.total_bytes, sum.busiest_bytes);
   return true;
 }
 
 static bool add_steps(DistRequest *request, int64_t cur_rank, DistPlan *plan) {
   (void)cur_rank;
   const DistComposition *composition = request->composition;
-  for (int i = 0; i < composition->leg_count; i++)
-    if (!dist_plan_run_rule(plan, composition->legs[i], composition->rules[i]))
+  for (int i = 0; i < composition->subrequest_count; i++)
+    if (!dist_plan_run_rule(plan, composition->subrequests[i], composition->rules[i]))
       return false;
   return true;
 }

@@ -11,12 +11,12 @@ static bool add_cost(DistRequest *request, DistCost *cost) {
   const DistTilings *tilings = request->tilings;
   DistWide total = 0, busiest = 0;
   for (int64_t position = 0; position < tilings->dst.rank_count; position++) {
-    DistSeat seat = tilings->dst.seats[position];
+    DistHolding holding = tilings->dst.holdings[position];
     int64_t rank = dist_mesh_rank(tilings->dst.mesh, position);
-    if (seat.block < 0 || dist_tiling_holds(&tilings->src, rank, seat.block, seat.addend))
+    if (holding.block < 0 || dist_tiling_holds(&tilings->src, rank, holding.block, holding.addend))
       continue;
     int64_t bytes =
-        dist_tiling_volume(&tilings->dst, seat.block) * dist_request_element_bytes(request);
+        dist_tiling_volume(&tilings->dst, holding.block) * dist_request_element_bytes(request);
     total += bytes;
     busiest = dist_wide_max(busiest, bytes);
   }
@@ -36,19 +36,20 @@ static bool is_suitable(DistRequest *request) {
          (add_cost(request, &cost) && cost.total_bytes > 0);
 }
 
-// The rank on the `other` side that is paired with `seat`, or -1.
-static int64_t partner(const DistTiling *own, DistSeat seat, const DistTiling *other) {
-  int64_t waiting = dist_tiling_count_strangers(own, other, seat.block, seat.addend, seat.replica);
-  const int64_t *candidates = dist_tiling_holders(other, seat.block, seat.addend);
+// The rank on the `other` side that is paired with `holding`, or -1.
+static int64_t partner(const DistTiling *own, DistHolding holding, const DistTiling *other) {
+  int64_t waiting =
+      dist_tiling_count_lacking(own, other, holding.block, holding.addend, holding.replica);
+  const int64_t *candidates = dist_tiling_holders(other, holding.block, holding.addend);
   for (int64_t i = 0; i < other->replicas; i++)
-    if (!dist_tiling_holds(own, candidates[i], seat.block, seat.addend) && waiting-- == 0)
+    if (!dist_tiling_holds(own, candidates[i], holding.block, holding.addend) && waiting-- == 0)
       return candidates[i];
   return -1;
 }
 
 static bool add_steps(DistRequest *request, int64_t cur_rank, DistPlan *plan) {
   const DistTiling *src = &request->tilings->src, *dst = &request->tilings->dst;
-  DistSeat has = dist_tiling_seat(src, cur_rank), wants = dist_tiling_seat(dst, cur_rank);
+  DistHolding has = dist_tiling_holding(src, cur_rank), wants = dist_tiling_holding(dst, cur_rank);
   if (!dist_plan_begin_moves(plan, request))
     return false;
   if (wants.block >= 0 && wants.block == has.block && wants.addend == has.addend)

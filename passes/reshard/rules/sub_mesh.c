@@ -10,8 +10,9 @@
 // Whether no rank goes from one block to another, or to or from an empty piece.
 static bool ranks_keep_their_blocks(const DistTilings *tilings, bool and_addends) {
   for (int64_t position = 0; position < tilings->dst.rank_count; position++) {
-    DistSeat wants = tilings->dst.seats[position];
-    DistSeat has = dist_tiling_seat(&tilings->src, dist_mesh_rank(tilings->dst.mesh, position));
+    DistHolding wants = tilings->dst.holdings[position];
+    DistHolding has =
+        dist_tiling_holding(&tilings->src, dist_mesh_rank(tilings->dst.mesh, position));
     if (has.position >= 0 &&
         (has.block != wants.block || (and_addends && has.addend != wants.addend)))
       return false;
@@ -33,7 +34,7 @@ static bool can_reduce(const DistRequest *request, const DistTilings *tilings) {
   if (tilings->dst.replicas > 1 || !reduce_kind(request, &kind))
     return false;
   for (int64_t block = 0; block < tilings->dst.block_count; block++)
-    if (dist_tiling_seat(&tilings->src, *dist_tiling_holders(&tilings->dst, block, 0)).block < 0)
+    if (dist_tiling_holding(&tilings->src, *dist_tiling_holders(&tilings->dst, block, 0)).block < 0)
       return false;
   return true;
 }
@@ -49,8 +50,8 @@ static bool is_suitable(DistRequest *request) {
 }
 
 static int64_t count_joiners(const DistTilings *tilings, int64_t block, int64_t addend) {
-  return dist_tiling_count_strangers(&tilings->dst, &tilings->src, block, addend,
-                                     tilings->dst.replicas);
+  return dist_tiling_count_lacking(&tilings->dst, &tilings->src, block, addend,
+                                   tilings->dst.replicas);
 }
 
 static bool add_cost(DistRequest *request, DistCost *cost) {
@@ -69,10 +70,10 @@ static bool add_cost(DistRequest *request, DistCost *cost) {
 }
 
 // The addends in the root's replica take part.
-static bool add_reduce(DistRequest *request, DistSeat has, DistPlan *plan) {
+static bool add_reduce(DistRequest *request, DistHolding has, DistPlan *plan) {
   const DistTiling *src = &request->tilings->src;
   int64_t root = *dist_tiling_holders(&request->tilings->dst, has.block, 0);
-  if (dist_tiling_seat(src, root).replica != has.replica)
+  if (dist_tiling_holding(src, root).replica != has.replica)
     return dist_plan_begin_moves(plan, request);
   int64_t *members = DIST_NEW(plan->pool, int64_t, (size_t)src->addends);
   if (!members)
@@ -85,23 +86,25 @@ static bool add_reduce(DistRequest *request, DistSeat has, DistPlan *plan) {
 }
 
 // Joiner i of n is served by replica i * replicas / n.
-static bool add_broadcast(DistRequest *request, DistSeat has, DistSeat wants, DistPlan *plan) {
+static bool add_broadcast(DistRequest *request, DistHolding has, DistHolding wants,
+                          DistPlan *plan) {
   const DistTiling *src = &request->tilings->src, *dst = &request->tilings->dst;
-  DistSeat seat = has.block >= 0 ? has : wants;
-  int64_t joiners = count_joiners(request->tilings, seat.block, seat.addend), replica = has.replica;
+  DistHolding holding = has.block >= 0 ? has : wants;
+  int64_t joiners = count_joiners(request->tilings, holding.block, holding.addend),
+          replica = has.replica;
   if (has.block < 0 && joiners > 0)
-    replica = dist_tiling_count_strangers(dst, src, seat.block, seat.addend, seat.replica) *
+    replica = dist_tiling_count_lacking(dst, src, holding.block, holding.addend, holding.replica) *
               src->replicas / joiners;
   int64_t *members = DIST_NEW(plan->pool, int64_t, (size_t)(joiners / src->replicas) + 2);
   if (!members)
     return false;
   size_t count = 0;
-  members[count++] = dist_tiling_holders(src, seat.block, seat.addend)[replica];
-  const int64_t *wanters = dist_tiling_holders(dst, seat.block, seat.addend);
+  members[count++] = dist_tiling_holders(src, holding.block, holding.addend)[replica];
+  const int64_t *consumers = dist_tiling_holders(dst, holding.block, holding.addend);
   for (int64_t i = 0, joiner = 0; joiner < joiners; i++)
-    if (!dist_tiling_holds(src, wanters[i], seat.block, seat.addend) &&
+    if (!dist_tiling_holds(src, consumers[i], holding.block, holding.addend) &&
         joiner++ * src->replicas / joiners == replica)
-      members[count++] = wanters[i];
+      members[count++] = consumers[i];
 
   DistStep step = {.kind = wants.block >= 0 ? DIST_STEP_KEEP : DIST_STEP_IDLE};
   if (count > 1)
@@ -111,8 +114,8 @@ static bool add_broadcast(DistRequest *request, DistSeat has, DistSeat wants, Di
 
 static bool add_steps(DistRequest *request, int64_t cur_rank, DistPlan *plan) {
   const DistTilings *tilings = request->tilings;
-  DistSeat has = dist_tiling_seat(&tilings->src, cur_rank);
-  DistSeat wants = dist_tiling_seat(&tilings->dst, cur_rank);
+  DistHolding has = dist_tiling_holding(&tilings->src, cur_rank);
+  DistHolding wants = dist_tiling_holding(&tilings->dst, cur_rank);
   if (has.block < 0 && wants.block < 0)
     return dist_plan_begin_moves(plan, request);
   return is_reduction(tilings) ? add_reduce(request, has, plan)

@@ -41,7 +41,7 @@ DistrtStatus distrt_graph_end_task(DistrtGraph *graph, int temporary_count, uint
 
 DistrtStatus distrt_graph_mismatch(const DistrtGraph *graph, int step, const char *problem,
                                    int peer) {
-  const DistrtStep *at = &graph->steps[step];
+  const DistrtLocalStep *at = &graph->steps[step];
   return distrt_error(DISTRT_INVALID_PROGRAM,
                       "the program is invalid: rank %d's %s (%s) %s rank %d", at->rank,
                       at->instruction->name, at->instruction->location, problem, peer);
@@ -56,8 +56,8 @@ static DistrtStatus create_steps(DistrtGraph *graph) {
   for (int rank = 0; rank < graph->world; rank++)
     for (int s = graph->first_step[rank]; s < graph->first_step[rank + 1]; s++) {
       int transfer = (s - graph->first_step[rank]) / DISTRT_STEPS_PER_TRANSFER;
-      graph->steps[s] =
-          (DistrtStep){.rank = rank, .instruction = graph->ranks[rank].code.transfers[transfer]};
+      graph->steps[s] = (DistrtLocalStep){
+          .rank = rank, .instruction = graph->ranks[rank].code.transfers[transfer]};
     }
   return NULL;
 }
@@ -121,8 +121,9 @@ static DistrtStatus create_jobs(DistrtGraph *graph, StepSet *set) {
     while (end < count && tasks[end].key == tasks[first].key)
       end++;
     find_steps(graph, &tasks[first], end - first, set);
-    DistrtJob *job = &graph->jobs[graph->job_count++];
-    *job = (DistrtJob){.task_count = end - first, .step_count = set->count, .tasks = &tasks[first]};
+    DistrtLocalJob *job = &graph->jobs[graph->job_count++];
+    *job = (DistrtLocalJob){
+        .task_count = end - first, .step_count = set->count, .tasks = &tasks[first]};
     DISTRT_TAKE(&graph->memory, job->steps, (size_t)set->count);
     for (int i = 0; i < set->count; i++)
       (job->steps[i] = &graph->steps[set->steps[i]])->job_count++;
@@ -137,7 +138,7 @@ static DistrtStatus link_steps_to_jobs(DistrtGraph *graph) {
   }
   for (int j = 0; j < graph->job_count; j++)
     for (int i = 0; i < graph->jobs[j].step_count; i++) {
-      DistrtStep *step = graph->jobs[j].steps[i];
+      DistrtLocalStep *step = graph->jobs[j].steps[i];
       step->jobs[step->job_count++] = &graph->jobs[j];
     }
   return NULL;

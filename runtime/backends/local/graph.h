@@ -15,13 +15,13 @@ enum { DISTRT_FILL_STEP, DISTRT_MOVE_STEP, DISTRT_STEPS_PER_TRANSFER };
 // The inner values of a reduction tree that a task may hold at once.
 enum { DISTRT_MAX_TEMPORARIES = 1024 };
 
-typedef struct DistrtStep {
+typedef struct DistrtLocalStep {
   int rank;
   const DistrtInstruction *instruction;
   int job_count;
-  struct DistrtJob **jobs;
+  struct DistrtLocalJob **jobs;
   int pending_jobs; // the scheduler's
-} DistrtStep;
+} DistrtLocalStep;
 
 // A route's part of a view, a member's tile of one, or a temporary.
 typedef struct DistrtOperand {
@@ -51,17 +51,17 @@ typedef struct DistrtTask {
 } DistrtTask;
 
 // Its item i is the i-th slice of every task, so tasks that touch the same lines share the cache.
-typedef struct DistrtJob {
+typedef struct DistrtLocalJob {
   int task_count, step_count;
   DistrtTask *tasks;
-  DistrtStep **steps;
+  DistrtLocalStep **steps;
   int64_t item_count;
   bool streaming;
   // The scheduler's.
   int arrived_steps;
   int64_t next_item, end_item, done_items;
-  struct DistrtJob *next;
-} DistrtJob;
+  struct DistrtLocalJob *next;
+} DistrtLocalJob;
 
 #define DISTRT_LIST(Item)                                                                          \
   struct {                                                                                         \
@@ -73,14 +73,14 @@ typedef struct DistrtGraph {
   DistrtRank *ranks;
   int world;
   int *first_step; // of each rank, and one past the last
-  DistrtStep *steps;
+  DistrtLocalStep *steps;
   DISTRT_LIST(DistrtOperand) operands;
   DISTRT_LIST(DistrtNode) nodes;
   DISTRT_LIST(DistrtTask) tasks;
   DistrtSpan *spans; // one for each operand
   int *rank_operands, *first_rank_operand;
   int widest_tree_node; // the most operands of a node in a task with temporaries
-  DistrtJob *jobs;
+  DistrtLocalJob *jobs;
   int job_count;
   DistrtBlocks memory;
 } DistrtGraph;
@@ -97,7 +97,7 @@ DISTRT_MUST_USE DistrtStatus distrt_graph_resize(DistrtGraph *graph);
 // Takes up the addresses of one rank's buffers.
 void distrt_graph_bind(DistrtGraph *graph, int rank);
 // `spare` has room for `widest_tree_node` spans.
-void distrt_graph_run_item(const DistrtGraph *graph, const DistrtJob *job, int64_t item,
+void distrt_graph_run_item(const DistrtGraph *graph, const DistrtLocalJob *job, int64_t item,
                            DistrtSpan *spare);
 
 // The rest is for building a graph.

@@ -12,7 +12,7 @@ enum {
 };
 
 // One rank. Its steps are counted across all runs, so that nothing needs resetting between them.
-typedef struct Lane {
+typedef struct RankQueue {
   int64_t base, requested; // known only to the rank's own thread
   DistrtSpan *spare;
   int64_t launched, awaited;
@@ -21,18 +21,18 @@ typedef struct Lane {
   int idle_at;          // its place in `idle`, or -1
   atomic_bool summoned; // woken to work, and not yet back under the lock
   DistrtBell bell;
-  char padding[64]; // keeps the next lane off the cache line that this one's thread spins on
-} Lane;
+  char padding[64]; // keeps the next queue off the cache line that this one's thread spins on
+} RankQueue;
 
 struct DistrtScheduler {
   DistrtGraph *graph;
   const DistrtWatch *watch;
   int core_count;
   int64_t spin_ns;
-  Lane *lanes;
+  RankQueue *queues;
   atomic_bool aborted;
   pthread_mutex_t lock;
-  DistrtJob *first_ready, *last_ready;
+  DistrtLocalJob *first_ready, *last_ready;
   int64_t ready_items;
   int *idle, idle_count; // ranks that wait and have nothing to do
   int working, summoned;
@@ -58,19 +58,19 @@ static void lock(DistrtScheduler *scheduler, Locked *out_locked) {
   pthread_mutex_lock(&scheduler->lock);
 }
 
-static void leave_idle(DistrtScheduler *scheduler, Lane *lane) {
+static void leave_idle(DistrtScheduler *scheduler, RankQueue *queue) {
   int moved = scheduler->idle[--scheduler->idle_count];
-  scheduler->idle[lane->idle_at] = moved;
-  scheduler->lanes[moved].idle_at = lane->idle_at;
-  lane->idle_at = -1;
+  scheduler->idle[queue->idle_at] = moved;
+  scheduler->queues[moved].idle_at = queue->idle_at;
+  queue->idle_at = -1;
 }
 
-static void wake(Locked *locked, Lane *lane) {
-  leave_idle(locked->scheduler, lane);
+static void wake(Locked *locked, RankQueue *queue) {
+  leave_idle(locked->scheduler, queue);
   if (locked->ring_count < DEFERRED_RINGS)
-    locked->rings[locked->ring_count++] = &lane->bell;
+    locked->rings[locked->ring_count++] = &queue->bell;
   else
-    distrt_bell_ring(&lane->bell);
+    distrt_bell_ring(&queue->bell);
 }
 
 // Whoever releases the lock sees to it that ready work has threads, up to one a core.
@@ -78,23 +78,23 @@ static void unlock(Locked *locked) {
   DistrtScheduler *scheduler = locked->scheduler;
   while (scheduler->idle_count > 0 && scheduler->summoned < scheduler->ready_items &&
          scheduler->working + scheduler->summoned < scheduler->core_count) {
-    Lane *lane = &scheduler->lanes[scheduler->idle[scheduler->idle_count - 1]];
-    atomic_store(&lane->summoned, true);
+    RankQueue *queue = &scheduler->queues[scheduler->idle[scheduler->idle_count - 1]];
+    atomic_store(&queue->summoned, true);
     scheduler->summoned++;
-    wake(locked, lane);
+    wake(locked, queue);
   }
   pthread_mutex_unlock(&scheduler->lock);
   for (int i = 0; i < locked->ring_count; i++)
     distrt_bell_ring(locked->rings[i]);
 }
 
-static DistrtStep *current_step(const DistrtScheduler *scheduler, int rank) {
+static DistrtLocalStep *current_step(const DistrtScheduler *scheduler, int rank) {
   const DistrtGraph *graph = scheduler->graph;
   int first = graph->first_step[rank], count = graph->first_step[rank + 1] - first;
-  return &graph->steps[first + scheduler->lanes[rank].completed % count];
+  return &graph->steps[first + scheduler->queues[rank].completed % count];
 }
 
-static void arrive(DistrtScheduler *scheduler, DistrtJob *job) {
+static void arrive(DistrtScheduler *scheduler, DistrtLocalJob *job) {
   if (++job->arrived_steps < job->step_count)
     return;
   job->arrived_steps = 0;
@@ -108,43 +108,43 @@ static void arrive(DistrtScheduler *scheduler, DistrtJob *job) {
 
 // Brings a rank to its next step that has work, if it has launched one.
 static void advance(Locked *locked, int rank) {
-  Lane *lane = &locked->scheduler->lanes[rank];
-  while (!lane->active && lane->completed < lane->launched) {
-    DistrtStep *step = current_step(locked->scheduler, rank);
+  RankQueue *queue = &locked->scheduler->queues[rank];
+  while (!queue->active && queue->completed < queue->launched) {
+    DistrtLocalStep *step = current_step(locked->scheduler, rank);
     step->pending_jobs = step->job_count;
-    lane->active = step->job_count > 0;
-    if (!lane->active)
-      lane->completed++;
+    queue->active = step->job_count > 0;
+    if (!queue->active)
+      queue->completed++;
     for (int j = 0; j < step->job_count; j++)
       arrive(locked->scheduler, step->jobs[j]);
   }
-  if (lane->idle_at >= 0 && lane->completed >= lane->awaited)
-    wake(locked, lane);
+  if (queue->idle_at >= 0 && queue->completed >= queue->awaited)
+    wake(locked, queue);
 }
 
-static void finish_job(Locked *locked, const DistrtJob *job) {
+static void finish_job(Locked *locked, const DistrtLocalJob *job) {
   for (int i = 0; i < job->step_count; i++) {
-    DistrtStep *step = job->steps[i];
+    DistrtLocalStep *step = job->steps[i];
     if (--step->pending_jobs > 0)
       continue;
-    Lane *lane = &locked->scheduler->lanes[step->rank];
-    lane->active = false;
-    lane->completed++;
+    RankQueue *queue = &locked->scheduler->queues[step->rank];
+    queue->active = false;
+    queue->completed++;
     advance(locked, step->rank);
   }
 }
 
-static void run_ready_item(Locked *locked, const Lane *lane) {
+static void run_ready_item(Locked *locked, const RankQueue *queue) {
   DistrtScheduler *scheduler = locked->scheduler;
-  DistrtJob *job = scheduler->first_ready;
+  DistrtLocalJob *job = scheduler->first_ready;
   // Two threads work from the two ends, so each meets the same memory in every run.
-  int64_t item = (lane - scheduler->lanes) % 2 ? --job->end_item : job->next_item++;
+  int64_t item = (queue - scheduler->queues) % 2 ? --job->end_item : job->next_item++;
   if (job->next_item == job->end_item)
     scheduler->first_ready = job->next;
   scheduler->ready_items--;
   scheduler->working++;
   unlock(locked);
-  distrt_graph_run_item(scheduler->graph, job, item, lane->spare);
+  distrt_graph_run_item(scheduler->graph, job, item, queue->spare);
   lock(scheduler, locked);
   scheduler->working--;
   if (++job->done_items == job->item_count)
@@ -157,16 +157,16 @@ static int compare_ranks(const void *a, const void *b) {
 
 // Names the ranks that have not reached the step that this one is at.
 static DistrtStatus explain_delay(DistrtScheduler *scheduler, int rank, int64_t since_ns) {
-  const DistrtStep *step = current_step(scheduler, rank);
+  const DistrtLocalStep *step = current_step(scheduler, rank);
   int count = 0;
   for (int j = 0; j < step->job_count; j++) {
-    const DistrtJob *job = step->jobs[j];
+    const DistrtLocalJob *job = step->jobs[j];
     for (int i = 0; i < job->step_count && job->arrived_steps > 0; i++) {
       int peer = job->steps[i]->rank, at = 0;
       while (at < count && (int)scheduler->late[at] != peer)
         at++;
       if (at == count &&
-          (!scheduler->lanes[peer].active || current_step(scheduler, peer) != job->steps[i]))
+          (!scheduler->queues[peer].active || current_step(scheduler, peer) != job->steps[i]))
         scheduler->late[count++] = (uint32_t)peer;
     }
   }
@@ -179,41 +179,41 @@ static DistrtStatus explain_delay(DistrtScheduler *scheduler, int rank, int64_t 
 // Releases the lock and sleeps. Returns true, still without it, if the rank's wait is over.
 static bool rest(Locked *locked, int rank) {
   DistrtScheduler *scheduler = locked->scheduler;
-  Lane *lane = &scheduler->lanes[rank];
-  unsigned seen = distrt_bell_count(&lane->bell);
-  lane->idle_at = scheduler->idle_count;
+  RankQueue *queue = &scheduler->queues[rank];
+  unsigned seen = distrt_bell_count(&queue->bell);
+  queue->idle_at = scheduler->idle_count;
   scheduler->idle[scheduler->idle_count++] = rank;
   unlock(locked);
   int64_t timeout_ns = scheduler->watch->timeout_ns;
-  distrt_bell_await(&lane->bell, seen, scheduler->spin_ns,
+  distrt_bell_await(&queue->bell, seen, scheduler->spin_ns,
                     timeout_ns < NAP_NS ? timeout_ns + 1 : NAP_NS);
-  if (lane->completed >= lane->awaited && !atomic_load(&lane->summoned))
+  if (queue->completed >= queue->awaited && !atomic_load(&queue->summoned))
     return true;
   lock(scheduler, locked);
-  if (lane->idle_at >= 0)
-    leave_idle(scheduler, lane);
-  scheduler->summoned -= atomic_exchange(&lane->summoned, false);
+  if (queue->idle_at >= 0)
+    leave_idle(scheduler, queue);
+  scheduler->summoned -= atomic_exchange(&queue->summoned, false);
   return false;
 }
 
-static int64_t steps_through(const Lane *lane, int transfer) {
-  return lane->base + (transfer + 1LL) * DISTRT_STEPS_PER_TRANSFER;
+static int64_t steps_through(const RankQueue *queue, int transfer) {
+  return queue->base + (transfer + 1LL) * DISTRT_STEPS_PER_TRANSFER;
 }
 
 DistrtStatus distrt_scheduler_wait(DistrtScheduler *scheduler, int rank, int transfer) {
-  Lane *lane = &scheduler->lanes[rank];
+  RankQueue *queue = &scheduler->queues[rank];
   DistrtStatus status = NULL;
   int64_t since_ns = 0; // the deadline runs only while there is nothing to do
   Locked locked;
   lock(scheduler, &locked);
-  lane->launched = lane->requested;
-  lane->awaited = steps_through(lane, transfer);
+  queue->launched = queue->requested;
+  queue->awaited = steps_through(queue, transfer);
   advance(&locked, rank);
-  while (!status && lane->completed < lane->awaited) {
+  while (!status && queue->completed < queue->awaited) {
     if (atomic_load(&scheduler->aborted)) {
       status = distrt_error(DISTRT_FAILED, "rank %d stopped because another failed", rank);
     } else if (scheduler->first_ready && !atomic_load(&scheduler->watch->cancelled)) {
-      run_ready_item(&locked, lane);
+      run_ready_item(&locked, queue);
       since_ns = 0;
     } else {
       since_ns = since_ns ? since_ns : distrt_clock_ns();
@@ -228,17 +228,17 @@ DistrtStatus distrt_scheduler_wait(DistrtScheduler *scheduler, int rank, int tra
 }
 
 void distrt_scheduler_begin(DistrtScheduler *scheduler, int rank) {
-  scheduler->lanes[rank].base = scheduler->lanes[rank].requested;
+  scheduler->queues[rank].base = scheduler->queues[rank].requested;
 }
 
 void distrt_scheduler_launch(DistrtScheduler *scheduler, int rank, int transfer, bool urgent) {
-  Lane *lane = &scheduler->lanes[rank];
-  lane->requested = steps_through(lane, transfer);
+  RankQueue *queue = &scheduler->queues[rank];
+  queue->requested = steps_through(queue, transfer);
   if (!urgent)
     return;
   Locked locked;
   lock(scheduler, &locked);
-  lane->launched = lane->requested;
+  queue->launched = queue->requested;
   advance(&locked, rank);
   unlock(&locked);
 }
@@ -248,7 +248,7 @@ void distrt_scheduler_abort(DistrtScheduler *scheduler) {
   lock(scheduler, &locked);
   atomic_store(&scheduler->aborted, true);
   while (scheduler->idle_count > 0)
-    wake(&locked, &scheduler->lanes[scheduler->idle[0]]);
+    wake(&locked, &scheduler->queues[scheduler->idle[0]]);
   unlock(&locked);
 }
 
@@ -257,19 +257,19 @@ bool distrt_scheduler_rehearse(DistrtScheduler *scheduler) {
   Locked locked;
   lock(scheduler, &locked);
   for (int rank = 0; rank < graph->world; rank++) {
-    Lane *lane = &scheduler->lanes[rank];
-    lane->launched = lane->requested += graph->first_step[rank + 1] - graph->first_step[rank];
+    RankQueue *queue = &scheduler->queues[rank];
+    queue->launched = queue->requested += graph->first_step[rank + 1] - graph->first_step[rank];
     advance(&locked, rank);
   }
   while (scheduler->first_ready) {
-    const DistrtJob *job = scheduler->first_ready;
+    const DistrtLocalJob *job = scheduler->first_ready;
     scheduler->first_ready = job->next;
     scheduler->ready_items -= job->item_count;
     finish_job(&locked, job);
   }
   bool finished = true;
   for (int rank = 0; rank < graph->world; rank++)
-    finished &= !scheduler->lanes[rank].active;
+    finished &= !scheduler->queues[rank].active;
   unlock(&locked);
   return finished;
 }
@@ -285,12 +285,12 @@ DistrtStatus distrt_scheduler_create(DistrtGraph *graph, const DistrtWatch *watc
                                  .spin_ns = distrt_spin_ns(graph->world),
                                  .lock = PTHREAD_MUTEX_INITIALIZER};
   size_t world = (size_t)graph->world;
-  DISTRT_TAKE(&scheduler->memory, scheduler->lanes, world);
+  DISTRT_TAKE(&scheduler->memory, scheduler->queues, world);
   DISTRT_TAKE(&scheduler->memory, scheduler->idle, world);
   DISTRT_TAKE(&scheduler->memory, scheduler->late, world);
   for (size_t rank = 0; rank < world; rank++) {
-    scheduler->lanes[rank].idle_at = -1;
-    DISTRT_TAKE(&scheduler->memory, scheduler->lanes[rank].spare, (size_t)graph->widest_tree_node);
+    scheduler->queues[rank].idle_at = -1;
+    DISTRT_TAKE(&scheduler->memory, scheduler->queues[rank].spare, (size_t)graph->widest_tree_node);
   }
   return NULL;
 }

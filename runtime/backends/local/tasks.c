@@ -35,7 +35,7 @@ static DistrtStatus resize_task(DistrtGraph *graph, DistrtTask *task) {
   return NULL;
 }
 
-static DistrtStatus resize_job(DistrtGraph *graph, DistrtJob *job) {
+static DistrtStatus resize_job(DistrtGraph *graph, DistrtLocalJob *job) {
   double touched = 0, written = 0;
   for (int t = 0; t < job->task_count; t++) {
     DistrtTask *task = &job->tasks[t];
@@ -102,7 +102,7 @@ static void run_tree(const DistrtGraph *graph, const DistrtTask *task, int64_t b
 }
 
 // Where a task's slice starts. The phase spreads tasks too small to be cut over all the items.
-static int64_t slice_start(const DistrtJob *job, int task, int64_t item) {
+static int64_t slice_start(const DistrtLocalJob *job, int task, int64_t item) {
   int64_t count = job->tasks[task].count;
   if (item == 0 || item == job->item_count)
     return item ? count : 0;
@@ -113,7 +113,7 @@ static int64_t slice_start(const DistrtJob *job, int task, int64_t item) {
   return start < count ? start : count;
 }
 
-void distrt_graph_run_item(const DistrtGraph *graph, const DistrtJob *job, int64_t item,
+void distrt_graph_run_item(const DistrtGraph *graph, const DistrtLocalJob *job, int64_t item,
                            DistrtSpan *spare) {
   for (int t = 0; t < job->task_count; t++) {
     const DistrtTask *task = &job->tasks[t];

@@ -22,7 +22,7 @@ static bool is_allreduce(DistRequest *request) {
          dist_request_suits(request, "p_to_r");
 }
 
-static DistRequest *leg(DistRequest *request, int index) {
+static DistRequest *subrequest(DistRequest *request, int index) {
   const DistLayout *src = dist_request_src(request),
                    *via = dist_request_sharded(request, src, 0, 0);
   return index == 0 ? dist_request_between(request, src, via)
@@ -30,14 +30,14 @@ static DistRequest *leg(DistRequest *request, int index) {
 }
 
 static bool cost_two_phases(DistRequest *request, DistCost *cost) {
-  return dist_cost_delegate(cost, leg(request, 0), "p_to_s") &&
-         dist_cost_delegate(cost, leg(request, 1), NULL);
+  return dist_cost_delegate(cost, subrequest(request, 0), "p_to_s") &&
+         dist_cost_delegate(cost, subrequest(request, 1), NULL);
 }
 
 static bool plan_two_phases(DistRequest *request, int64_t cur_rank, DistPlan *plan) {
   (void)cur_rank;
-  return dist_plan_delegate(plan, leg(request, 0), "p_to_s") &&
-         dist_plan_delegate(plan, leg(request, 1), NULL);
+  return dist_plan_delegate(plan, subrequest(request, 0), "p_to_s") &&
+         dist_plan_delegate(plan, subrequest(request, 1), NULL);
 }
 
 static const DistRule TWO_PHASES = {"two_phases", is_allreduce, cost_two_phases, plan_two_phases};
