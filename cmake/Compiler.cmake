@@ -1,4 +1,4 @@
-# Finds MLIR and declares the compiler's two libraries, which dialect/ and passes/ fill.
+# Finds MLIR and declares the compiler's libraries.
 
 find_program(DIST_LLVM_CONFIG llvm-config-22)
 if(DIST_LLVM_CONFIG)
@@ -15,20 +15,11 @@ include(TableGen)
 include(AddLLVM)
 include(AddMLIR)
 
-# Layout arithmetic and the reshard rules. They know nothing of MLIR.
-add_library(dist_core OBJECT)
-target_link_libraries(dist_core PUBLIC m)
-
-# The dialect and the passes.
-add_library(dist_compiler SHARED)
-add_library(Dist::compiler ALIAS dist_compiler)
-set_target_properties(dist_compiler PROPERTIES OUTPUT_NAME distcompiler EXPORT_NAME compiler
-                      VERSION ${PROJECT_VERSION} SOVERSION 1)
-target_include_directories(dist_compiler INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_include_directories(dist_compiler SYSTEM PUBLIC "$<BUILD_INTERFACE:${MLIR_INCLUDE_DIRS}>")
-target_link_libraries(dist_compiler PRIVATE dist_core)
-target_link_options(dist_compiler PRIVATE LINKER:-Bsymbolic-functions)
+# dialect/ and passes/ fill this. Tools and tests that reach behind the public API link it.
+add_library(dist_passes OBJECT)
+target_link_libraries(dist_passes PRIVATE dist_planner INTERFACE dist_core distrt_format
+                      $<TARGET_OBJECTS:dist_planner>)
+target_include_directories(dist_passes SYSTEM PUBLIC ${MLIR_INCLUDE_DIRS})
 
 # The archives go by path, because their imported targets pull in all of MLIR statically.
 set(dist_capi_archives)
@@ -36,4 +27,29 @@ foreach(part IR Interfaces Func Arith Math Tensor Linalg MemRef SCF GPU LLVM Tar
         Conversion RegisterEverything)
   list(APPEND dist_capi_archives ${LLVM_LIBRARY_DIR}/libMLIRCAPI${part}.a)
 endforeach()
-target_link_libraries(dist_compiler PRIVATE "$<LINK_GROUP:RESCAN,${dist_capi_archives}>" MLIR LLVM)
+target_link_libraries(dist_passes PRIVATE "$<LINK_GROUP:RESCAN,${dist_capi_archives}>" MLIR LLVM)
+
+# The public functions are those that include/dist declares, but for the one that users define.
+file(GLOB headers ${PROJECT_SOURCE_DIR}/include/dist/*.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
+set(public)
+foreach(header ${headers})
+  file(READ ${header} text)
+  string(REGEX MATCHALL "dist_[a-z_]+\\(" declared "${text}")
+  list(APPEND public ${declared})
+endforeach()
+list(TRANSFORM public REPLACE "\\(" "")
+list(REMOVE_ITEM public dist_register_rules)
+set(dist_public_list ${PROJECT_BINARY_DIR}/public.list)
+set(version_script ${PROJECT_BINARY_DIR}/public.map)
+file(CONFIGURE OUTPUT ${dist_public_list} CONTENT "{ @public@; };\n")
+file(CONFIGURE OUTPUT ${version_script} CONTENT "{ global: @public@; local: *; };\n")
+
+add_library(dist_compiler SHARED)
+add_library(Dist::compiler ALIAS dist_compiler)
+set_target_properties(dist_compiler PROPERTIES OUTPUT_NAME distcompiler EXPORT_NAME compiler
+                      VERSION ${PROJECT_VERSION} SOVERSION 1 LINK_DEPENDS ${version_script})
+target_include_directories(dist_compiler INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(dist_compiler PRIVATE dist_passes)
+target_link_options(dist_compiler PRIVATE LINKER:--version-script=${version_script})

@@ -1,3 +1,1 @@
-add_subdirectory(support)
-add_subdirectory(layout)
 add_subdirectory(ir)

@@ -26,6 +26,14 @@ function(dist_test_client name)
 endfunction()
 set(check_main ${PROJECT_SOURCE_DIR}/test/unit/main.c)
 
+# dist_exports_test(NAME LIBRARY HEADERS) checks a shared library against a glob of headers.
+function(dist_exports_test name library headers)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:${library}>
+           -DHEADERS=${PROJECT_SOURCE_DIR}/${headers} -P ${PROJECT_SOURCE_DIR}/test/exports.cmake)
+  set_tests_properties(${name} PROPERTIES LABELS unit)
+endfunction()
+
+add_subdirectory(unit/core)
 add_subdirectory(unit/runtime)
 add_subdirectory(unit/compute)
 add_subdirectory(unit/dist-run)
@@ -33,7 +41,7 @@ add_subdirectory(mpi)
 add_subdirectory(nccl)
 add_subdirectory(fuzz)
 if(DIST_BUILD_COMPILER)
-  add_subdirectory(unit/support)
+  dist_exports_test(compiler_exports dist_compiler include/dist/*.h)
   add_subdirectory(unit/plan)
   add_subdirectory(unit/emit)
   add_subdirectory(unit/propagate)

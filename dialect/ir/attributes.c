@@ -1,8 +1,8 @@
 #include "dialect/ir/attributes.h"
 
+#include "core/check.h"
+#include "core/text.h"
 #include "dialect/ir/glue.h"
-#include "dialect/layout/check.h"
-#include "dialect/layout/text.h"
 
 #include <string.h>
 

@@ -3,9 +3,9 @@
 #ifndef DIST_DIALECT_IR_ATTRIBUTES_H
 #define DIST_DIALECT_IR_ATTRIBUTES_H
 
+#include "core/layout.h"
+#include "core/route.h"
 #include "dialect/ir/ir.h"
-#include "dialect/layout/layout.h"
-#include "dialect/layout/route.h"
 
 // On the module.
 #define DIST_ATTR_RANK "dist.rank"
@@ -33,7 +33,7 @@ bool dist_attr_is_mesh(MlirAttribute attr);
 bool dist_attr_is_layout(MlirAttribute attr);
 bool dist_attr_is_route(MlirAttribute attr);
 
-// The struct must be valid (dialect/layout/check.h). An axis with no name gets a0, a1, ...
+// The struct must be valid (core/check.h). An axis with no name gets a0, a1, ...
 MlirAttribute dist_mesh_attr(MlirContext context, const DistMesh *mesh);
 DistMesh dist_mesh_from_attr(MlirAttribute mesh);
 

@@ -2,7 +2,7 @@
 #ifndef DIST_DIALECT_IR_IR_H
 #define DIST_DIALECT_IR_IR_H
 
-#include "dialect/support/pool.h"
+#include "core/pool.h"
 
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>

@@ -1,6 +1,6 @@
 // What a module says as a whole: its stage, meshes and world.
+#include "core/map.h"
 #include "dialect/ir/ops.h"
-#include "dialect/support/map.h"
 
 typedef struct LayoutVisitor {
   bool (*visit)(MlirAttribute layout, void *state);

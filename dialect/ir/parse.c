@@ -1,7 +1,7 @@
 // Parses and checks #dist.mesh and #dist.layout.
+#include "core/check.h"
 #include "dialect/ir/suggest.h"
 #include "dialect/ir/syntax.h"
-#include "dialect/layout/check.h"
 
 #include <string.h>
 

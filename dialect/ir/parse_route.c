@@ -1,7 +1,7 @@
 // Parses #dist.route, and checks what can be told without its op.
+#include "core/check.h"
+#include "core/text.h"
 #include "dialect/ir/syntax.h"
-#include "dialect/layout/check.h"
-#include "dialect/layout/text.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 // Prints the dialect's attributes, leaving out whatever has its default.
+#include "core/text.h"
 #include "dialect/ir/attributes.h"
 #include "dialect/ir/glue.h"
-#include "dialect/layout/text.h"
 
 static void print_number(DistPrinter *printer, const char *prefix, int64_t value) {
   dist_glue_print(printer, prefix);

@@ -1,6 +1,6 @@
 #include "dialect/ir/suggest.h"
 
-#include "dialect/layout/text.h"
+#include "core/text.h"
 
 #include <ctype.h>
 #include <string.h>

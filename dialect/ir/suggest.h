@@ -2,8 +2,8 @@
 #ifndef DIST_DIALECT_IR_SUGGEST_H
 #define DIST_DIALECT_IR_SUGGEST_H
 
+#include "core/element.h"
 #include "dialect/ir/ir.h"
-#include "dialect/layout/element.h"
 
 // The candidate that `word` is most likely a misspelling of, or NULL. The list ends in NULL.
 const char *dist_nearest_word(MlirStringRef word, const char *const *candidates);

@@ -2,9 +2,9 @@
 #ifndef DIST_DIALECT_IR_VERIFY_H
 #define DIST_DIALECT_IR_VERIFY_H
 
+#include "core/check.h"
+#include "core/text.h"
 #include "dialect/ir/ops.h"
-#include "dialect/layout/check.h"
-#include "dialect/layout/text.h"
 
 #include <inttypes.h>
 

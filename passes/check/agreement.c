@@ -1,5 +1,5 @@
 // Whether the two ends of a message, or two members of a collective, mean the same thing.
-#include "dialect/layout/text.h"
+#include "core/text.h"
 #include "passes/check/match.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 // Explains a standstill. Every stuck rank waits for some other, so following them leads either to a
 // rank that has ended, which leaves an op unmatched, or round a cycle.
-#include "dialect/layout/text.h"
+#include "core/text.h"
 #include "passes/check/match.h"
 
 #include <inttypes.h>

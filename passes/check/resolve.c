@@ -1,6 +1,6 @@
 // Rewrites every size in terms of the arguments' `?` dims, now that the check across ranks has
 // told each receiver what its senders meant.
-#include "dialect/layout/text.h"
+#include "core/text.h"
 #include "passes/check/check.h"
 
 static bool equate(DistProgram *program, MlirLocation location, DistSize one, DistSize other,

@@ -1,7 +1,7 @@
 #include "passes/common/options.h"
 
+#include "core/text.h"
 #include "dialect/ir/ir.h"
-#include "dialect/layout/text.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef DIST_PASSES_COMMON_OPTIONS_H
 #define DIST_PASSES_COMMON_OPTIONS_H
 
-#include "dialect/support/pool.h"
+#include "core/pool.h"
 
 #include <mlir-c/IR.h>
 #include <stdbool.h>

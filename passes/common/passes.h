@@ -2,7 +2,7 @@
 #ifndef DIST_PASSES_COMMON_PASSES_H
 #define DIST_PASSES_COMMON_PASSES_H
 
-#include "dialect/support/pool.h"
+#include "core/pool.h"
 #include "passes/common/options.h"
 
 // A pass rewrites a builtin.module, with a pool of its own. It returns false after emitting a

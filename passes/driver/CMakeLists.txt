@@ -8,9 +8,9 @@ add_custom_command(
   DEPENDS Passes.td pass_table.cmake
   VERBATIM)
 add_custom_target(dist_pass_table DEPENDS ${table})
-add_dependencies(dist_compiler dist_pass_table)
+add_dependencies(dist_passes dist_pass_table)
 
-set_source_files_properties(glue.cpp TARGET_DIRECTORY dist_compiler
+set_source_files_properties(glue.cpp TARGET_DIRECTORY dist_passes
                             PROPERTIES COMPILE_OPTIONS "-O1;-g1")
 
 # docs/reference is generated from TableGen. test/lit/tools/reference.test checks that it is current,

@@ -1,6 +1,6 @@
 #include "passes/driver/compile.h"
 
-#include "dialect/layout/text.h"
+#include "core/text.h"
 #include "passes/check/check.h"
 #include "passes/driver/limits.h"
 #include "passes/driver/pipelines.h"

@@ -1,7 +1,7 @@
 #include "passes/driver/rules.h"
 
-#include "dialect/layout/text.h"
-#include "passes/reshard/plan/registry.h"
+#include "core/text.h"
+#include "planner/reshard/registry.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

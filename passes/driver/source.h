@@ -2,7 +2,7 @@
 #ifndef DIST_PASSES_DRIVER_SOURCE_H
 #define DIST_PASSES_DRIVER_SOURCE_H
 
-#include "dialect/support/pool.h"
+#include "core/pool.h"
 
 #include <mlir-c/IR.h>
 

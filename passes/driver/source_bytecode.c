@@ -1,8 +1,8 @@
 // Bytecode shows its depth only once it is read, and MLIR's reader trusts its input. So a child
 // process reads it first, and checks its printed form as text is checked. If that overflows the
 // stack, crashes or never ends, only the child ends.
+#include "core/text.h"
 #include "dialect/ir/ir.h"
-#include "dialect/layout/text.h"
 #include "passes/driver/glue.h"
 #include "passes/driver/source_check.h"
 

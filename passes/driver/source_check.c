@@ -4,8 +4,8 @@
 // an alias is as deep as its definition.
 #include "passes/driver/source_check.h"
 
-#include "dialect/layout/text.h"
-#include "dialect/support/map.h"
+#include "core/map.h"
+#include "core/text.h"
 
 #include <ctype.h>
 #include <string.h>

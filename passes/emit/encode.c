@@ -1,7 +1,7 @@
 // The part of the file that all ranks share.
 #include "passes/emit/encode.h"
 
-#include "dialect/layout/text.h"
+#include "core/text.h"
 #include "runtime/format/container.h"
 
 #include <stdlib.h>

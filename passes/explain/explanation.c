@@ -1,6 +1,6 @@
 #include "passes/explain/explanation.h"
 
-#include "dialect/layout/text.h"
+#include "core/text.h"
 #include "passes/pipeline/schedule.h"
 #include "passes/reshard/plans.h"
 

@@ -8,7 +8,7 @@
 
 #include "passes/common/options.h"
 #include "passes/program/usage.h"
-#include "passes/reshard/plan/planner.h"
+#include "planner/reshard/planner.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 // --explain-html: one page with no scripts, that loads nothing.
-#include "dialect/layout/text.h"
+#include "core/text.h"
 #include "passes/explain/schedule.h"
 
 #include <inttypes.h>

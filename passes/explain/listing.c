@@ -1,6 +1,6 @@
 // --listing: each rank's instructions in order, and where its arena buffers begin and end.
 #include "passes/explain/listing.h"
-#include "dialect/layout/text.h"
+#include "core/text.h"
 #include "passes/program/usage.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "passes/explain/schedule.h"
 
-#include "dialect/layout/text.h"
+#include "core/text.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 // --explain, and the phrases that the HTML page shares with it.
-#include "dialect/layout/text.h"
+#include "core/text.h"
 #include "passes/explain/schedule.h"
 
 #include <inttypes.h>

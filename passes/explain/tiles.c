@@ -1,6 +1,6 @@
 // Draws a tensor as a rectangle cut into the tiles that ranks hold. The dims that either layout
 // cuts go to rows and columns in turn; a third one cuts each row again, and so on.
-#include "dialect/layout/text.h"
+#include "core/text.h"
 #include "passes/explain/drawing.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 // Draws who sends how much to whom: a row for each sender and a column for each receiver, with
 // their totals as bars along the right and the bottom.
-#include "dialect/layout/text.h"
+#include "core/text.h"
 #include "passes/explain/drawing.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "passes/kernels/tensor.h"
 
-#include "dialect/layout/box.h"
+#include "core/box.h"
 
 #include <inttypes.h>
 

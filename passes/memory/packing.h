@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "dialect/support/pool.h"
+#include "core/pool.h"
 
 typedef struct DistBlock {
   int64_t size;       // above 0

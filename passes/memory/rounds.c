@@ -2,7 +2,7 @@
 // they share a number: the least with which every rank's staging fits beside its intermediates.
 #include "passes/memory/memory.h"
 #include "passes/program/staging.h"
-#include "passes/reshard/plan/planner.h"
+#include "planner/reshard/planner.h"
 
 #include <inttypes.h>
 

@@ -2,8 +2,8 @@
 // share one order of communication. pipeline.h has the method.
 #include "passes/pipeline/pipeline.h"
 
+#include "core/text.h"
 #include "dialect/ir/suggest.h"
-#include "dialect/layout/text.h"
 #include "passes/common/passes.h"
 #include "passes/propagate/prepare.h"
 

@@ -7,7 +7,7 @@
 
 #include "dialect/ir/ir.h"
 #include "passes/program/builder.h"
-#include "passes/reshard/plan/step.h"
+#include "planner/reshard/step.h"
 #include "runtime/format/program.pb-c.h"
 
 typedef enum DistBufferKind {

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "dialect/support/map.h"
+#include "core/map.h"
 
 // A constant if it is not negative, and otherwise entry `-1 - size` of the table. The table holds
 // each expression once, with sums and products in one form, so `==` is a good test of equality. It

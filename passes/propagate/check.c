@@ -1,6 +1,6 @@
 #include "passes/propagate/check.h"
 
-#include "dialect/layout/text.h"
+#include "core/text.h"
 #include "passes/propagate/build.h"
 
 bool dist_op_is_plain_dim(MlirOperation op) {

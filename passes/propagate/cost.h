@@ -2,7 +2,7 @@
 #ifndef DIST_PASSES_PROPAGATE_COST_H
 #define DIST_PASSES_PROPAGATE_COST_H
 
-#include "dialect/layout/layout.h"
+#include "core/layout.h"
 
 // The bytes that a rank receives to bring a tensor of `bytes` between two canonical layouts, as if
 // its shards were even.

@@ -11,8 +11,8 @@
 #ifndef DIST_PASSES_PROPAGATE_GRAPH_H
 #define DIST_PASSES_PROPAGATE_GRAPH_H
 
+#include "core/map.h"
 #include "dialect/ir/ops.h"
-#include "dialect/support/map.h"
 #include "passes/propagate/split.h"
 
 typedef struct DistNode DistNode;

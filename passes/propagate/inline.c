@@ -1,4 +1,4 @@
-#include "dialect/support/map.h"
+#include "core/map.h"
 #include "passes/propagate/build.h"
 #include "passes/propagate/prepare.h"
 

@@ -1,6 +1,6 @@
 #include "passes/propagate/scalars.h"
 
-#include "dialect/support/map.h"
+#include "core/map.h"
 #include "passes/propagate/build.h"
 #include "passes/propagate/check.h"
 #include "passes/propagate/cost.h"

@@ -1,6 +1,6 @@
 // Writes a decided graph back: reshards just before their first use, generated tensors made where
 // they are needed, and a layout on every value.
-#include "dialect/layout/text.h"
+#include "core/text.h"
 #include "passes/propagate/build.h"
 #include "passes/propagate/cost.h"
 #include "passes/propagate/describe/reshape.h"

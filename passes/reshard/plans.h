@@ -2,10 +2,10 @@
 #ifndef DIST_PASSES_RESHARD_PLANS_H
 #define DIST_PASSES_RESHARD_PLANS_H
 
+#include "core/map.h"
 #include "dialect/ir/ops.h"
-#include "dialect/support/map.h"
 #include "passes/common/options.h"
-#include "passes/reshard/plan/planner.h"
+#include "planner/reshard/planner.h"
 
 // Zero-initialise it and set `pool`. It serves one context, and options that plan alike.
 typedef struct DistPlanCache {

@@ -5,8 +5,8 @@
 #ifndef DIST_PASSES_TIMELINE_TIMELINE_H
 #define DIST_PASSES_TIMELINE_TIMELINE_H
 
+#include "core/map.h"
 #include "dialect/ir/ops.h"
-#include "dialect/support/map.h"
 
 enum { DIST_NO_LAYER = -1 };
 

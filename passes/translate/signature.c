@@ -1,7 +1,7 @@
 // The program's arguments and results: from the global function with its layouts, or pieced
 // together from dense functions, which only tell what each rank holds.
+#include "core/text.h"
 #include "dialect/ir/attributes.h"
-#include "dialect/layout/text.h"
 #include "passes/translate/translate.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 // Times the planner alone. Reads one reshard a line, in the JSON of traffic_cases.jsonl, and prints
 // a line of JSON for each: its rule and bytes, and the least time of a few tries to choose that
 // rule and plan one rank, and to plan all ranks.
-#include "dialect/layout/check.h"
-#include "passes/reshard/plan/planner.h"
+#include "core/check.h"
+#include "planner/reshard/planner.h"
 
 #include <inttypes.h>
 #include <jansson.h>

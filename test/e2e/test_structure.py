@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from harness import ROOT
 
-TOPS = ("dialect", "include", "passes", "runtime", "tools")
+TOPS = ("core", "dialect", "include", "passes", "planner", "runtime", "tools")
 SOURCES = {
     PurePath(path.relative_to(ROOT)): path.read_text()
     for top in TOPS
@@ -21,7 +21,7 @@ INCLUDES = [
 
 
 def folder(path):
-    return "/".join(path.parts[:2])
+    return "/".join(path.parent.parts[:2])
 
 
 def documented_folders():
@@ -56,14 +56,7 @@ def test_the_compiler_uses_only_the_runtimes_format():
 
 
 def test_the_planner_and_the_runtime_know_nothing_of_mlir():
-    plain = (
-        "runtime/",
-        "include/",
-        "dialect/layout/",
-        "dialect/support/",
-        "passes/reshard/plan/",
-        "passes/reshard/rules/",
-    )
+    plain = ("core/", "include/", "planner/", "runtime/")
     for path, included in INCLUDES:
         if str(path).startswith(plain):
             assert not str(included).startswith(("mlir", "llvm")), f"{path}: {included}"

@@ -2,7 +2,7 @@
 // that they call: a jump through the 8 bytes that follow it, which the runtime fills in.
 #include "passes/kernels/codegen/link.h"
 
-#include "dialect/support/map.h"
+#include "core/map.h"
 
 #include <elf.h>
 #include <string.h>

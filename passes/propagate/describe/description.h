@@ -8,8 +8,8 @@
 #ifndef DIST_PASSES_PROPAGATE_DESCRIBE_DESCRIPTION_H
 #define DIST_PASSES_PROPAGATE_DESCRIBE_DESCRIPTION_H
 
+#include "core/layout.h"
 #include "dialect/ir/ir.h"
-#include "dialect/layout/layout.h"
 
 typedef enum DistFactorRole {
   DIST_FACTOR_PARALLEL,  // a piece of it gives that piece of each result

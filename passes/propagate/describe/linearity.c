@@ -1,6 +1,6 @@
 // Reads an op's scalar code to learn how it reduces and in which inputs it is linear. For each set
 // of inputs, it follows which values are terms of a reduction and which are the same in all terms.
-#include "dialect/support/map.h"
+#include "core/map.h"
 #include "passes/propagate/build.h"
 #include "passes/propagate/describe/rules.h"
 

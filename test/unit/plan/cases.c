@@ -1,6 +1,6 @@
 #include "test/unit/plan/cases.h"
 
-#include "dialect/layout/text.h"
+#include "core/text.h"
 
 #include <check.h>
 #include <ctype.h>

@@ -2,7 +2,7 @@
 #ifndef DIST_TEST_UNIT_PLAN_CASES_H
 #define DIST_TEST_UNIT_PLAN_CASES_H
 
-#include "passes/reshard/plan/planner.h"
+#include "planner/reshard/planner.h"
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 

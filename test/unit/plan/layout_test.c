@@ -1,6 +1,6 @@
-#include "dialect/layout/check.h"
-#include "dialect/layout/route.h"
-#include "dialect/layout/text.h"
+#include "core/check.h"
+#include "core/route.h"
+#include "core/text.h"
 #include "test/unit/plan/cases.h"
 #include "test/unit/suite.h"
 

@@ -1,6 +1,6 @@
 #include "test/unit/plan/oracle.h"
 
-#include "dialect/layout/text.h"
+#include "core/text.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 // Random layout pairs, run in the simulator and held to the traffic bounds.
 // DIST_TEST_SEED picks other pairs, and DIST_TEST_CASES more of them.
-#include "dialect/layout/check.h"
-#include "dialect/support/map.h"
+#include "core/check.h"
+#include "core/map.h"
 #include "test/unit/plan/simulator.h"
 #include "test/unit/suite.h"
 

@@ -1,5 +1,5 @@
 // Which rule each kind of change takes, and what it gives one rank. Every case is also simulated.
-#include "dialect/layout/text.h"
+#include "core/text.h"
 #include "test/unit/plan/simulator.h"
 #include "test/unit/suite.h"
 

@@ -1,1 +1,1 @@
-dist_unit_test(description_test SOURCES description_test.c LIBS dist_compiler)
+dist_unit_test(description_test SOURCES description_test.c LIBS dist_passes)

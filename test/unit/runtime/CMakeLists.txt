@@ -23,11 +23,7 @@ foreach(name library_load library_free runner_create runner_free run)
   target_link_options(runtime_local_test PRIVATE LINKER:--wrap=distrt_cpu_${name})
 endforeach()
 
-add_test(NAME runtime_exports
-         COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:distrt>
-                 -DHEADER=${PROJECT_SOURCE_DIR}/runtime/include/distrt.h
-                 -P ${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake)
-set_tests_properties(runtime_exports PROPERTIES LABELS unit)
+dist_exports_test(runtime_exports distrt runtime/include/distrt.h)
 
 # The manual's example, so that the compiler's warnings and clang-tidy see it. The manual runs it.
 add_executable(runtime_example ${PROJECT_SOURCE_DIR}/docs/examples/runtime/gather.c)

@@ -1,0 +1,38 @@
+// Element types and reduce kinds.
+#ifndef DIST_CORE_ELEMENT_H
+#define DIST_CORE_ELEMENT_H
+
+#include "include/dist/types.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { DIST_ELEMENT_TYPE_COUNT = DIST_I1 + 1, DIST_REDUCE_KIND_COUNT = DIST_REDUCE_ALL + 1 };
+
+typedef enum DistElementClass {
+  DIST_CLASS_FLOAT,
+  DIST_CLASS_SIGNED,
+  DIST_CLASS_UNSIGNED,
+  DIST_CLASS_BOOL,
+} DistElementClass;
+
+typedef struct DistElementInfo {
+  const char *name; // as MLIR spells it
+  int bytes;        // in memory, where an i1 takes a byte
+  DistElementClass element_class;
+} DistElementInfo;
+
+const DistElementInfo *dist_element_info(DistElementType type);
+bool dist_element_parse(const char *name, size_t length, DistElementType *out_type);
+
+const char *dist_reduce_name(DistReduceKind kind);
+bool dist_reduce_parse(const char *name, size_t length, DistReduceKind *out_kind);
+bool dist_reduce_accepts(DistReduceKind kind, DistElementType type);
+
+// An average is a sum and a scale, so `avg` gives `sum`; every other kind gives itself.
+DistReduceKind dist_reduce_operator(DistReduceKind kind);
+
+// Whether equal addends reduce to themselves, so that a replicated value is a partial as it is.
+bool dist_reduce_is_idempotent(DistReduceKind kind);
+
+#endif

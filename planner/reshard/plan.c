@@ -1,0 +1,179 @@
+#include "planner/reshard/plan.h"
+
+#include "core/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+bool dist_plan_add_step(DistPlan *plan, DistRequest *request, DistStep step) {
+  step.rule = plan->rule;
+  step.src = &request->src;
+  step.dst = &request->dst;
+  return dist_plan_end_moves(plan) && DIST_PUSH(plan->pool, &plan->steps, step);
+}
+
+DistRanks dist_plan_peer(DistPlan *plan, int64_t rank) {
+  const int64_t *items = dist_pool_copy(plan->pool, &rank, 1, sizeof rank);
+  return (DistRanks){items, items != NULL};
+}
+
+DistScale dist_request_scale(const DistRequest *request, int64_t copies) {
+  DistScale scale = {dist_layout_divisor(&request->dst),
+                     dist_layout_divisor(&request->src) * copies};
+  int64_t common = dist_common_divisor(scale.numerator, scale.denominator);
+  return (DistScale){scale.numerator / common, scale.denominator / common};
+}
+
+bool dist_plan_begin_moves(DistPlan *plan, DistRequest *request) {
+  if (!request || !dist_plan_end_moves(plan))
+    return false;
+  plan->open = request;
+  plan->has_operand = dist_layout_box(&request->src, &request->shape, plan->rank, &plan->operand);
+  plan->has_result = dist_layout_box(&request->dst, &request->shape, plan->rank, &plan->result);
+  memset(&plan->routes, 0, sizeof plan->routes);
+  plan->written = 0;
+  return true;
+}
+
+static DistPart lowest_terms(DistPart part) {
+  if (part.end - part.begin == part.count)
+    return (DistPart){0, 1, 1};
+  int64_t common = dist_common_divisor(dist_common_divisor(part.count, part.end), part.begin);
+  return (DistPart){part.begin / common, part.end / common, part.count / common};
+}
+
+static const int64_t *local_offsets(const DistBox *box, const DistBox *piece,
+                                    int64_t *out_offsets) {
+  for (int dim = 0; dim < box->dim_count; dim++)
+    out_offsets[dim] = box->offset[dim] - piece->offset[dim];
+  return out_offsets;
+}
+
+bool dist_plan_add_route(DistPlan *plan, const DistMove *move) {
+  size_t dim_count = (size_t)move->box->dim_count;
+  int64_t *numbers = DIST_NEW(plan->pool, int64_t, dim_count * (1 + move->reads + move->writes));
+  if (!numbers)
+    return false;
+  bool scales = move->scale.numerator != 0;
+  DistRoute route = {
+      .size = memcpy(numbers, move->box->size, dim_count * sizeof *numbers),
+      .part = lowest_terms(move->part),
+      .from = move->from,
+      .to = move->to,
+      .scale_numerator = scales ? move->scale.numerator : 1,
+      .scale_denominator = scales ? move->scale.denominator : 1,
+      .stage = move->stage,
+  };
+  if (move->reads + move->from.count > 1)
+    route.reduce = dist_layout_operator(&plan->open->src);
+  if (move->reads)
+    route.read = local_offsets(move->box, &plan->operand, numbers + dim_count);
+  if (move->writes) {
+    route.write = local_offsets(move->box, &plan->result, numbers + dim_count * (1 + move->reads));
+    plan->written += dist_route_volume(&route, move->box->dim_count);
+  }
+  return DIST_PUSH(plan->pool, &plan->routes, route);
+}
+
+// Under a partial, whatever no route writes must not count. The fill goes first, as it runs first.
+static bool fill_result(DistPlan *plan) {
+  if (!dist_plan_add_route(plan, &(DistMove){.box = &plan->result, .writes = true}))
+    return false;
+  DistRoute *routes = plan->routes.items, fill = routes[plan->routes.count - 1];
+  fill.reduce = dist_layout_operator(&plan->open->dst);
+  memmove(routes + 1, routes, (plan->routes.count - 1) * sizeof *routes);
+  routes[0] = fill;
+  return true;
+}
+
+static bool writes_whole_result(const DistPlan *plan) {
+  return !plan->has_result || plan->written == dist_box_volume(&plan->result);
+}
+
+static bool complete_result(DistPlan *plan) {
+  if (writes_whole_result(plan))
+    return true;
+  int64_t volume = dist_box_volume(&plan->result);
+  if (plan->written < volume && dist_layout_addends(&plan->open->dst) > 1)
+    return fill_result(plan);
+  return dist_request_fail(plan->root,
+                           "rule '%s' writes %" PRId64 " elements on rank %" PRId64
+                           ", whose piece has %" PRId64 "; write each of them once",
+                           plan->rule, plan->written, plan->rank, volume);
+}
+
+static bool moves_all_of(const DistRoute *route, const DistBox *piece) {
+  return route->part.count == 1 && route->scale_numerator == route->scale_denominator &&
+         memcmp(route->size, piece->size, (size_t)piece->dim_count * sizeof *piece->size) == 0;
+}
+
+// A lone route that moves a whole piece unchanged needs no description.
+static bool as_whole_piece(const DistPlan *plan, const DistRoute *route, DistStep *out_step) {
+  size_t peers = route->from.count + route->to.count;
+  if (route->read && !moves_all_of(route, &plan->operand))
+    return false;
+  if (route->write && !moves_all_of(route, &plan->result))
+    return false;
+  if (route->read && route->write && peers == 0)
+    *out_step = (DistStep){.kind = DIST_STEP_KEEP};
+  else if (route->read && !plan->has_result && peers == 1 && route->stage == 0)
+    *out_step = (DistStep){.kind = DIST_STEP_SEND, .peer = route->to.items[0]};
+  else if (!route->read && route->write && peers == 1 && route->stage == 1)
+    *out_step = (DistStep){.kind = DIST_STEP_RECV, .peer = route->from.items[0]};
+  else
+    return false;
+  return true;
+}
+
+static DistStep step_of_routes(const DistPlan *plan) {
+  DistStep step = {.kind = plan->has_result ? DIST_STEP_LOCAL : DIST_STEP_IDLE,
+                   .routes = plan->routes.items,
+                   .route_count = plan->routes.count};
+  if (step.route_count == 1 && as_whole_piece(plan, step.routes, &step))
+    return step;
+  for (size_t i = 0; i < step.route_count; i++)
+    if (step.routes[i].from.count + step.routes[i].to.count > 0)
+      step.kind = DIST_STEP_EXCHANGE;
+  return step;
+}
+
+bool dist_plan_end_moves(DistPlan *plan) {
+  DistRequest *request = plan->open;
+  if (!request)
+    return true;
+  if (plan->pool->exhausted || !complete_result(plan))
+    return false;
+  plan->open = NULL;
+  return dist_plan_add_step(plan, request, step_of_routes(plan));
+}
+
+static bool check_chain(const DistPlan *plan, DistRequest *request, size_t first_step) {
+  const DistLayout *at = &request->src;
+  for (size_t i = first_step; i <= plan->steps.count; i++) {
+    bool is_end = i == plan->steps.count;
+    const DistLayout *next = is_end ? &request->dst : plan->steps.items[i].src;
+    if (at != next && !dist_layout_equal(at, next))
+      return dist_request_fail(request, "rule '%s' leaves the tensor as %s, but %s %s", plan->rule,
+                               dist_layout_text(request->pool, at),
+                               is_end ? "it must end as" : "its next step starts from",
+                               dist_layout_text(request->pool, next));
+    if (!is_end)
+      at = plan->steps.items[i].dst;
+  }
+  return true;
+}
+
+bool dist_plan_run_rule(DistPlan *plan, DistRequest *request, const DistRule *rule) {
+  if (!dist_plan_end_moves(plan))
+    return false;
+  const char *caller = plan->rule;
+  size_t first_step = plan->steps.count;
+  plan->rule = rule->name;
+  bool planned = rule->plan(request, plan->rank, plan) && dist_plan_end_moves(plan) &&
+                 check_chain(plan, request, first_step);
+  plan->rule = caller;
+  if (plan->pool->exhausted || request->pool->exhausted || plan->root->error)
+    return false;
+  return planned || dist_request_fail(request, "rule '%s' could not plan rank %" PRId64, rule->name,
+                                      plan->rank);
+}

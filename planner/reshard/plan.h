@@ -1,0 +1,57 @@
+// Building one rank's steps.
+#ifndef DIST_PLANNER_RESHARD_PLAN_H
+#define DIST_PLANNER_RESHARD_PLAN_H
+
+#include "planner/reshard/request.h"
+
+typedef struct DistScale {
+  int64_t numerator, denominator;
+} DistScale;
+
+// A route as a rule gives it: in the whole tensor's coordinates. Zeroes mean the whole box and no
+// scale. The lists of ranks must outlive the plan.
+typedef struct DistMove {
+  const DistBox *box;
+  DistPart part;
+  bool reads, writes;
+  DistRanks from, to;
+  DistScale scale;
+  int stage;
+} DistMove;
+
+struct DistPlan {
+  DistPool *pool;
+  DistRequest *root;
+  int64_t rank;
+  const char *rule; // the one that is planning now
+  DIST_VECTOR(DistStep) steps;
+
+  // The step of routes that is being built, if `open` is set.
+  DistRequest *open;
+  bool has_operand, has_result;
+  DistBox operand, result;
+  DIST_VECTOR(DistRoute) routes;
+  int64_t written; // elements of the result
+};
+
+// Appends a step between the request's layouts. Fills in its `rule`, `src` and `dst`.
+bool dist_plan_add_step(DistPlan *plan, DistRequest *request, DistStep step);
+
+// Adds to the step that dist_plan_begin_moves opened.
+bool dist_plan_add_route(DistPlan *plan, const DistMove *move);
+
+// Ends the open step, if any, as the simplest kind that its routes allow. The planner calls this
+// before the next step and after each rule.
+bool dist_plan_end_moves(DistPlan *plan);
+
+// Runs a rule, and checks that its steps lead from the request's source to its destination.
+bool dist_plan_run_rule(DistPlan *plan, DistRequest *request, const DistRule *rule);
+
+// A list of one rank, in the plan's pool. If that is exhausted the plan fails as a whole.
+DistRanks dist_plan_peer(DistPlan *plan, int64_t rank);
+
+// What keeps the value when the source's addends become the destination's, if each of them is
+// written to `copies` addends.
+DistScale dist_request_scale(const DistRequest *request, int64_t copies);
+
+#endif

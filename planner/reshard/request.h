@@ -1,0 +1,38 @@
+// A request and a cost, as the built-in rules see them.
+#ifndef DIST_PLANNER_RESHARD_REQUEST_H
+#define DIST_PLANNER_RESHARD_REQUEST_H
+
+#include "include/dist/rule.h"
+#include "planner/reshard/planner.h"
+#include "planner/reshard/wide.h"
+
+struct DistCost {
+  int64_t total_bytes, busiest_bytes;
+};
+
+struct DistRequest {
+  DistPool *pool;
+  DistShape shape;
+  DistLayout src, dst;
+  DistPlanOptions options; // with the defaults filled in
+
+  DistRequest *root; // itself, or the request that this is a part of
+  DIST_VECTOR(DistRequest *) subrequests;
+  const char *error; // the root's counts
+  int depth;         // of rules calling rules; the root's counts
+
+  // What all ranks share, each worked out on first use.
+  const DistRule *rule, *builtin_rule;
+  const struct DistAxisChange *axis_change;
+  const struct DistTilings *tilings;
+  const struct DistComposition *composition;
+  const struct DistCells *cells;
+  const struct DistRouting *routing;
+};
+
+int64_t dist_request_element_bytes(const DistRequest *request);
+
+// The largest source piece plus the largest destination piece.
+int64_t dist_request_shard_bytes(const DistRequest *request);
+
+#endif

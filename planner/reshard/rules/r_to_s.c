@@ -1,0 +1,20 @@
+// replicate -> shard: each rank slices its new piece out of its old one.
+#include "planner/reshard/axis_change.h"
+#include "planner/reshard/plan.h"
+#include "planner/reshard/rules/rules.h"
+
+static bool is_suitable(DistRequest *request) {
+  return dist_change_is(request, DIST_REPLICATE, DIST_SHARD);
+}
+
+static bool add_steps(DistRequest *request, int64_t cur_rank, DistPlan *plan) {
+  (void)cur_rank;
+  if (!dist_plan_begin_moves(plan, request))
+    return false;
+  if (!plan->has_result || dist_box_volume(&plan->result) == 0)
+    return true;
+  return dist_plan_add_route(plan,
+                             &(DistMove){.box = &plan->result, .reads = true, .writes = true});
+}
+
+const DistRule dist_rule_r_to_s = {"r_to_s", is_suitable, dist_rule_is_free, add_steps};

@@ -1,0 +1,23 @@
+// shard -> partial: each rank places its piece in a tensor of the identity. Under avg the piece is
+// multiplied by the axis's size, since it is the only addend that counts.
+#include "planner/reshard/axis_change.h"
+#include "planner/reshard/plan.h"
+#include "planner/reshard/rules/rules.h"
+
+static bool is_suitable(DistRequest *request) {
+  return dist_change_is(request, DIST_SHARD, DIST_PARTIAL);
+}
+
+static bool add_steps(DistRequest *request, int64_t cur_rank, DistPlan *plan) {
+  (void)cur_rank;
+  if (!dist_plan_begin_moves(plan, request))
+    return false;
+  if (!plan->has_operand || dist_box_volume(&plan->operand) == 0)
+    return true;
+  return dist_plan_add_route(plan, &(DistMove){.box = &plan->operand,
+                                               .reads = true,
+                                               .writes = true,
+                                               .scale = dist_request_scale(request, 1)});
+}
+
+const DistRule dist_rule_s_to_p = {"s_to_p", is_suitable, dist_rule_is_free, add_steps};

@@ -1,0 +1,77 @@
+#include "planner/reshard/step.h"
+
+#include "planner/reshard/wide.h"
+
+const char *dist_step_kind_name(DistStepKind kind) {
+  static const char *const NAMES[] = {
+      [DIST_STEP_IDLE] = "idle",
+      [DIST_STEP_KEEP] = "keep",
+      [DIST_STEP_LOCAL] = "local",
+      [DIST_STEP_ALLREDUCE] = "allreduce",
+      [DIST_STEP_REDUCE_SCATTER] = "reduce_scatter",
+      [DIST_STEP_ALLGATHER] = "allgather",
+      [DIST_STEP_ALLTOALL] = "alltoall",
+      [DIST_STEP_BROADCAST] = "broadcast",
+      [DIST_STEP_REDUCE] = "reduce",
+      [DIST_STEP_SEND] = "send",
+      [DIST_STEP_RECV] = "recv",
+      [DIST_STEP_EXCHANGE] = "exchange",
+  };
+  return NAMES[kind];
+}
+
+static DistWide piece_bytes(const DistLayout *layout, const DistShape *shape, int64_t rank) {
+  DistBox box;
+  if (!dist_layout_box(layout, shape, rank, &box))
+    return 0;
+  return (DistWide)dist_box_volume(&box) * dist_element_info(shape->element)->bytes;
+}
+
+// A broadcast's chain starts at the root and goes on in group order; a reduce's ends at the root.
+static void chain_traffic(const DistStep *step, int64_t rank, DistWide bytes, DistWide *out_sent,
+                          DistWide *out_received) {
+  size_t count = step->group.count, root = 0;
+  while (step->group.items[root] != step->peer)
+    root++;
+  size_t first = step->kind == DIST_STEP_BROADCAST ? root : root + 1;
+  *out_received = rank == step->group.items[first % count] ? 0 : bytes;
+  *out_sent = rank == step->group.items[(first + count - 1) % count] ? 0 : bytes;
+}
+
+void dist_step_traffic(const DistStep *step, const DistShape *shape, int64_t rank,
+                       int64_t *out_sent, int64_t *out_received) {
+  DistWide operand = piece_bytes(step->src, shape, rank),
+           result = piece_bytes(step->dst, shape, rank);
+  DistWide whole = dist_wide_max(operand, result), members = step->group.count;
+  DistWide sent = 0, received = 0;
+  switch (step->kind) {
+  case DIST_STEP_ALLREDUCE:
+    sent = received = 2 * whole * (members - 1) / members;
+    break;
+  case DIST_STEP_REDUCE_SCATTER:
+  case DIST_STEP_ALLGATHER:
+  case DIST_STEP_ALLTOALL:
+    sent = received = whole * (members - 1) / members;
+    break;
+  case DIST_STEP_BROADCAST:
+  case DIST_STEP_REDUCE:
+    chain_traffic(step, rank, whole, &sent, &received);
+    break;
+  case DIST_STEP_SEND:
+    sent = operand;
+    break;
+  case DIST_STEP_RECV:
+    received = result;
+    break;
+  default:
+    for (size_t i = 0; i < step->route_count; i++) {
+      const DistRoute *route = &step->routes[i];
+      DistWide bytes = (DistWide)dist_route_volume(route, shape->dim_count) *
+                       dist_element_info(shape->element)->bytes;
+      sent += bytes * route->to.count;
+      received += bytes * route->from.count;
+    }
+  }
+  *out_sent = dist_saturate(sent);
+  *out_received = dist_saturate(received);
+}

@@ -1,0 +1,50 @@
+// What a rule returns for one rank: steps, each from one layout to the next.
+#ifndef DIST_PLANNER_RESHARD_STEP_H
+#define DIST_PLANNER_RESHARD_STEP_H
+
+#include "core/layout.h"
+#include "core/route.h"
+
+typedef enum DistStepKind {
+  DIST_STEP_IDLE,  // the rank does nothing, and is not on the destination mesh
+  DIST_STEP_KEEP,  // the result is the operand, under another layout
+  DIST_STEP_LOCAL, // `routes` without peers; none at all for an empty result
+  DIST_STEP_ALLREDUCE,
+  DIST_STEP_REDUCE_SCATTER,
+  DIST_STEP_ALLGATHER,
+  DIST_STEP_ALLTOALL,
+  DIST_STEP_BROADCAST, // only the root has an operand; it may have no result
+  DIST_STEP_REDUCE,    // only the root has a result
+  DIST_STEP_SEND,      // the whole operand; the rank has no result
+  DIST_STEP_RECV,      // the whole result; an operand, if there is one, is unused
+  DIST_STEP_EXCHANGE,  // `routes`, some with peers
+} DistStepKind;
+
+// A rank has an operand if it is on the mesh of `src`, and a result if it is on that of `dst`.
+typedef struct DistStep {
+  DistStepKind kind;
+  const char *rule;
+  const DistLayout *src, *dst; // their meshes may differ, even for a named collective
+
+  // Named collectives. A group has two or more members, and its pieces are equal and not empty.
+  DistRanks group;
+  DistReduceKind reduce; // may be avg
+  int64_t peer;          // the root, or the other end of a send or recv: a rank, not an index
+
+  // Pieces for each dim, with members row-major over the grid. A reduce_scatter or alltoall splits
+  // its operand; an allgather or alltoall concatenates its result.
+  const int64_t *split, *concat;
+
+  const DistRoute *routes;
+  size_t route_count;
+} DistStep;
+
+// "allgather", "exchange", ...
+const char *dist_step_kind_name(DistStepKind kind);
+
+// The bytes that `rank` sends and receives in its step, counting named collectives as rings and
+// chains, and a `?` as 1.
+void dist_step_traffic(const DistStep *step, const DistShape *shape, int64_t rank,
+                       int64_t *out_sent, int64_t *out_received);
+
+#endif

@@ -1,0 +1,86 @@
+// dist_plan_move: checks a move that a user's rule asks for, and keeps cur_rank's part of it.
+#include "planner/reshard/plan.h"
+
+#include <inttypes.h>
+
+static bool contains(const DistBox *piece, const DistBox *box) {
+  for (int dim = 0; dim < box->dim_count; dim++) {
+    int64_t offset = box->offset[dim], size = box->size[dim];
+    if (piece->size[dim] == DIST_DYNAMIC) {
+      if (offset != 0 || size != DIST_DYNAMIC)
+        return false;
+    } else if (offset < piece->offset[dim] || size < 0 ||
+               size > piece->offset[dim] + piece->size[dim] - offset) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool check_holds(DistPlan *plan, const DistLayout *layout, int64_t rank,
+                        const DistBox *box) {
+  DistBox piece;
+  const char *side = layout == &plan->open->src ? "source" : "destination";
+  if (!dist_layout_box(layout, &plan->open->shape, rank, &piece))
+    return dist_request_fail(plan->root,
+                             "rule '%s' names rank %" PRId64 ", which is not on the %s mesh",
+                             plan->rule, rank, side);
+  return contains(&piece, box) ||
+         dist_request_fail(plan->root,
+                           "rule '%s' moves a box that is outside the %s piece of rank %" PRId64
+                           "; dist_request_piece gives that piece",
+                           plan->rule, side, rank);
+}
+
+static bool check_move(DistPlan *plan, const DistBox *box, DistRanks from, int64_t to) {
+  int64_t addends = dist_layout_addends(&plan->open->src);
+  if (from.count == 0 || from.count > (size_t)addends)
+    return dist_request_fail(plan->root,
+                             "rule '%s' moves a box from %zu ranks; it takes from 1 to %" PRId64
+                             ", the source's number of addends",
+                             plan->rule, from.count, addends);
+  for (size_t i = 0; i < from.count; i++)
+    if (!check_holds(plan, &plan->open->src, from.items[i], box))
+      return false;
+  return check_holds(plan, &plan->open->dst, to, box);
+}
+
+static bool receive(DistPlan *plan, const DistBox *box, DistRanks from) {
+  int64_t *peers = DIST_NEW(plan->pool, int64_t, from.count);
+  if (!peers)
+    return false;
+  DistMove move = {.box = box, .writes = true, .scale = dist_request_scale(plan->open, 1)};
+  for (size_t i = 0; i < from.count; i++) {
+    if (from.items[i] == plan->rank)
+      move.reads = true;
+    else
+      peers[move.from.count++] = from.items[i];
+  }
+  move.from.items = peers;
+  move.stage = move.from.count > 0;
+  return dist_plan_add_route(plan, &move);
+}
+
+bool dist_plan_move(DistPlan *plan, const int64_t *offsets, const int64_t *sizes,
+                    const int64_t *from, size_t from_count, int64_t to) {
+  if (!plan->open)
+    return dist_request_fail(plan->root, "rule '%s' must call dist_plan_begin_moves before a move",
+                             plan->rule);
+  DistBox box = {.dim_count = plan->open->shape.dim_count};
+  for (int dim = 0; dim < box.dim_count; dim++) {
+    box.offset[dim] = offsets[dim];
+    box.size[dim] = sizes[dim];
+  }
+  DistRanks sources = {from, from_count};
+  if (!check_move(plan, &box, sources, to))
+    return false;
+  if (dist_box_volume(&box) == 0)
+    return true;
+  if (to == plan->rank)
+    return receive(plan, &box, sources);
+  for (size_t i = 0; i < from_count; i++)
+    if (from[i] == plan->rank)
+      return dist_plan_add_route(
+          plan, &(DistMove){.box = &box, .reads = true, .to = dist_plan_peer(plan, to)});
+  return true;
+}
