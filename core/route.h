@@ -21,8 +21,10 @@ typedef struct DistPart {
 // A route receives from routes of stage - 1 and sends to routes of stage + 1. Between two ranks,
 // the routes of one stage match in list order.
 typedef struct DistRoute {
+  int dim_count;
   const int64_t *size;         // for each dim; DIST_DYNAMIC for a `?`
   const int64_t *read, *write; // offsets within this rank's operand and result; NULL for none
+  int64_t operand, result;     // which ones those are, where an op has several
   DistPart part;
   DistRanks from, to;
   DistReduceKind reduce; // never avg; it matters only to a fill and where values combine
@@ -31,11 +33,11 @@ typedef struct DistRoute {
 } DistRoute;
 
 // The number of elements that a route moves, counting a `?` as 1.
-int64_t dist_route_volume(const DistRoute *route, int dim_count);
+int64_t dist_route_volume(const DistRoute *route);
 
 // The sum of a pseudo-random weight for each element that a route writes, counting a `?` as 1. So
 // routes that tile a tensor add up to the fingerprint of one that writes it all, and others do so
 // only by a freak chance. It takes no longer for a large box.
-uint64_t dist_route_fingerprint(const DistRoute *route, int dim_count);
+uint64_t dist_route_fingerprint(const DistRoute *route);
 
 #endif

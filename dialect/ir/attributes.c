@@ -134,33 +134,32 @@ static int64_t *append_words(int64_t *end, const int64_t *words, size_t count) {
   return end + count;
 }
 
-MlirAttribute dist_route_attr(DistPool *pool, MlirContext context, const DistOpRoute *route) {
-  const DistRoute *fields = &route->route;
+MlirAttribute dist_route_attr(DistPool *pool, MlirContext context, const DistRoute *route) {
   size_t dims = route->dim_count;
   int64_t few[ROUTE_HEADER_WORDS + 4 * DIST_MAX_DIMS];
-  size_t most = ROUTE_HEADER_WORDS + 3 * dims + fields->from.count + fields->to.count;
+  size_t most = ROUTE_HEADER_WORDS + 3 * dims + route->from.count + route->to.count;
   int64_t *words = most <= sizeof few / sizeof *few ? few : DIST_NEW(pool, int64_t, most);
   if (!words)
     return (MlirAttribute){0};
-  bool whole = fields->part.begin == 0 && fields->part.end == fields->part.count;
-  bool scaled = fields->scale_numerator != fields->scale_denominator;
+  bool whole = route->part.begin == 0 && route->part.end == route->part.count;
+  bool scaled = route->scale_numerator != route->scale_denominator;
   words[ROUTE_DIM_COUNT] = route->dim_count;
-  words[ROUTE_OPERAND] = fields->read ? route->operand : -1;
-  words[ROUTE_RESULT] = fields->write ? route->result : -1;
-  words[ROUTE_PART_BEGIN] = fields->part.begin;
-  words[ROUTE_PART_END] = whole ? 1 : fields->part.end;
-  words[ROUTE_PART_COUNT] = whole ? 1 : fields->part.count;
-  words[ROUTE_REDUCE] = dist_route_uses_reduce(fields) ? fields->reduce : DIST_REDUCE_SUM;
-  words[ROUTE_NUMERATOR] = scaled ? fields->scale_numerator : 1;
-  words[ROUTE_DENOMINATOR] = scaled ? fields->scale_denominator : 1;
-  words[ROUTE_STAGE] = fields->stage;
-  words[ROUTE_FROM_COUNT] = (int64_t)fields->from.count;
-  words[ROUTE_TO_COUNT] = (int64_t)fields->to.count;
-  int64_t *end = append_words(words + ROUTE_HEADER_WORDS, fields->size, dims);
-  end = append_words(end, fields->read, dims);
-  end = append_words(end, fields->write, dims);
-  end = append_words(end, fields->from.items, fields->from.count);
-  end = append_words(end, fields->to.items, fields->to.count);
+  words[ROUTE_OPERAND] = route->read ? route->operand : -1;
+  words[ROUTE_RESULT] = route->write ? route->result : -1;
+  words[ROUTE_PART_BEGIN] = route->part.begin;
+  words[ROUTE_PART_END] = whole ? 1 : route->part.end;
+  words[ROUTE_PART_COUNT] = whole ? 1 : route->part.count;
+  words[ROUTE_REDUCE] = dist_route_uses_reduce(route) ? route->reduce : DIST_REDUCE_SUM;
+  words[ROUTE_NUMERATOR] = scaled ? route->scale_numerator : 1;
+  words[ROUTE_DENOMINATOR] = scaled ? route->scale_denominator : 1;
+  words[ROUTE_STAGE] = route->stage;
+  words[ROUTE_FROM_COUNT] = (int64_t)route->from.count;
+  words[ROUTE_TO_COUNT] = (int64_t)route->to.count;
+  int64_t *end = append_words(words + ROUTE_HEADER_WORDS, route->size, dims);
+  end = append_words(end, route->read, dims);
+  end = append_words(end, route->write, dims);
+  end = append_words(end, route->from.items, route->from.count);
+  end = append_words(end, route->to.items, route->to.count);
   return dist_glue_route_get(context, (DistWords){words, end - words});
 }
 
@@ -170,25 +169,24 @@ static const int64_t *take_words(const int64_t **next, int64_t count) {
   return words;
 }
 
-DistOpRoute dist_route_from_attr(MlirAttribute route) {
+DistRoute dist_route_from_attr(MlirAttribute route) {
   const int64_t *words = dist_glue_route_words(route).items;
   const int64_t *next = words + ROUTE_HEADER_WORDS;
-  DistOpRoute value = {
-      .route = {.part = {words[ROUTE_PART_BEGIN], words[ROUTE_PART_END], words[ROUTE_PART_COUNT]},
-                .reduce = (DistReduceKind)words[ROUTE_REDUCE],
-                .scale_numerator = words[ROUTE_NUMERATOR],
-                .scale_denominator = words[ROUTE_DENOMINATOR],
-                .stage = (int)words[ROUTE_STAGE]},
+  DistRoute value = {
+      .part = {words[ROUTE_PART_BEGIN], words[ROUTE_PART_END], words[ROUTE_PART_COUNT]},
+      .reduce = (DistReduceKind)words[ROUTE_REDUCE],
+      .scale_numerator = words[ROUTE_NUMERATOR],
+      .scale_denominator = words[ROUTE_DENOMINATOR],
+      .stage = (int)words[ROUTE_STAGE],
       .dim_count = (int)words[ROUTE_DIM_COUNT],
       .operand = words[ROUTE_OPERAND],
       .result = words[ROUTE_RESULT],
   };
-  DistRoute *fields = &value.route;
-  fields->size = take_words(&next, value.dim_count);
-  fields->read = value.operand < 0 ? NULL : take_words(&next, value.dim_count);
-  fields->write = value.result < 0 ? NULL : take_words(&next, value.dim_count);
-  fields->from = (DistRanks){take_words(&next, words[ROUTE_FROM_COUNT]), words[ROUTE_FROM_COUNT]};
-  fields->to = (DistRanks){next, words[ROUTE_TO_COUNT]};
+  value.size = take_words(&next, value.dim_count);
+  value.read = value.operand < 0 ? NULL : take_words(&next, value.dim_count);
+  value.write = value.result < 0 ? NULL : take_words(&next, value.dim_count);
+  value.from = (DistRanks){take_words(&next, words[ROUTE_FROM_COUNT]), words[ROUTE_FROM_COUNT]};
+  value.to = (DistRanks){next, words[ROUTE_TO_COUNT]};
   return value;
 }
 

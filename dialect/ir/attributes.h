@@ -47,16 +47,9 @@ bool dist_layout_attr_holds(MlirAttribute layout, int64_t rank);
 // Whether every rank holds the same bits under both, however they are spelled.
 bool dist_layout_attr_equivalent(MlirAttribute a, MlirAttribute b);
 
-// A route within an op.
-typedef struct DistOpRoute {
-  DistRoute route;
-  int dim_count;
-  int64_t operand, result; // which ones it reads and writes, if it does
-} DistOpRoute;
-
 // Null when memory runs out.
-MlirAttribute dist_route_attr(DistPool *pool, MlirContext context, const DistOpRoute *route);
-DistOpRoute dist_route_from_attr(MlirAttribute route);
+MlirAttribute dist_route_attr(DistPool *pool, MlirContext context, const DistRoute *route);
+DistRoute dist_route_from_attr(MlirAttribute route);
 // Whether the route fills or combines, which is when its `reduce` matters.
 bool dist_route_uses_reduce(const DistRoute *route);
 

@@ -180,7 +180,7 @@ static const int64_t *const *read_grids(DistPool *pool, MlirAttribute attr) {
 
 static void read_routes(DistPool *pool, MlirAttribute list, DistTransferOp *transfer) {
   intptr_t count = mlirArrayAttrGetNumElements(list);
-  DistOpRoute *routes = DIST_NEW(pool, DistOpRoute, count);
+  DistRoute *routes = DIST_NEW(pool, DistRoute, count);
   for (intptr_t i = 0; routes && i < count; i++)
     routes[i] = dist_route_from_attr(mlirArrayAttrGetElement(list, i));
   transfer->routes = routes;

@@ -63,7 +63,7 @@ typedef struct DistTransferOp {
   // allgather or alltoall concatenates its results.
   const int64_t *const *split, *const *concat;
   bool padded;
-  const DistOpRoute *routes;
+  const DistRoute *routes;
   size_t route_count;
   bool intermediate;      // DIST_ATTR_INTERMEDIATE
   const int64_t *tensors; // DIST_ATTR_TENSORS, or NULL

@@ -108,12 +108,15 @@ static const char *check_flow(DistPool *pool, const Fields *fields) {
   return problem ? problem : dist_ranks_check(pool, to->items, (int64_t)to->count, "'to' list");
 }
 
-static DistOpRoute route_of(const Fields *fields) {
+static DistRoute route_of(const Fields *fields) {
   const DistIntList *lists = fields->lists;
   DistRoute route = {
+      .dim_count = (int)lists[SIZE].count,
       .size = lists[SIZE].items,
       .read = lists[READ].items,
       .write = lists[WRITE].items,
+      .operand = fields->numbers[READ],
+      .result = fields->numbers[WRITE],
       .part = {0, 1, 1},
       .from = {lists[FROM].items, lists[FROM].count},
       .to = {lists[TO].items, lists[TO].count},
@@ -124,8 +127,7 @@ static DistOpRoute route_of(const Fields *fields) {
   };
   if (fields->given[PART])
     route.part = (DistPart){lists[PART].items[0], lists[PART].items[1], fields->numbers[PART]};
-  return (DistOpRoute){route, (int)lists[SIZE].count, fields->numbers[READ],
-                       fields->numbers[WRITE]};
+  return route;
 }
 
 MlirAttribute dist_syntax_route(DistSyntax *syntax) {
@@ -139,6 +141,6 @@ MlirAttribute dist_syntax_route(DistSyntax *syntax) {
       !dist_syntax_check(syntax, syntax->start, check_numbers(syntax->pool, &fields)) ||
       !dist_syntax_check(syntax, syntax->start, check_flow(syntax->pool, &fields)))
     return (MlirAttribute){0};
-  DistOpRoute route = route_of(&fields);
+  DistRoute route = route_of(&fields);
   return dist_route_attr(syntax->pool, dist_glue_parser_context(syntax->parser), &route);
 }

@@ -43,34 +43,32 @@ static void print_layout(DistPrinter *printer, MlirAttribute attr) {
 }
 
 static void print_route(DistPrinter *printer, MlirAttribute attr) {
-  DistOpRoute bound = dist_route_from_attr(attr);
-  const DistRoute *route = &bound.route;
-  print_list(printer, "route<size ", route->size, bound.dim_count);
-  if (route->part.begin != 0 || route->part.end != route->part.count) {
-    print_list(printer, ", part ", (int64_t[]){route->part.begin, route->part.end}, 2);
-    print_number(printer, " of ", route->part.count);
+  DistRoute route = dist_route_from_attr(attr);
+  print_list(printer, "route<size ", route.size, route.dim_count);
+  if (route.part.begin != 0 || route.part.end != route.part.count) {
+    print_list(printer, ", part ", (int64_t[]){route.part.begin, route.part.end}, 2);
+    print_number(printer, " of ", route.part.count);
   }
-  if (route->read) {
-    print_number(printer, ", read ", bound.operand);
-    print_list(printer, " at ", route->read, bound.dim_count);
+  if (route.read) {
+    print_number(printer, ", read ", route.operand);
+    print_list(printer, " at ", route.read, route.dim_count);
   }
-  if (route->from.count)
-    print_list(printer, ", from ", route->from.items, route->from.count);
-  if (dist_route_uses_reduce(route)) {
+  if (route.from.count)
+    print_list(printer, ", from ", route.from.items, route.from.count);
+  if (dist_route_uses_reduce(&route)) {
     dist_glue_print(printer, ", reduce ");
-    dist_glue_print(printer, dist_reduce_name(route->reduce));
+    dist_glue_print(printer, dist_reduce_name(route.reduce));
   }
-  if (route->scale_numerator != route->scale_denominator)
-    print_list(printer, ", scale ", (int64_t[]){route->scale_numerator, route->scale_denominator},
-               2);
-  if (route->write) {
-    print_number(printer, ", write ", bound.result);
-    print_list(printer, " at ", route->write, bound.dim_count);
+  if (route.scale_numerator != route.scale_denominator)
+    print_list(printer, ", scale ", (int64_t[]){route.scale_numerator, route.scale_denominator}, 2);
+  if (route.write) {
+    print_number(printer, ", write ", route.result);
+    print_list(printer, " at ", route.write, route.dim_count);
   }
-  if (route->to.count)
-    print_list(printer, ", to ", route->to.items, route->to.count);
-  if (route->stage != (route->from.count > 0))
-    print_number(printer, ", stage ", route->stage);
+  if (route.to.count)
+    print_list(printer, ", to ", route.to.items, route.to.count);
+  if (route.stage != (route.from.count > 0))
+    print_number(printer, ", stage ", route.stage);
 }
 
 void dist_hook_print_attribute(DistPrinter *printer, MlirAttribute attr) {

@@ -10,7 +10,7 @@ typedef struct End {
   size_t piece_count;
 } End;
 
-static const char *verify_end(DistPool *pool, const DistOpRoute *route, End end) {
+static const char *verify_end(DistPool *pool, const DistRoute *route, End end) {
   if (!end.offsets)
     return NULL;
   if ((size_t)end.index >= end.piece_count)
@@ -21,7 +21,7 @@ static const char *verify_end(DistPool *pool, const DistOpRoute *route, End end)
     return dist_text(pool, "its size has %d dims, but %s %" PRId64 " is %s", route->dim_count,
                      end.role, end.index, dist_shape_text(pool, shape));
   for (int dim = 0; dim < shape->dim_count; dim++) {
-    int64_t size = route->route.size[dim];
+    int64_t size = route->size[dim];
     int64_t offset = end.offsets[dim];
     int64_t extent = shape->dims[dim];
     bool dynamic = size == DIST_DYNAMIC || extent == DIST_DYNAMIC;
@@ -45,16 +45,15 @@ static const char *verify_peers(const DistTransferCheck *check, DistRanks peers)
   return problem;
 }
 
-static const char *verify_element(const DistTransferCheck *check, const DistOpRoute *bound) {
-  const DistRoute *route = &bound->route;
+static const char *verify_element(const DistTransferCheck *check, const DistRoute *route) {
   if (!route->read && !route->write)
     return "it neither reads nor writes, so its element type is not known";
   DistElementType element =
-      (route->read ? check->operands[bound->operand] : check->results[bound->result]).shape.element;
+      (route->read ? check->operands[route->operand] : check->results[route->result]).shape.element;
   const char *name = dist_element_info(element)->name;
-  if (route->write && check->results[bound->result].shape.element != element)
+  if (route->write && check->results[route->result].shape.element != element)
     return dist_text(check->pool, "it reads %s but writes %s", name,
-                     dist_element_info(check->results[bound->result].shape.element)->name);
+                     dist_element_info(check->results[route->result].shape.element)->name);
   if (route->scale_numerator != route->scale_denominator &&
       dist_element_info(element)->element_class != DIST_CLASS_FLOAT)
     return dist_text(check->pool, "it scales %s elements, but only floats can be scaled", name);
@@ -62,18 +61,17 @@ static const char *verify_element(const DistTransferCheck *check, const DistOpRo
                                        : NULL;
 }
 
-static const char *verify_route(const DistTransferCheck *check, const DistOpRoute *bound) {
-  const DistRoute *route = &bound->route;
-  End read = {"operand", route->read, bound->operand, check->operands, check->operand_count};
-  End write = {"result", route->write, bound->result, check->results, check->result_count};
-  const char *problem = verify_end(check->pool, bound, read);
+static const char *verify_route(const DistTransferCheck *check, const DistRoute *route) {
+  End read = {"operand", route->read, route->operand, check->operands, check->operand_count};
+  End write = {"result", route->write, route->result, check->results, check->result_count};
+  const char *problem = verify_end(check->pool, route, read);
   if (!problem)
-    problem = verify_end(check->pool, bound, write);
+    problem = verify_end(check->pool, route, write);
   if (!problem)
     problem = verify_peers(check, route->from);
   if (!problem)
     problem = verify_peers(check, route->to);
-  return problem ? problem : verify_element(check, bound);
+  return problem ? problem : verify_element(check, route);
 }
 
 // What the routes write of one result.
@@ -86,13 +84,14 @@ typedef struct Written {
 static const char *verify_written(DistPool *pool, size_t index, const DistShape *shape,
                                   Written written) {
   DistBox box = dist_shape_box(shape);
-  DistRoute all = {.size = box.size, .write = box.offset, .part = {0, 1, 1}};
+  DistRoute all = {
+      .dim_count = box.dim_count, .size = box.size, .write = box.offset, .part = {0, 1, 1}};
   if (written.count < dist_box_volume(&box))
     return dist_text(pool,
                      "the routes write only %" PRId64 " elements of result %zu, %s; add routes "
                      "that copy, receive or fill the rest",
                      written.count, index, dist_shape_text(pool, shape));
-  if (!written.filled && written.fingerprint != dist_route_fingerprint(&all, box.dim_count))
+  if (!written.filled && written.fingerprint != dist_route_fingerprint(&all))
     return dist_text(pool,
                      "the routes write some elements of result %zu, %s, more than once; check "
                      "their sizes and `write` offsets",
@@ -106,14 +105,13 @@ static const char *verify_coverage(const DistTransferCheck *check) {
   if (!written)
     return "out of memory";
   for (size_t i = 0; i < check->transfer.route_count; i++) {
-    const DistOpRoute *bound = &check->transfer.routes[i];
-    const DistRoute *route = &bound->route;
+    const DistRoute *route = &check->transfer.routes[i];
     if (!route->write)
       continue;
-    Written *sum = &written[bound->result];
+    Written *sum = &written[route->result];
     if (sum->count <= DIST_MAX_TENSOR_BYTES)
-      sum->count += dist_route_volume(route, bound->dim_count);
-    sum->fingerprint += dist_route_fingerprint(route, bound->dim_count);
+      sum->count += dist_route_volume(route);
+    sum->fingerprint += dist_route_fingerprint(route);
     sum->filled |= !route->read && !route->from.count;
   }
   const char *problem = NULL;

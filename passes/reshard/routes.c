@@ -6,7 +6,8 @@ static const int64_t origin[DIST_MAX_DIMS];
 typedef struct Speller {
   DistPool *pool;
   DistRouteList *routes;
-  DistOpRoute bound; // the operand, result and number of dims that every route has
+  int dim_count;
+  int64_t operand, result;
   const DistStep *step;
   int64_t rank;
   const int64_t *src_size, *dst_size; // of this rank's pieces, where it has them
@@ -18,23 +19,25 @@ static DistRoute whole_box(const int64_t *size) {
 }
 
 static bool add(Speller *speller, DistRoute route) {
-  speller->bound.route = route;
-  return DIST_PUSH(speller->pool, speller->routes, speller->bound);
+  route.dim_count = speller->dim_count;
+  route.operand = speller->operand;
+  route.result = speller->result;
+  return DIST_PUSH(speller->pool, speller->routes, route);
 }
 
 // The offsets of a member's piece on a grid.
 static const int64_t *tile_offsets(const Speller *speller, const int64_t *grid, const int64_t *size,
                                    int64_t member) {
-  int64_t *offsets = DIST_NEW(speller->pool, int64_t, speller->bound.dim_count);
-  for (int dim = speller->bound.dim_count; offsets && dim-- > 0; member /= grid[dim])
+  int64_t *offsets = DIST_NEW(speller->pool, int64_t, speller->dim_count);
+  for (int dim = speller->dim_count; offsets && dim-- > 0; member /= grid[dim])
     offsets[dim] = grid[dim] == 1 ? 0 : member % grid[dim] * size[dim];
   return offsets;
 }
 
 static bool spell_alltoall(Speller *speller) {
   const DistStep *step = speller->step;
-  int64_t *size = DIST_NEW(speller->pool, int64_t, speller->bound.dim_count);
-  for (int dim = 0; size && dim < speller->bound.dim_count; dim++)
+  int64_t *size = DIST_NEW(speller->pool, int64_t, speller->dim_count);
+  for (int dim = 0; size && dim < speller->dim_count; dim++)
     size[dim] = speller->src_size[dim] / step->split[dim];
   for (size_t member = 0; size && member < step->group.count; member++) {
     DistRanks peer = {&step->group.items[member], 1};
@@ -141,7 +144,9 @@ bool dist_tensor_plan_append_routes(const DistReshardSite *site, const DistTenso
   Speller speller = {
       .pool = site->pool,
       .routes = routes,
-      .bound = {.dim_count = plan->shape.dim_count, .operand = operand, .result = result},
+      .dim_count = plan->shape.dim_count,
+      .operand = operand,
+      .result = result,
       .step = step,
       .rank = site->rank,
       .src_size = boxes[0].size,

@@ -20,7 +20,7 @@ typedef struct DistTensorPlan {
 } DistTensorPlan;
 
 typedef DIST_VECTOR(DistTensorPlan *) DistTensorPlans;
-typedef DIST_VECTOR(DistOpRoute) DistRouteList;
+typedef DIST_VECTOR(DistRoute) DistRouteList;
 
 typedef struct DistReshardSite {
   DistPool *pool;

@@ -36,7 +36,7 @@ static bool copies_unchanged(MlirOperation op, int64_t rank) {
   if (mlirArrayAttrGetNumElements(routes) != 1)
     return false;
   // One route that verifies covers the result.
-  DistRoute route = dist_route_from_attr(mlirArrayAttrGetElement(routes, 0)).route;
+  DistRoute route = dist_route_from_attr(mlirArrayAttrGetElement(routes, 0));
   return route.read && route.scale_numerator == route.scale_denominator &&
          mlirTypeEqual(dist_value_local_type(mlirOperationGetOperand(op, 0), rank),
                        dist_value_local_type(mlirOperationGetResult(op, 0), rank));

@@ -53,12 +53,12 @@ static const DistView *find_source(const Translation *translation, const DistVie
   const DistTransferOp *transfer = &translation->transfer;
   bool received = transfer->tensors && !transfer->group.count;
   for (size_t index = 0; index < transfer->route_count; index++) {
-    const DistOpRoute *route = &transfer->routes[index];
-    if (!route->route.write || (size_t)route->result != result)
+    const DistRoute *route = &transfer->routes[index];
+    if (!route->write || (size_t)route->result != result)
       continue;
-    if (route->route.read)
+    if (route->read)
       return inputs[route->operand];
-    received |= route->route.from.count > 0;
+    received |= route->from.count > 0;
   }
   return !received && result < translation->input_count && inputs[result]->dim_count == dim_count
              ? inputs[result]
@@ -156,21 +156,20 @@ static bool translate_extent(const Translation *translation, DistBoxRoute *route
                               "routes that write one result need the same size of its `?` dim");
 }
 
-static bool translate_route(const Translation *translation, const DistOpRoute *source,
+static bool translate_route(const Translation *translation, const DistRoute *route,
                             DistBoxRoute *out_route) {
   DistProgram *program = translation->builder->program;
-  const DistRoute *route = &source->route;
   *out_route =
       (DistBoxRoute){.reduce = route->reduce,
                      .stage = (uint32_t)route->stage,
-                     .dim_count = (uint32_t)source->dim_count,
+                     .dim_count = (uint32_t)route->dim_count,
                      .from_count = (uint32_t)route->from.count,
                      .to_count = (uint32_t)route->to.count,
                      .from = translate_peers(translation, route->from),
-                     .extents = dist_pool_copy(program->pool, route->size,
-                                               (size_t)source->dim_count, sizeof *route->size),
-                     .read = route->read ? input(translation, (size_t)source->operand) : NULL,
-                     .write = route->write ? output(translation, (size_t)source->result) : NULL,
+                     .extents = dist_pool_copy(program->pool, route->size, (size_t)route->dim_count,
+                                               sizeof *route->size),
+                     .read = route->read ? input(translation, (size_t)route->operand) : NULL,
+                     .write = route->write ? output(translation, (size_t)route->result) : NULL,
                      .part = route->part,
                      .scale_numerator = route->scale_numerator,
                      .scale_denominator = route->scale_denominator};
@@ -190,7 +189,7 @@ static bool translate_route(const Translation *translation, const DistOpRoute *s
   return true;
 }
 
-static bool translate_routes(const Translation *translation, const DistOpRoute *routes,
+static bool translate_routes(const Translation *translation, const DistRoute *routes,
                              size_t count) {
   DistInstruction *instruction = translation->instruction;
   instruction->routes = DIST_NEW(translation->builder->program->pool, DistBoxRoute, count);
@@ -208,14 +207,14 @@ static bool translate_message(const Translation *translation) {
   int64_t size[DIST_MAX_DIMS] = {0}, origin[DIST_MAX_DIMS] = {0};
   for (size_t dim = 0; dim < view->dim_count; dim++)
     size[dim] = dist_size_is_constant(view->extents[dim]) ? view->extents[dim] : DIST_DYNAMIC;
-  DistOpRoute route = {.route = {.size = size,
-                                 .part = {0, 1, 1},
-                                 .scale_numerator = 1,
-                                 .scale_denominator = 1,
-                                 .stage = !sends},
-                       .dim_count = (int)view->dim_count};
-  *(sends ? &route.route.read : &route.route.write) = origin;
-  *(sends ? &route.route.to : &route.route.from) = (DistRanks){&translation->transfer.peer, 1};
+  DistRoute route = {.dim_count = (int)view->dim_count,
+                     .size = size,
+                     .part = {0, 1, 1},
+                     .scale_numerator = 1,
+                     .scale_denominator = 1,
+                     .stage = !sends};
+  *(sends ? &route.read : &route.write) = origin;
+  *(sends ? &route.to : &route.from) = (DistRanks){&translation->transfer.peer, 1};
   return translate_routes(translation, &route, 1);
 }
 
@@ -272,7 +271,7 @@ static const DistView *find_slice(const Translation *translation, const DistView
   if (transfer->kind != DIST_OP_LOCAL_COPY || transfer->route_count != 1 ||
       translation->input_count != 1 || translation->output_count != 1)
     return NULL;
-  const DistRoute *route = &transfer->routes[0].route;
+  const DistRoute *route = &transfer->routes[0];
   if (!route->read || route->scale_numerator != route->scale_denominator ||
       route->part.end - route->part.begin != route->part.count)
     return NULL;

@@ -56,6 +56,7 @@ bool dist_plan_add_route(DistPlan *plan, const DistMove *move) {
     return false;
   bool scales = move->scale.numerator != 0;
   DistRoute route = {
+      .dim_count = move->box->dim_count,
       .size = memcpy(numbers, move->box->size, dim_count * sizeof *numbers),
       .part = lowest_terms(move->part),
       .from = move->from,
@@ -70,7 +71,7 @@ bool dist_plan_add_route(DistPlan *plan, const DistMove *move) {
     route.read = local_offsets(move->box, &plan->operand, numbers + dim_count);
   if (move->writes) {
     route.write = local_offsets(move->box, &plan->result, numbers + dim_count * (1 + move->reads));
-    plan->written += dist_route_volume(&route, move->box->dim_count);
+    plan->written += dist_route_volume(&route);
   }
   return DIST_PUSH(plan->pool, &plan->routes, route);
 }

@@ -66,8 +66,8 @@ void dist_step_traffic(const DistStep *step, const DistShape *shape, int64_t ran
   default:
     for (size_t i = 0; i < step->route_count; i++) {
       const DistRoute *route = &step->routes[i];
-      DistWide bytes = (DistWide)dist_route_volume(route, shape->dim_count) *
-                       dist_element_info(shape->element)->bytes;
+      DistWide bytes =
+          (DistWide)dist_route_volume(route) * dist_element_info(shape->element)->bytes;
       sent += bytes * route->to.count;
       received += bytes * route->from.count;
     }

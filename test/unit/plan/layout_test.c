@@ -145,8 +145,8 @@ END_TEST
 
 START_TEST(parts_of_huge_boxes_do_not_overflow) {
   int64_t count = (int64_t)1 << 47;
-  DistRoute route = {.size = &count, .part = {count - 5, count, count}};
-  ck_assert_int_eq(dist_route_volume(&route, 1), 5);
+  DistRoute route = {.dim_count = 1, .size = &count, .part = {count - 5, count, count}};
+  ck_assert_int_eq(dist_route_volume(&route), 5);
 }
 END_TEST
 
@@ -201,15 +201,15 @@ START_TEST(a_fingerprint_is_the_sum_over_elements) {
   uint64_t sums[VOLUME + 1] = {0};
   for (int i = 0; i < VOLUME; i++) {
     const int64_t cell[] = {at[0] + i / 12, 0, at[2] + i / 4 % 3, at[3] + i % 4};
-    DistRoute single = {.size = one, .write = cell, .part = {0, 1, 1}};
-    sums[i + 1] = sums[i] + dist_route_fingerprint(&single, 4);
+    DistRoute single = {.dim_count = 4, .size = one, .write = cell, .part = {0, 1, 1}};
+    sums[i + 1] = sums[i] + dist_route_fingerprint(&single);
     for (int earlier = 0; earlier < i; earlier++)
       ck_assert_uint_ne(sums[i + 1] - sums[i], sums[earlier + 1] - sums[earlier]);
   }
   for (int begin = 0; begin < VOLUME; begin++)
     for (int end = begin; end <= VOLUME; end++) {
-      DistRoute part = {.size = size, .write = at, .part = {begin, end, VOLUME}};
-      ck_assert_uint_eq(dist_route_fingerprint(&part, 4), sums[end] - sums[begin]);
+      DistRoute part = {.dim_count = 4, .size = size, .write = at, .part = {begin, end, VOLUME}};
+      ck_assert_uint_eq(dist_route_fingerprint(&part), sums[end] - sums[begin]);
     }
 }
 END_TEST
