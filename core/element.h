@@ -1,4 +1,4 @@
-// Element types and reduce kinds.
+// Element types and reduce kinds, for the compiler and the runtime alike.
 #ifndef DIST_CORE_ELEMENT_H
 #define DIST_CORE_ELEMENT_H
 
@@ -20,10 +20,13 @@ typedef struct DistElementInfo {
   const char *name; // as MLIR spells it
   int bytes;        // in memory, where an i1 takes a byte
   DistElementClass element_class;
+  uint64_t one, lowest, highest; // as bits: the identities of prod, max and min
 } DistElementInfo;
 
 const DistElementInfo *dist_element_info(DistElementType type);
 bool dist_element_parse(const char *name, size_t length, DistElementType *out_type);
+bool dist_element_is_float(DistElementType type);
+int dist_element_bits(DistElementType type); // 1 for an i1
 
 const char *dist_reduce_name(DistReduceKind kind);
 bool dist_reduce_parse(const char *name, size_t length, DistReduceKind *out_kind);

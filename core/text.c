@@ -13,6 +13,15 @@ const char *dist_text(DistPool *pool, const char *format, ...) {
   return text ? text : NO_MEMORY;
 }
 
+const char *dist_element_list_text(DistPool *pool, const char *last_separator) {
+  const char *text = dist_element_info(0)->name;
+  for (int type = 1; type < DIST_ELEMENT_TYPE_COUNT; type++)
+    text =
+        dist_text(pool, "%s%s%s", text, type + 1 < DIST_ELEMENT_TYPE_COUNT ? ", " : last_separator,
+                  dist_element_info((DistElementType)type)->name);
+  return text;
+}
+
 const char *dist_shape_text(DistPool *pool, const DistShape *shape) {
   const char *dims = "";
   for (int dim = 0; dim < shape->dim_count; dim++)

@@ -9,6 +9,9 @@
 const char *dist_text(DistPool *pool, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+// "f64, f32, ...", with `last_separator` before the last of them.
+const char *dist_element_list_text(DistPool *pool, const char *last_separator);
+
 const char *dist_shape_text(DistPool *pool, const DistShape *shape);        // tensor<8x?xf32>
 const char *dist_placement_text(DistPool *pool, DistPlacement placement);   // shard(0, order = 1)
 const char *dist_placements_text(DistPool *pool, const DistLayout *layout); // [replicate, shard(0)]

@@ -29,7 +29,7 @@ file(GLOB sources CONFIGURE_DEPENDS format/*.c)
 add_library(distrt_format STATIC ${sources})
 distrt_proto(distrt_format format/compute.proto)
 distrt_proto(distrt_format format/program.proto)
-target_link_libraries(distrt_format PUBLIC PkgConfig::PROTOBUF_C PkgConfig::XXHASH)
+target_link_libraries(distrt_format PUBLIC dist_core PkgConfig::PROTOBUF_C)
 
 # What back ends share on the host: copies, reductions, memory and deadlines.
 file(GLOB sources CONFIGURE_DEPENDS host/*.c)

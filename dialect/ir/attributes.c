@@ -202,22 +202,16 @@ bool dist_element_from_type(MlirType type, DistElementType *out_element) {
 }
 
 MlirType dist_element_type(MlirContext context, DistElementType element) {
-  switch (element) {
-  case DIST_F64:
-    return mlirF64TypeGet(context);
-  case DIST_F32:
-    return mlirF32TypeGet(context);
-  case DIST_F16:
-    return mlirF16TypeGet(context);
-  case DIST_BF16:
-    return mlirBF16TypeGet(context);
-  case DIST_UI8:
-    return mlirIntegerTypeUnsignedGet(context, 8);
-  case DIST_I1:
-    return mlirIntegerTypeGet(context, 1);
-  default:
-    return mlirIntegerTypeGet(context, 8 * dist_element_info(element)->bytes);
-  }
+  static MlirType (*const floats[])(MlirContext) = {[DIST_F64] = mlirF64TypeGet,
+                                                    [DIST_F32] = mlirF32TypeGet,
+                                                    [DIST_F16] = mlirF16TypeGet,
+                                                    [DIST_BF16] = mlirBF16TypeGet};
+  if (dist_element_is_float(element))
+    return floats[element](context);
+  unsigned bits = (unsigned)dist_element_bits(element);
+  return dist_element_info(element)->element_class == DIST_CLASS_UNSIGNED
+             ? mlirIntegerTypeUnsignedGet(context, bits)
+             : mlirIntegerTypeGet(context, bits);
 }
 
 bool dist_shape_from_type(MlirType type, DistShape *out_shape) {
@@ -246,10 +240,8 @@ const char *dist_type_check(DistPool *pool, MlirType type) {
   if (mlirShapedTypeGetRank(type) > DIST_MAX_DIMS)
     shape = (DistShape){.dim_count = (int)mlirShapedTypeGetRank(type)};
   else if (!dist_shape_from_type(type, &shape))
-    return dist_text(pool,
-                     "%s has an element type that cannot be distributed; use f64, f32, f16, bf16, "
-                     "i64, i32, i16, i8, ui8 or i1",
-                     dist_type_text(pool, type));
+    return dist_text(pool, "%s has an element type that cannot be distributed; use %s",
+                     dist_type_text(pool, type), dist_element_list_text(pool, " or "));
   return dist_shape_check(pool, &shape);
 }
 

@@ -54,8 +54,7 @@ static const char *verify_element(const DistTransferCheck *check, const DistRout
   if (route->write && check->results[route->result].shape.element != element)
     return dist_text(check->pool, "it reads %s but writes %s", name,
                      dist_element_info(check->results[route->result].shape.element)->name);
-  if (route->scale_numerator != route->scale_denominator &&
-      dist_element_info(element)->element_class != DIST_CLASS_FLOAT)
+  if (route->scale_numerator != route->scale_denominator && !dist_element_is_float(element))
     return dist_text(check->pool, "it scales %s elements, but only floats can be scaled", name);
   return dist_route_uses_reduce(route) ? dist_reduce_check(check->pool, route->reduce, element)
                                        : NULL;

@@ -68,7 +68,7 @@ static DistExprSummary summarize(DistLowering *lowering, const DistTensor *tenso
 }
 
 static bool loads_more_than_itself(const DistTensor *tensor, const DistExprSummary *summary) {
-  int bits = dist_scalar_bits(tensor->value->type);
+  int bits = dist_element_bits(tensor->value->type);
   return summary->streamed_bits > (size_t)(bits < 8 ? 8 : bits);
 }
 

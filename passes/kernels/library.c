@@ -107,8 +107,7 @@ static int32_t pass_pointer(Arguments *arguments, const DistExpr *load) {
     return 0;
   arguments->pointer_count += first;
   arguments->loads[slot] = first ? load : NULL;
-  arguments->views[slot] =
-      (DistView){.buffer = load->buffer, .element = load->element, .offset = offset};
+  arguments->views[slot] = (DistView){.buffer = load->buffer, .offset = offset};
   return (int32_t)slot;
 }
 
@@ -117,7 +116,7 @@ enum { MOST_SHIFTS = 31 }; // more stay constants, to leave room for what must b
 // Whether the node shifts an index by a constant, as a shard's offset does.
 static bool is_shift(const DistExpr *expr) {
   const DistExpr *amount = expr->operands[1];
-  return expr->kind == DIST_EXPR_BINARY && expr->type == DIST_SCALAR_I64 &&
+  return expr->kind == DIST_EXPR_BINARY && expr->type == DIST_I64 &&
          (expr->code == LLVMAdd || expr->code == LLVMSub) && amount->kind == DIST_EXPR_CONSTANT &&
          amount->value > 0;
 }

@@ -44,7 +44,7 @@ static void merge_loops(DistExprs *exprs, DistNest *nest) {
 
 // NULL unless the operator is associative and commutative, rounding aside.
 static DistExpr *identity_of(DistExprs *exprs, const DistExpr *operation) {
-  DistScalar type = operation->type;
+  DistElementType type = operation->type;
   if (operation->kind == DIST_EXPR_BINARY) {
     int code = operation->code;
     if (code == LLVMFAdd || code == LLVMFMul)
@@ -56,7 +56,7 @@ static DistExpr *identity_of(DistExprs *exprs, const DistExpr *operation) {
   }
   if (operation->kind != DIST_EXPR_INTRINSIC)
     return NULL;
-  int64_t lowest = (int64_t)(UINT64_MAX << (dist_scalar_bits(type) - 1));
+  int64_t lowest = (int64_t)(UINT64_MAX << (dist_element_bits(type) - 1));
   const struct {
     const char *name;
     double real;
@@ -71,8 +71,8 @@ static DistExpr *identity_of(DistExprs *exprs, const DistExpr *operation) {
                   {"llvm.umin", 0, -1}};
   for (size_t i = 0; i < sizeof extremes / sizeof *extremes; i++)
     if (strcmp(operation->name, extremes[i].name) == 0)
-      return dist_scalar_is_float(type) ? dist_expr_float(exprs, type, extremes[i].real)
-                                        : dist_expr_constant(exprs, type, extremes[i].integer);
+      return dist_element_is_float(type) ? dist_expr_float(exprs, type, extremes[i].real)
+                                         : dist_expr_constant(exprs, type, extremes[i].integer);
   return NULL;
 }
 
@@ -89,9 +89,9 @@ static bool others_use(const DistNest *nest, size_t output) {
 static DistExpr *recognise_reduction(DistExprs *exprs, DistNest *nest, size_t output) {
   DistExpr *operation = nest->values[output];
   DistExpr *carried = dist_expr_carried(exprs, operation->type, output);
-  if (dist_scalar_is_half(operation->type) && operation->kind == DIST_EXPR_CAST) {
+  if (dist_element_is_half(operation->type) && operation->kind == DIST_EXPR_CAST) {
     operation = operation->operands[0];
-    carried = dist_expr_convert_float(exprs, carried, DIST_SCALAR_F32);
+    carried = dist_expr_convert_float(exprs, carried, DIST_F32);
   }
   DistExpr *identity = identity_of(exprs, operation);
   if (!identity || others_use(nest, output))

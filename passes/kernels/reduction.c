@@ -32,9 +32,8 @@ static bool is_worth_splitting(const DistLowering *lowering, const DistKernel *k
 // Gives each output a new buffer, with an element for each step of the parallel loops.
 static bool store_in_new_buffers(DistLowering *lowering, DistNest *nest) {
   for (size_t output = 0; output < nest->output_count; output++) {
-    DistScalar type = nest->values[output]->type;
-    DistTensor partial = {.element = dist_lowering_type(lowering, type),
-                          .dim_count = nest->parallel_count};
+    DistElementType type = nest->values[output]->type;
+    DistTensor partial = {.element = type, .dim_count = nest->parallel_count};
     memcpy(partial.extents, nest->extents, sizeof partial.extents);
     nest->places[output] = dist_tensor_allocate(lowering, &partial, type, NULL);
     if (!nest->places[output])

@@ -1,6 +1,7 @@
 #include "passes/kernels/tensor.h"
 
-#include "core/box.h"
+#include "core/text.h"
+#include "dialect/ir/attributes.h"
 
 #include <inttypes.h>
 
@@ -8,55 +9,23 @@ static MlirType element_of(MlirType type) {
   return mlirTypeIsARankedTensor(type) ? mlirShapedTypeGetElementType(type) : type;
 }
 
-static bool find_scalar(MlirType type, DistScalar *out_scalar) {
-  static const struct {
-    bool (*is)(MlirType);
-    DistScalar scalar;
-  } named[] = {{mlirTypeIsAF32, DIST_SCALAR_F32},
-               {mlirTypeIsAIndex, DIST_SCALAR_I64},
-               {mlirTypeIsAF64, DIST_SCALAR_F64},
-               {mlirTypeIsAF16, DIST_SCALAR_F16},
-               {mlirTypeIsABF16, DIST_SCALAR_BF16}};
-  for (size_t i = 0; i < sizeof named / sizeof *named; i++) {
-    *out_scalar = named[i].scalar;
-    if (named[i].is(type))
-      return true;
-  }
-  for (DistScalar scalar = DIST_SCALAR_I1; scalar <= DIST_SCALAR_I64; scalar++) {
-    *out_scalar = scalar;
-    if (mlirTypeIsAInteger(type) &&
-        mlirIntegerTypeGetWidth(type) == (unsigned)dist_scalar_bits(scalar))
-      return true;
-  }
-  return false;
-}
-
-bool dist_lowering_scalar(DistLowering *lowering, MlirType type, DistScalar *out_scalar) {
-  return find_scalar(element_of(type), out_scalar) ||
-         dist_op_error(lowering->op,
-                       "cannot compute with %s; use scalars or ranked tensors of f64, f32, f16, "
-                       "bf16, i64, i32, i16, i8, ui8, i1 or index",
-                       dist_type_text(&lowering->pool, type));
-}
-
-MlirType dist_lowering_type(const DistLowering *lowering, DistScalar scalar) {
-  MlirContext context = mlirOperationGetContext(lowering->op);
-  if (!dist_scalar_is_float(scalar))
-    return mlirIntegerTypeGet(context, (unsigned)dist_scalar_bits(scalar));
-  return scalar == DIST_SCALAR_F64   ? mlirF64TypeGet(context)
-         : scalar == DIST_SCALAR_F32 ? mlirF32TypeGet(context)
-         : scalar == DIST_SCALAR_F16 ? mlirF16TypeGet(context)
-                                     : mlirBF16TypeGet(context);
+bool dist_lowering_scalar(DistLowering *lowering, MlirType type, DistElementType *out_scalar) {
+  MlirType scalar = element_of(type);
+  if (mlirTypeIsAIndex(scalar) || mlirTypeIsAInteger(scalar))
+    scalar = mlirIntegerTypeGet(mlirTypeGetContext(type),
+                                mlirTypeIsAIndex(scalar) ? 64 : mlirIntegerTypeGetWidth(scalar));
+  return dist_element_from_type(scalar, out_scalar) ||
+         dist_op_error(
+             lowering->op, "cannot compute with %s; use scalars or ranked tensors of %s or index",
+             dist_type_text(&lowering->pool, type), dist_element_list_text(&lowering->pool, ", "));
 }
 
 bool dist_tensor_of_type(DistLowering *lowering, MlirType type, DistTensor *out_tensor) {
-  DistScalar scalar;
-  *out_tensor = (DistTensor){.element = element_of(type)};
-  if (!dist_lowering_scalar(lowering, type, &scalar))
+  *out_tensor = (DistTensor){0};
+  // A type that only compute has, such as `index`, is stored as the integer of its width.
+  if (!dist_element_from_type(element_of(type), &out_tensor->element) &&
+      !dist_lowering_scalar(lowering, type, &out_tensor->element))
     return false;
-  // The runtime knows no `index`.
-  if (mlirTypeIsAIndex(out_tensor->element))
-    out_tensor->element = mlirIntegerTypeGet(mlirTypeGetContext(type), 64);
   int64_t dim_count = mlirTypeIsARankedTensor(type) ? mlirShapedTypeGetRank(type) : 0;
   if (dim_count > DIST_MAX_DIMS)
     return dist_op_error(lowering->op, "%s has more than %d dims, which is the limit",
@@ -78,10 +47,10 @@ DistTensor *dist_lowering_tensor(DistLowering *lowering, MlirValue value) {
                   dist_op_name(lowering->op));
     return NULL;
   }
-  DistScalar scalar;
+  DistElementType scalar;
   tensor = DIST_NEW(&lowering->pool, DistTensor, 1);
   if (!tensor || !dist_tensor_of_type(lowering, mlirValueGetType(value), tensor) ||
-      !dist_lowering_scalar(lowering, tensor->element, &scalar) ||
+      !dist_lowering_scalar(lowering, mlirValueGetType(value), &scalar) ||
       !dist_map_put(&lowering->pool, &lowering->tensors, &value, sizeof value, tensor))
     return NULL;
   for (size_t dim = 0; dim < view->dim_count; dim++)
@@ -148,8 +117,8 @@ void dist_tensor_coordinates(DistLowering *lowering, const DistTensor *tensor,
                                                      : dist_expr_loop(&lowering->exprs, dim);
 }
 
-DistExpr *dist_tensor_allocate(DistLowering *lowering, const DistTensor *tensor, DistScalar type,
-                               const size_t *order) {
+DistExpr *dist_tensor_allocate(DistLowering *lowering, const DistTensor *tensor,
+                               DistElementType type, const size_t *order) {
   DistSize count = dist_size_product(lowering->sizes, tensor->extents, tensor->dim_count);
   const DistView *flat = dist_builder_allocate(lowering->builder, tensor->element, 1, &count);
   if (!flat)
@@ -210,7 +179,8 @@ bool dist_tensor_materialize(DistLowering *lowering, DistTensor *tensor) {
 
 // Transfers and the runtime's own copies want contiguous rows, and strides that go forwards.
 static bool suits_transfers(const DistLowering *lowering, const DistTensor *tensor) {
-  if (!dist_tensor_is_in_memory(tensor) || !mlirTypeEqual(tensor->value->element, tensor->element))
+  if (!dist_tensor_is_in_memory(tensor) ||
+      dist_buffer_element(tensor->value->buffer) != tensor->element)
     return false;
   DistSize innermost = 1;
   for (size_t dim = 0; dim < tensor->dim_count; dim++) {
@@ -225,7 +195,7 @@ static bool suits_transfers(const DistLowering *lowering, const DistTensor *tens
 
 static const DistView *view_of(DistLowering *lowering, const DistTensor *tensor) {
   const DistExpr *load = tensor->value;
-  DistView base = {.buffer = load->buffer, .element = load->element, .offset = load->value};
+  DistView base = {.buffer = load->buffer, .offset = load->value};
   DistView *view = lowering->pool.exhausted
                        ? NULL
                        : dist_builder_alias(lowering->builder, &base, tensor->dim_count);
@@ -252,7 +222,8 @@ bool dist_tensor_make_writable(DistLowering *lowering, DistTensor *tensor) {
 }
 
 static bool lies_like(const DistTensor *tensor, const DistExpr *place) {
-  if (!dist_tensor_is_in_memory(tensor) || !mlirTypeEqual(tensor->value->element, place->element))
+  if (!dist_tensor_is_in_memory(tensor) ||
+      dist_buffer_element(tensor->value->buffer) != dist_buffer_element(place->buffer))
     return false;
   for (size_t dim = 0; dim < tensor->dim_count; dim++)
     if (tensor->extents[dim] != 1 &&
@@ -262,7 +233,7 @@ static bool lies_like(const DistTensor *tensor, const DistExpr *place) {
 }
 
 static const DistView *flat_view(DistLowering *lowering, const DistExpr *load, DistSize count) {
-  DistView base = {.buffer = load->buffer, .element = load->element, .offset = load->value};
+  DistView base = {.buffer = load->buffer, .offset = load->value};
   DistView *view = dist_builder_alias(lowering->builder, &base, 1);
   if (view) {
     view->extents[0] = count;

@@ -12,7 +12,7 @@
 // A tensor, or a scalar as one with no dims. If `value` is a plain load the tensor is in memory;
 // otherwise whatever reads it computes it.
 typedef struct DistTensor {
-  MlirType element;
+  DistElementType element; // as it is stored
   size_t dim_count;
   DistSize extents[DIST_MAX_LOOPS];
   DistExpr *value;     // over loops 0 to dim_count - 1
@@ -35,9 +35,7 @@ typedef struct DistLowering {
 } DistLowering;
 
 // The scalar type of a type or of its elements.
-bool dist_lowering_scalar(DistLowering *lowering, MlirType type, DistScalar *out_scalar);
-
-MlirType dist_lowering_type(const DistLowering *lowering, DistScalar scalar);
+bool dist_lowering_scalar(DistLowering *lowering, MlirType type, DistElementType *out_scalar);
 
 DistTensor *dist_lowering_tensor(DistLowering *lowering, MlirValue value);
 DistTensor *dist_lowering_operand(DistLowering *lowering, size_t index);
@@ -66,8 +64,8 @@ void dist_tensor_coordinates(DistLowering *lowering, const DistTensor *tensor,
 
 // The elements of a new buffer for the tensor. `order` lists the dims from the outermost in memory
 // to the innermost, and NULL stands for row-major.
-DistExpr *dist_tensor_allocate(DistLowering *lowering, const DistTensor *tensor, DistScalar type,
-                               const size_t *order);
+DistExpr *dist_tensor_allocate(DistLowering *lowering, const DistTensor *tensor,
+                               DistElementType type, const size_t *order);
 
 // Computes the tensor into `place`, whose dims lie in memory in that order.
 bool dist_tensor_store(DistLowering *lowering, const DistTensor *tensor, DistExpr *place,

@@ -104,7 +104,7 @@ static bool plan_delivery(DistBuilder *builder, DistRankPort port, DistBuffer *c
     buffer->intermediate = false;
   } else {
     out_delivery->result =
-        dist_builder_buffer(builder, DIST_BUFFER_RESULT, port.index, port.view->element,
+        dist_builder_buffer(builder, DIST_BUFFER_RESULT, port.index, dist_view_type(port.view),
                             port.view->dim_count, port.view->extents);
     if (!out_delivery->result)
       return false;
@@ -127,7 +127,7 @@ static bool copy_results(DistBuilder *builder, Delivery *deliveries, size_t coun
       if (value->buffer->kind != DIST_BUFFER_ARGUMENT || !value->buffer->updates || unchanged)
         continue;
       target = next->value =
-          dist_builder_allocate(builder, value->element, value->dim_count, value->extents);
+          dist_builder_allocate(builder, dist_view_type(value), value->dim_count, value->extents);
     }
     if (!target || !dist_builder_copy(builder, value, target))
       return false;

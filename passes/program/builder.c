@@ -42,23 +42,15 @@ bool dist_builder_bind(DistBuilder *builder, MlirValue value, const DistView *vi
 }
 
 DistView *dist_builder_alias(DistBuilder *builder, const DistView *base, size_t dim_count) {
-  return new_view(builder,
-                  (DistView){base->buffer, base->element, base->offset, .dim_count = dim_count});
+  return new_view(builder, (DistView){base->buffer, base->offset, .dim_count = dim_count});
 }
 
 const DistView *dist_builder_buffer(DistBuilder *builder, DistBufferKind kind, size_t index,
-                                    MlirType element, size_t dim_count, const DistSize *extents) {
+                                    DistElementType element, size_t dim_count,
+                                    const DistSize *extents) {
   DistProgram *program = builder->program;
-  DistElementType type;
-  if (!dist_storage_type(element, &type)) {
-    dist_error(builder->location,
-               "tensors of %s cannot be compiled; convert to f64, f32, f16, "
-               "bf16 or an integer of up to 64 bits",
-               dist_type_text(program->pool, element));
-    return NULL;
-  }
   DistBuffer *buffer = DIST_NEW(program->pool, DistBuffer, 1);
-  DistView *view = new_view(builder, (DistView){buffer, element, .dim_count = dim_count});
+  DistView *view = new_view(builder, (DistView){buffer, .dim_count = dim_count});
   if (!buffer || !view || !DIST_PUSH(program->pool, &builder->rank->buffers, buffer))
     return NULL;
   bool empty = dist_size_product(&program->sizes, extents, dim_count) == 0;
@@ -68,8 +60,8 @@ const DistView *dist_builder_buffer(DistBuilder *builder, DistBufferKind kind, s
     view->strides[dim] = stride;
     stride = dist_size_multiply(&program->sizes, stride, extents[dim]);
   }
-  *buffer =
-      (DistBuffer){.kind = kind, .index = index, .bytes = dist_view_bytes(&program->sizes, view)};
+  *buffer = (DistBuffer){.kind = kind, .index = index, .element = element};
+  buffer->bytes = dist_view_bytes(&program->sizes, view);
   if (buffer->bytes > DIST_MAX_TENSOR_BYTES) {
     dist_error(builder->location,
                "this needs a tensor of %" PRId64 " bytes, and the limit is %" PRId64, buffer->bytes,
@@ -79,8 +71,8 @@ const DistView *dist_builder_buffer(DistBuilder *builder, DistBufferKind kind, s
   return dist_program_check_sizes(program, builder->location) ? view : NULL;
 }
 
-const DistView *dist_builder_allocate(DistBuilder *builder, MlirType element, size_t dim_count,
-                                      const DistSize *extents) {
+const DistView *dist_builder_allocate(DistBuilder *builder, DistElementType element,
+                                      size_t dim_count, const DistSize *extents) {
   return dist_builder_buffer(builder, DIST_BUFFER_ARENA, 0, element, dim_count, extents);
 }
 
@@ -100,8 +92,9 @@ static const DistConstant *intern_constant(DistProgram *program, const void *byt
   return ok ? constant : NULL;
 }
 
-const DistView *dist_builder_constant(DistBuilder *builder, MlirType element, size_t dim_count,
-                                      const DistSize *extents, const void *bytes) {
+const DistView *dist_builder_constant(DistBuilder *builder, DistElementType element,
+                                      size_t dim_count, const DistSize *extents,
+                                      const void *bytes) {
   const DistView *view =
       dist_builder_buffer(builder, DIST_BUFFER_CONSTANT, 0, element, dim_count, extents);
   const DistConstant *constant =
@@ -116,7 +109,7 @@ const DistView *dist_builder_row_major(DistBuilder *builder, const DistView *vie
   if (dist_view_is_row_major(&builder->program->sizes, view))
     return view;
   const DistView *copy =
-      dist_builder_allocate(builder, view->element, view->dim_count, view->extents);
+      dist_builder_allocate(builder, dist_view_type(view), view->dim_count, view->extents);
   return copy && dist_builder_copy(builder, view, copy) ? copy : NULL;
 }
 

@@ -11,16 +11,18 @@
 
 #include <mlir-c/IR.h>
 
+#include "core/element.h"
 #include "passes/program/size.h"
 
 typedef struct DistBuilder DistBuilder;
 typedef struct DistBuffer DistBuffer;
 
+DistElementType dist_buffer_element(const DistBuffer *buffer);
+
 // Offset and strides count elements, and a stride of 0 repeats one. To reshape, slice, transpose or
 // broadcast without a copy, make another view of the same buffer with dist_builder_alias.
 typedef struct DistView {
   DistBuffer *buffer;
-  MlirType element;
   DistSize offset;
   size_t dim_count;
   DistSize *extents, *strides;
@@ -55,13 +57,13 @@ void dist_builder_locate(DistBuilder *builder, MlirLocation location);
 
 // A row-major view of a new buffer, whose contents are undefined. Only such buffers may be written.
 // One that is returned whole becomes the caller's result buffer, with no copy.
-const DistView *dist_builder_allocate(DistBuilder *builder, MlirType element, size_t dim_count,
-                                      const DistSize *extents);
+const DistView *dist_builder_allocate(DistBuilder *builder, DistElementType element,
+                                      size_t dim_count, const DistSize *extents);
 
 // A row-major view of constant data, with a byte for each i1. The bytes are copied, and equal ones
 // are stored once in the program, whichever ranks use them.
-const DistView *dist_builder_constant(DistBuilder *builder, MlirType element, size_t dim_count,
-                                      const DistSize *extents, const void *bytes);
+const DistView *dist_builder_constant(DistBuilder *builder, DistElementType element,
+                                      size_t dim_count, const DistSize *extents, const void *bytes);
 
 // A view of `base`'s buffer at `base`'s offset, with `dim_count` extents and strides to fill in.
 DistView *dist_builder_alias(DistBuilder *builder, const DistView *base, size_t dim_count);

@@ -14,7 +14,8 @@ struct DistBuilder {
 
 // A row-major view of a new buffer of any kind.
 const DistView *dist_builder_buffer(DistBuilder *builder, DistBufferKind kind, size_t index,
-                                    MlirType element, size_t dim_count, const DistSize *extents);
+                                    DistElementType element, size_t dim_count,
+                                    const DistSize *extents);
 
 // Appends an instruction with room for its operands.
 DistInstruction *dist_builder_append(DistBuilder *builder, DistInstructionKind kind,

@@ -34,29 +34,12 @@ void dist_rank_find_last_users(const DistRankProgram *rank) {
   }
 }
 
-bool dist_storage_type(MlirType element, DistElementType *out_type) {
-  if (mlirTypeIsAInteger(element)) {
-    unsigned width = mlirIntegerTypeGetWidth(element);
-    DistElementType byte = mlirIntegerTypeIsUnsigned(element) ? DIST_UI8 : DIST_I8;
-    *out_type = width == 1    ? DIST_I1
-                : width <= 8  ? byte
-                : width <= 16 ? DIST_I16
-                : width <= 32 ? DIST_I32
-                              : DIST_I64;
-    return width <= 64;
-  }
-  *out_type = mlirTypeIsAF32(element)    ? DIST_F32
-              : mlirTypeIsABF16(element) ? DIST_BF16
-              : mlirTypeIsAF16(element)  ? DIST_F16
-              : mlirTypeIsAF64(element)  ? DIST_F64
-                                         : DIST_I64;
-  return *out_type != DIST_I64 || mlirTypeIsAIndex(element);
+DistElementType dist_buffer_element(const DistBuffer *buffer) {
+  return buffer->element;
 }
 
 DistElementType dist_view_type(const DistView *view) {
-  DistElementType type;
-  dist_storage_type(view->element, &type);
-  return type;
+  return view->buffer->element;
 }
 
 int dist_view_element_bytes(const DistView *view) {

@@ -21,6 +21,7 @@ struct DistBuffer {
   DistBufferKind kind;
   size_t index;      // of the argument, result or constant
   const char *label; // the dist.name of the argument that it is or was moved from, if any
+  DistElementType element;
   DistSize bytes;
   DistSize offset;   // in the arena
   bool intermediate; // it holds a layout that one reshard passes through
@@ -188,8 +189,6 @@ void dist_rank_find_last_users(const DistRankProgram *rank);
 
 // The buffer that holds a view, after any merging.
 DistBuffer *dist_view_buffer(const DistView *view);
-// How an element is stored. A type that only compute uses gives the integer of its width.
-bool dist_storage_type(MlirType element, DistElementType *out_type);
 DistElementType dist_view_type(const DistView *view);
 int dist_view_element_bytes(const DistView *view);
 DistSize dist_view_bytes(DistSizes *sizes, const DistView *view);

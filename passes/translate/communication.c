@@ -101,8 +101,8 @@ static const DistView *allocate_result(const Translation *translation,
     for (int dim = 0; dim < shape.dim_count; dim++)
       extents[dim] = dist_size_resolve(sizes, extents[dim]);
   }
-  const DistView *view = dist_builder_allocate(builder, mlirShapedTypeGetElementType(type),
-                                               (size_t)shape.dim_count, extents);
+  const DistView *view =
+      dist_builder_allocate(builder, shape.element, (size_t)shape.dim_count, extents);
   if (!dist_builder_bind(builder, value, view))
     return NULL;
   view->buffer->intermediate = translation->transfer.intermediate;

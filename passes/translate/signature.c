@@ -25,11 +25,11 @@ static bool read_tensor(DistProgram *program, MlirOperation function, DistSide s
   *out_tensor = (DistProgramTensor){
       .known = true, .location = mlirOperationGetLocation(function), .name = "", .updates = -1};
   if (!dist_shape_from_type(type, &out_tensor->shape))
-    return dist_op_error(
-        function,
-        "%s %zu is %s, but a program takes and returns only ranked tensors of f64, "
-        "f32, f16, bf16, i64, i32, i16, i8, ui8 or i1, with at most %d dims",
-        side_name(side), index, dist_type_text(program->pool, type), DIST_MAX_DIMS);
+    return dist_op_error(function,
+                         "%s %zu is %s, but a program takes and returns only ranked tensors of %s, "
+                         "with at most %d dims",
+                         side_name(side), index, dist_type_text(program->pool, type),
+                         dist_element_list_text(program->pool, " or "), DIST_MAX_DIMS);
   if (index >= MOST_PORTS)
     return dist_op_error(function, "%s %zu is beyond the limit of %d", side_name(side), index,
                          MOST_PORTS);

@@ -17,19 +17,17 @@ static bool bind_arguments(DistBuilder *builder, MlirOperation function) {
   DistProgram *program = builder->program;
   for (size_t position = 0; position < dist_function_count(function, DIST_ARGUMENT); position++) {
     MlirValue value = mlirBlockGetArgument(dist_op_body(function), (intptr_t)position);
-    MlirType type = mlirValueGetType(value);
+    DistShape shape;
+    dist_shape_from_type(mlirValueGetType(value), &shape);
     DistRankPort port = {.index = dist_port_index(function, DIST_ARGUMENT, position)};
     const DistProgramTensor *argument = &program->tensors[DIST_ARGUMENT].items[port.index];
     DistSize extents[DIST_MAX_DIMS];
-    size_t dim_count = (size_t)mlirShapedTypeGetRank(type);
-    for (int dim = 0; dim < (int)dim_count; dim++) {
-      int64_t size = mlirShapedTypeGetDimSize(type, dim);
-      extents[dim] = size == DIST_DYNAMIC
+    for (int dim = 0; dim < shape.dim_count; dim++)
+      extents[dim] = shape.dims[dim] == DIST_DYNAMIC
                          ? dist_size_of_argument(&program->sizes, (int64_t)port.index, dim)
-                         : size;
-    }
-    port.view = dist_builder_buffer(builder, DIST_BUFFER_ARGUMENT, port.index,
-                                    mlirShapedTypeGetElementType(type), dim_count, extents);
+                         : shape.dims[dim];
+    port.view = dist_builder_buffer(builder, DIST_BUFFER_ARGUMENT, port.index, shape.element,
+                                    (size_t)shape.dim_count, extents);
     if (!dist_builder_bind(builder, value, port.view) ||
         !DIST_PUSH(program->pool, &builder->rank->ports[DIST_ARGUMENT], port))
       return false;

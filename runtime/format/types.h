@@ -2,9 +2,10 @@
 #ifndef DIST_RUNTIME_FORMAT_TYPES_H
 #define DIST_RUNTIME_FORMAT_TYPES_H
 
+#include "core/element.h"
 #include "runtime/include/distrt.h"
 
-enum { DISTRT_TYPE_COUNT = DISTRT_I1 + 1, DISTRT_REDUCE_COUNT = DISTRT_REDUCE_ALL + 1 };
+enum { DISTRT_TYPE_COUNT = DIST_ELEMENT_TYPE_COUNT, DISTRT_REDUCE_COUNT = DISTRT_REDUCE_ALL + 1 };
 
 bool distrt_type_is_float(DistrtType type);
 // i1 takes `any` and `all`, and the other types take the other kinds. NONE suits every type.

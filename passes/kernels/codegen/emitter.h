@@ -31,7 +31,7 @@ void dist_emit_gpu_kernel(DistEmitter *emitter, const DistKernel *kernel, const 
 // values.c
 
 // A 16-bit float is its bits.
-LLVMTypeRef dist_emit_type(const DistEmitter *emitter, DistScalar type);
+LLVMTypeRef dist_emit_type(const DistEmitter *emitter, DistElementType type);
 LLVMValueRef dist_emit_i64(const DistEmitter *emitter, int64_t value);
 // A constant, or an integer argument.
 LLVMValueRef dist_emit_size(const DistEmitter *emitter, DistSize size);
@@ -48,8 +48,8 @@ void dist_emit_store(DistEmitter *emitter, size_t output, LLVMValueRef value);
 
 // halves.c
 
-LLVMValueRef dist_emit_widen(DistEmitter *emitter, DistScalar half_type, LLVMValueRef bits);
-LLVMValueRef dist_emit_narrow(DistEmitter *emitter, DistScalar half_type, LLVMValueRef single);
+LLVMValueRef dist_emit_widen(DistEmitter *emitter, DistElementType half_type, LLVMValueRef bits);
+LLVMValueRef dist_emit_narrow(DistEmitter *emitter, DistElementType half_type, LLVMValueRef single);
 
 // loops.c
 

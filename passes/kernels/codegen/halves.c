@@ -19,7 +19,7 @@ enum {
 };
 
 static LLVMValueRef word(const DistEmitter *emitter, uint32_t value) {
-  return LLVMConstInt(dist_emit_type(emitter, DIST_SCALAR_I32), value, false);
+  return LLVMConstInt(dist_emit_type(emitter, DIST_I32), value, false);
 }
 
 static LLVMValueRef apply(const DistEmitter *emitter, LLVMOpcode opcode, LLVMValueRef left,
@@ -33,17 +33,18 @@ static LLVMValueRef if_below(const DistEmitter *emitter, LLVMValueRef value, uin
   return LLVMBuildSelect(emitter->builder, below, then, otherwise, "");
 }
 
-static LLVMValueRef reinterpret(const DistEmitter *emitter, LLVMValueRef value, DistScalar type) {
+static LLVMValueRef reinterpret(const DistEmitter *emitter, LLVMValueRef value,
+                                DistElementType type) {
   return LLVMBuildBitCast(emitter->builder, value, dist_emit_type(emitter, type), "");
 }
 
 // The bits of the f32 with these bits, plus or minus one half.
 static LLVMValueRef with_one_half(const DistEmitter *emitter, LLVMOpcode opcode,
                                   LLVMValueRef bits) {
-  LLVMValueRef one_half = reinterpret(emitter, word(emitter, ONE_HALF_AS_F32), DIST_SCALAR_F32);
-  LLVMValueRef result = LLVMBuildBinOp(emitter->builder, opcode,
-                                       reinterpret(emitter, bits, DIST_SCALAR_F32), one_half, "");
-  return reinterpret(emitter, result, DIST_SCALAR_I32);
+  LLVMValueRef one_half = reinterpret(emitter, word(emitter, ONE_HALF_AS_F32), DIST_F32);
+  LLVMValueRef result =
+      LLVMBuildBinOp(emitter->builder, opcode, reinterpret(emitter, bits, DIST_F32), one_half, "");
+  return reinterpret(emitter, result, DIST_I32);
 }
 
 // Drops the low bits, rounding to nearest and ties to even.
@@ -86,25 +87,25 @@ static LLVMValueRef narrow_bf16(const DistEmitter *emitter, LLVMValueRef bits) {
                   round_off(emitter, bits, 16), nan);
 }
 
-LLVMValueRef dist_emit_widen(DistEmitter *emitter, DistScalar half_type, LLVMValueRef bits) {
+LLVMValueRef dist_emit_widen(DistEmitter *emitter, DistElementType half_type, LLVMValueRef bits) {
   LLVMBuilderRef builder = emitter->builder;
-  if (half_type == DIST_SCALAR_F16 && emitter->target->converts_f16)
+  if (half_type == DIST_F16 && emitter->target->converts_f16)
     return LLVMBuildFPExt(
         builder, LLVMBuildBitCast(builder, bits, LLVMHalfTypeInContext(emitter->context), ""),
-        dist_emit_type(emitter, DIST_SCALAR_F32), "");
-  bits = LLVMBuildZExt(builder, bits, dist_emit_type(emitter, DIST_SCALAR_I32), "");
-  bits =
-      half_type == DIST_SCALAR_F16 ? widen_f16(emitter, bits) : apply(emitter, LLVMShl, bits, 16);
-  return reinterpret(emitter, bits, DIST_SCALAR_F32);
+        dist_emit_type(emitter, DIST_F32), "");
+  bits = LLVMBuildZExt(builder, bits, dist_emit_type(emitter, DIST_I32), "");
+  bits = half_type == DIST_F16 ? widen_f16(emitter, bits) : apply(emitter, LLVMShl, bits, 16);
+  return reinterpret(emitter, bits, DIST_F32);
 }
 
-LLVMValueRef dist_emit_narrow(DistEmitter *emitter, DistScalar half_type, LLVMValueRef single) {
+LLVMValueRef dist_emit_narrow(DistEmitter *emitter, DistElementType half_type,
+                              LLVMValueRef single) {
   LLVMBuilderRef builder = emitter->builder;
-  if (half_type == DIST_SCALAR_F16 && emitter->target->converts_f16)
+  if (half_type == DIST_F16 && emitter->target->converts_f16)
     return reinterpret(
         emitter, LLVMBuildFPTrunc(builder, single, LLVMHalfTypeInContext(emitter->context), ""),
         half_type);
-  LLVMValueRef bits = reinterpret(emitter, single, DIST_SCALAR_I32);
-  bits = half_type == DIST_SCALAR_F16 ? narrow_f16(emitter, bits) : narrow_bf16(emitter, bits);
+  LLVMValueRef bits = reinterpret(emitter, single, DIST_I32);
+  bits = half_type == DIST_F16 ? narrow_f16(emitter, bits) : narrow_bf16(emitter, bits);
   return LLVMBuildTrunc(builder, bits, dist_emit_type(emitter, half_type), "");
 }

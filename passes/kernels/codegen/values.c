@@ -3,12 +3,12 @@
 #include <stdio.h>
 #include <string.h>
 
-LLVMTypeRef dist_emit_type(const DistEmitter *emitter, DistScalar type) {
-  if (type == DIST_SCALAR_F32)
+LLVMTypeRef dist_emit_type(const DistEmitter *emitter, DistElementType type) {
+  if (type == DIST_F32)
     return LLVMFloatTypeInContext(emitter->context);
-  if (type == DIST_SCALAR_F64)
+  if (type == DIST_F64)
     return LLVMDoubleTypeInContext(emitter->context);
-  return LLVMIntTypeInContext(emitter->context, (unsigned)dist_scalar_bits(type));
+  return LLVMIntTypeInContext(emitter->context, (unsigned)dist_element_bits(type));
 }
 
 LLVMValueRef dist_emit_i64(const DistEmitter *emitter, int64_t value) {
@@ -37,7 +37,7 @@ static unsigned operand_count(const DistExpr *expr) {
 static LLVMValueRef emit_call(DistEmitter *emitter, const DistExpr *expr, LLVMValueRef *operands) {
   char name[32];
   snprintf(name, sizeof name, "%s%s%s", emitter->target->cuda ? DIST_LIBDEVICE_PREFIX : "",
-           expr->name, expr->type == DIST_SCALAR_F32 ? "f" : "");
+           expr->name, expr->type == DIST_F32 ? "f" : "");
   LLVMTypeRef real = dist_emit_type(emitter, expr->type);
   LLVMTypeRef type =
       LLVMFunctionType(real, (LLVMTypeRef[]){real, real}, operand_count(expr), false);
@@ -53,10 +53,10 @@ static LLVMValueRef emit_call(DistEmitter *emitter, const DistExpr *expr, LLVMVa
 }
 
 static LLVMValueRef emit_cast(DistEmitter *emitter, const DistExpr *expr, LLVMValueRef operand) {
-  DistScalar from = expr->operands[0]->type;
-  if (expr->code == LLVMFPExt && dist_scalar_is_half(from))
+  DistElementType from = expr->operands[0]->type;
+  if (expr->code == LLVMFPExt && dist_element_is_half(from))
     return dist_emit_widen(emitter, from, operand);
-  if (expr->code == LLVMFPTrunc && dist_scalar_is_half(expr->type))
+  if (expr->code == LLVMFPTrunc && dist_element_is_half(expr->type))
     return dist_emit_narrow(emitter, expr->type, operand);
   LLVMValueRef result = LLVMBuildCast(emitter->builder, (LLVMOpcode)expr->code, operand,
                                       dist_emit_type(emitter, expr->type), "");
@@ -72,7 +72,7 @@ LLVMValueRef dist_emit_operation(DistEmitter *emitter, const DistExpr *expr,
   case DIST_EXPR_BINARY:
     return LLVMBuildBinOp(builder, (LLVMOpcode)expr->code, operands[0], operands[1], "");
   case DIST_EXPR_COMPARE:
-    return dist_scalar_is_float(expr->operands[0]->type)
+    return dist_element_is_float(expr->operands[0]->type)
                ? LLVMBuildFCmp(builder, (LLVMRealPredicate)expr->code, operands[0], operands[1], "")
                : LLVMBuildICmp(builder, (LLVMIntPredicate)expr->code, operands[0], operands[1], "");
   case DIST_EXPR_CAST:
@@ -88,7 +88,7 @@ LLVMValueRef dist_emit_operation(DistEmitter *emitter, const DistExpr *expr,
 }
 
 static LLVMValueRef emit_constant(const DistEmitter *emitter, const DistExpr *expr) {
-  unsigned width = (unsigned)dist_scalar_bits(expr->type);
+  unsigned width = (unsigned)dist_element_bits(expr->type);
   LLVMValueRef bits = LLVMConstInt(LLVMIntTypeInContext(emitter->context, width),
                                    (uint64_t)expr->value & UINT64_MAX >> (64 - width), false);
   return LLVMConstBitCast(bits, dist_emit_type(emitter, expr->type));
@@ -110,8 +110,8 @@ static LLVMValueRef emit_affine(DistEmitter *emitter, const DistExpr *expr) {
 }
 
 // An i1 takes a byte.
-static LLVMTypeRef stored_type(const DistEmitter *emitter, DistScalar type) {
-  return dist_emit_type(emitter, type == DIST_SCALAR_I1 ? DIST_SCALAR_I8 : type);
+static LLVMTypeRef stored_type(const DistEmitter *emitter, DistElementType type) {
+  return dist_emit_type(emitter, type == DIST_I1 ? DIST_I8 : type);
 }
 
 static LLVMValueRef emit_address(DistEmitter *emitter, const DistExpr *load) {
@@ -124,17 +124,17 @@ static LLVMValueRef emit_address(DistEmitter *emitter, const DistExpr *load) {
 static LLVMValueRef emit_load(DistEmitter *emitter, const DistExpr *load) {
   LLVMTypeRef type = stored_type(emitter, load->type);
   LLVMValueRef value = LLVMBuildLoad2(emitter->builder, type, emit_address(emitter, load), "");
-  if (load->type != DIST_SCALAR_I1)
+  if (load->type != DIST_I1)
     return value;
   return LLVMBuildICmp(emitter->builder, LLVMIntNE, value, LLVMConstNull(type), "");
 }
 
 void dist_emit_store(DistEmitter *emitter, size_t output, LLVMValueRef value) {
   const DistNest *nest = &emitter->kernel->nest;
-  DistScalar type = nest->places[output]->type;
+  DistElementType type = nest->places[output]->type;
   if (type != nest->values[output]->type)
     value = dist_emit_narrow(emitter, type, value);
-  if (type == DIST_SCALAR_I1)
+  if (type == DIST_I1)
     value = LLVMBuildZExt(emitter->builder, value, stored_type(emitter, type), "");
   LLVMBuildStore(emitter->builder, value, emit_address(emitter, nest->places[output]));
 }

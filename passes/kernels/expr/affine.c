@@ -130,9 +130,9 @@ static bool divide_sizes(DistSizes *sizes, int opcode, DistSize left, DistSize r
 static bool apply_to_sizes(DistSizes *sizes, const DistExpr *expr, DistSize left, DistSize right,
                            DistSize *out_size) {
   if (expr->kind == DIST_EXPR_COMPARE)
-    return (expr->operands[0]->type != DIST_SCALAR_I1 || expr->code <= LLVMIntNE) &&
+    return (expr->operands[0]->type != DIST_I1 || expr->code <= LLVMIntNE) &&
            compare_sizes(sizes, expr->code, left, right, out_size);
-  if (expr->type == DIST_SCALAR_I1) {
+  if (expr->type == DIST_I1) {
     if (expr->kind != DIST_EXPR_BINARY || expr->code < LLVMAnd || expr->code > LLVMXor)
       return false;
     *out_size = expr->code == LLVMAnd ? dist_size_multiply(sizes, left, right)
@@ -186,9 +186,9 @@ static bool read_select(Reader *reader, const DistExpr *expr, DistAffine *out_af
 
 static bool read_cast(Reader *reader, const DistExpr *expr, DistAffine *out_affine) {
   const DistExpr *operand = expr->operands[0];
-  if (expr->type == DIST_SCALAR_I1 || !read_affine(reader, operand, out_affine))
+  if (expr->type == DIST_I1 || !read_affine(reader, operand, out_affine))
     return false;
-  if (operand->type == DIST_SCALAR_I1)
+  if (operand->type == DIST_I1)
     return expr->code == LLVMZExt;
   return expr->code != LLVMZExt ||
          (!operand->loops && dist_size_is_nonnegative(reader->sizes, out_affine->offset));
@@ -200,7 +200,7 @@ static bool read_operation(Reader *reader, const DistExpr *expr, DistAffine *out
   if (!expr->operands[1] || !read_affine(reader, expr->operands[0], &left) ||
       !read_affine(reader, expr->operands[1], &right))
     return false;
-  bool arithmetic = expr->kind == DIST_EXPR_BINARY && expr->type != DIST_SCALAR_I1;
+  bool arithmetic = expr->kind == DIST_EXPR_BINARY && expr->type != DIST_I1;
   DistSizeOp op = expr->code == LLVMAdd ? DIST_SIZE_ADD : DIST_SIZE_SUBTRACT;
   if (arithmetic && (expr->code == LLVMAdd || expr->code == LLVMSub)) {
     out_affine->offset = dist_size_apply(sizes, op, left.offset, right.offset);
@@ -224,16 +224,16 @@ static bool read_operation(Reader *reader, const DistExpr *expr, DistAffine *out
 
 static bool read_affine(Reader *reader, const DistExpr *expr, DistAffine *out_affine) {
   // Narrow integers wrap in earnest, so only their constants are read.
-  bool wide = expr->type == DIST_SCALAR_I64 || expr->type == DIST_SCALAR_I1 ||
-              (expr->type == DIST_SCALAR_I32 && !expr->loops);
-  if (expr->loads || expr->carried || dist_scalar_is_float(expr->type) ||
+  bool wide =
+      expr->type == DIST_I64 || expr->type == DIST_I1 || (expr->type == DIST_I32 && !expr->loops);
+  if (expr->loads || expr->carried || dist_element_is_float(expr->type) ||
       (!wide && expr->kind != DIST_EXPR_CONSTANT) || ++reader->steps > MOST_STEPS)
     return false;
   *out_affine = (DistAffine){0};
   int64_t value;
   switch (expr->kind) {
   case DIST_EXPR_CONSTANT:
-    value = expr->type == DIST_SCALAR_I1 ? expr->value != 0 : expr->value;
+    value = expr->type == DIST_I1 ? expr->value != 0 : expr->value;
     out_affine->offset = dist_size_of_integer(reader->sizes, value);
     return true;
   case DIST_EXPR_INDEX:
@@ -251,7 +251,7 @@ static bool read_affine(Reader *reader, const DistExpr *expr, DistAffine *out_af
     if (!read_operation(reader, expr, out_affine))
       return false;
   }
-  return expr->type != DIST_SCALAR_I32 ||
+  return expr->type != DIST_I32 ||
          !dist_size_as_integer(reader->sizes, out_affine->offset, &value) ||
          (value >= INT32_MIN && value <= INT32_MAX);
 }

@@ -2,17 +2,8 @@
 
 #include <string.h>
 
-int dist_scalar_bits(DistScalar type) {
-  static const int bits[] = {1, 8, 16, 32, 64, 16, 16, 32, 64};
-  return bits[type];
-}
-
-bool dist_scalar_is_float(DistScalar type) {
-  return type >= DIST_SCALAR_F16;
-}
-
-bool dist_scalar_is_half(DistScalar type) {
-  return type == DIST_SCALAR_F16 || type == DIST_SCALAR_BF16;
+bool dist_element_is_half(DistElementType type) {
+  return type == DIST_F16 || type == DIST_BF16;
 }
 
 bool dist_exprs_init(DistExprs *exprs, DistPool *pool, DistSizes *sizes) {
@@ -88,9 +79,9 @@ static DistExpr *fold(DistExprs *exprs, const DistExpr *expr) {
   if (expr->kind == DIST_EXPR_GUARD && is_constant(operands[0]) && operands[0]->value)
     return operands[1];
   if (expr->kind == DIST_EXPR_COMPARE && is_constant(operands[0]) && is_constant(operands[1]) &&
-      !dist_scalar_is_float(operands[0]->type))
+      !dist_element_is_float(operands[0]->type))
     return dist_expr_constant(
-        exprs, DIST_SCALAR_I1,
+        exprs, DIST_I1,
         compare_integers((LLVMIntPredicate)expr->code, operands[0]->value, operands[1]->value));
   int64_t integer;
   if (expr->kind == DIST_EXPR_INDEX && expr->stride_count == 0 && exprs->sizes &&
@@ -118,15 +109,15 @@ DistExpr *dist_expr_like(DistExprs *exprs, const DistExpr *pattern, DistExpr *co
 
 #define MAKE(exprs, ...) dist_expr_like((exprs), &(DistExpr){__VA_ARGS__}, NULL, NULL)
 
-DistExpr *dist_expr_constant(DistExprs *exprs, DistScalar type, int64_t bits) {
-  int unused = 64 - dist_scalar_bits(type);
+DistExpr *dist_expr_constant(DistExprs *exprs, DistElementType type, int64_t bits) {
+  int unused = 64 - dist_element_bits(type);
   int64_t extended = (int64_t)((uint64_t)bits << unused) >> unused;
   return intern(exprs, &(DistExpr){.kind = DIST_EXPR_CONSTANT, .type = type, .value = extended},
                 NULL);
 }
 
-DistExpr *dist_expr_float(DistExprs *exprs, DistScalar type, double value) {
-  if (type == DIST_SCALAR_F64) {
+DistExpr *dist_expr_float(DistExprs *exprs, DistElementType type, double value) {
+  if (type == DIST_F64) {
     int64_t bits;
     memcpy(&bits, &value, sizeof bits);
     return dist_expr_constant(exprs, type, bits);
@@ -134,11 +125,11 @@ DistExpr *dist_expr_float(DistExprs *exprs, DistScalar type, double value) {
   float single = (float)value;
   int32_t bits;
   memcpy(&bits, &single, sizeof bits);
-  return dist_expr_convert_float(exprs, dist_expr_constant(exprs, DIST_SCALAR_F32, bits), type);
+  return dist_expr_convert_float(exprs, dist_expr_constant(exprs, DIST_F32, bits), type);
 }
 
 DistExpr *dist_expr_index(DistExprs *exprs, const DistAffine *affine) {
-  return dist_expr_like(exprs, &(DistExpr){.kind = DIST_EXPR_INDEX, .type = DIST_SCALAR_I64}, NULL,
+  return dist_expr_like(exprs, &(DistExpr){.kind = DIST_EXPR_INDEX, .type = DIST_I64}, NULL,
                         affine);
 }
 
@@ -152,16 +143,15 @@ DistExpr *dist_expr_loop(DistExprs *exprs, size_t loop) {
   return dist_expr_index(exprs, &affine);
 }
 
-DistExpr *dist_expr_load(DistExprs *exprs, DistScalar type, const DistView *view) {
+DistExpr *dist_expr_load(DistExprs *exprs, DistElementType type, const DistView *view) {
   DistAffine address = {.offset = view->offset};
   for (size_t dim = 0; dim < view->dim_count; dim++)
     address.strides[dim] = view->extents[dim] == 1 ? 0 : view->strides[dim];
-  DistExpr load = {
-      .kind = DIST_EXPR_LOAD, .type = type, .buffer = view->buffer, .element = view->element};
+  DistExpr load = {.kind = DIST_EXPR_LOAD, .type = type, .buffer = view->buffer};
   return dist_expr_like(exprs, &load, NULL, &address);
 }
 
-DistExpr *dist_expr_carried(DistExprs *exprs, DistScalar type, size_t output) {
+DistExpr *dist_expr_carried(DistExprs *exprs, DistElementType type, size_t output) {
   return MAKE(exprs, .kind = DIST_EXPR_CARRIED, .type = type, .value = (int64_t)output);
 }
 
@@ -177,11 +167,12 @@ DistExpr *dist_expr_binary(DistExprs *exprs, LLVMOpcode opcode, DistExpr *left, 
 }
 
 DistExpr *dist_expr_compare(DistExprs *exprs, int predicate, DistExpr *left, DistExpr *right) {
-  return MAKE(exprs, .kind = DIST_EXPR_COMPARE, .type = DIST_SCALAR_I1, .code = predicate,
+  return MAKE(exprs, .kind = DIST_EXPR_COMPARE, .type = DIST_I1, .code = predicate,
               .operands = {left, right});
 }
 
-DistExpr *dist_expr_cast(DistExprs *exprs, LLVMOpcode opcode, DistExpr *operand, DistScalar type) {
+DistExpr *dist_expr_cast(DistExprs *exprs, LLVMOpcode opcode, DistExpr *operand,
+                         DistElementType type) {
   if (operand->type == type)
     return operand;
   return MAKE(exprs, .kind = DIST_EXPR_CAST, .type = type, .code = (int32_t)opcode,
@@ -207,27 +198,27 @@ DistExpr *dist_expr_call(DistExprs *exprs, const char *name, DistExpr *first, Di
 
 // An f64 as an f32 whose last bit is set if it is inexact, so that rounding it again is harmless.
 static DistExpr *round_to_odd(DistExprs *exprs, DistExpr *wide) {
-  DistExpr *single = dist_expr_cast(exprs, LLVMFPTrunc, wide, DIST_SCALAR_F32);
-  DistExpr *back = dist_expr_cast(exprs, LLVMFPExt, single, DIST_SCALAR_F64);
+  DistExpr *single = dist_expr_cast(exprs, LLVMFPTrunc, wide, DIST_F32);
+  DistExpr *back = dist_expr_cast(exprs, LLVMFPExt, single, DIST_F64);
   DistExpr *grew =
       dist_expr_compare(exprs, LLVMRealOGT, dist_expr_intrinsic(exprs, "llvm.fabs", back, 0, 0),
                         dist_expr_intrinsic(exprs, "llvm.fabs", wide, 0, 0));
   DistExpr *inexact = dist_expr_compare(exprs, LLVMRealONE, back, wide);
-  DistExpr *bits = dist_expr_cast(exprs, LLVMBitCast, single, DIST_SCALAR_I32);
+  DistExpr *bits = dist_expr_cast(exprs, LLVMBitCast, single, DIST_I32);
   bits = dist_expr_binary(exprs, LLVMSub, bits, dist_expr_cast(exprs, LLVMZExt, grew, bits->type));
   bits =
       dist_expr_binary(exprs, LLVMOr, bits, dist_expr_cast(exprs, LLVMZExt, inexact, bits->type));
-  return dist_expr_cast(exprs, LLVMBitCast, bits, DIST_SCALAR_F32);
+  return dist_expr_cast(exprs, LLVMBitCast, bits, DIST_F32);
 }
 
-DistExpr *dist_expr_convert_float(DistExprs *exprs, DistExpr *operand, DistScalar type) {
+DistExpr *dist_expr_convert_float(DistExprs *exprs, DistExpr *operand, DistElementType type) {
   if (operand->type == type)
     return operand;
-  if (dist_scalar_is_half(operand->type))
-    operand = dist_expr_cast(exprs, LLVMFPExt, operand, DIST_SCALAR_F32);
-  else if (operand->type == DIST_SCALAR_F64 && dist_scalar_is_half(type))
+  if (dist_element_is_half(operand->type))
+    operand = dist_expr_cast(exprs, LLVMFPExt, operand, DIST_F32);
+  else if (operand->type == DIST_F64 && dist_element_is_half(type))
     operand = round_to_odd(exprs, operand);
-  return dist_expr_cast(exprs, type == DIST_SCALAR_F64 ? LLVMFPExt : LLVMFPTrunc, operand, type);
+  return dist_expr_cast(exprs, type == DIST_F64 ? LLVMFPExt : LLVMFPTrunc, operand, type);
 }
 
 bool dist_expr_as_float(const DistExpr *expr, double *out_value) {
@@ -240,16 +231,16 @@ bool dist_expr_as_float(const DistExpr *expr, double *out_value) {
     *out_value = value;
     return true;
   }
-  if (!is_constant(expr) || !dist_scalar_is_float(expr->type))
+  if (!is_constant(expr) || !dist_element_is_float(expr->type))
     return false;
-  if (expr->type == DIST_SCALAR_F64) {
+  if (expr->type == DIST_F64) {
     memcpy(out_value, &expr->value, sizeof *out_value);
     return true;
   }
   float single;
   memcpy(&single, &(int32_t){(int32_t)expr->value}, sizeof single);
   *out_value = single;
-  return expr->type == DIST_SCALAR_F32 || expr->value == 0;
+  return expr->type == DIST_F32 || expr->value == 0;
 }
 
 DistAffine dist_expr_affine(const DistExpr *expr) {

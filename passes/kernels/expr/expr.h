@@ -13,22 +13,9 @@
 
 enum { DIST_MAX_LOOPS = 32 };
 
-typedef enum DistScalar {
-  DIST_SCALAR_I1,
-  DIST_SCALAR_I8,
-  DIST_SCALAR_I16,
-  DIST_SCALAR_I32,
-  DIST_SCALAR_I64,
-  // These two are only moved and cast. Arithmetic on them is done in f32.
-  DIST_SCALAR_F16,
-  DIST_SCALAR_BF16,
-  DIST_SCALAR_F32,
-  DIST_SCALAR_F64,
-} DistScalar;
-
-int dist_scalar_bits(DistScalar type);
-bool dist_scalar_is_float(DistScalar type);
-bool dist_scalar_is_half(DistScalar type); // f16 or bf16
+// Expressions have signless integers, so no type of theirs is unsigned. An f16 or bf16 is only
+// moved and cast: arithmetic on it is done in f32.
+bool dist_element_is_half(DistElementType type);
 
 // offset + the sum of strides[i] * (loop i's variable)
 typedef struct DistAffine {
@@ -61,13 +48,12 @@ struct DistExpr {
 
   // From here on, the bytes identify the node.
   DistExprKind kind;
-  DistScalar type;
+  DistElementType type;
   int32_t code;
   uint32_t stride_count; // the strides of later loops are 0
   int64_t value;
   const char *name;
   DistBuffer *buffer;
-  MlirType element; // the buffer's
   DistExpr *operands[3];
   DistSize strides[];
 };
@@ -86,18 +72,19 @@ bool dist_exprs_init(DistExprs *exprs, DistPool *pool, DistSizes *sizes);
 DistExpr *dist_expr_like(DistExprs *exprs, const DistExpr *pattern, DistExpr *const *operands,
                          const DistAffine *affine);
 
-DistExpr *dist_expr_constant(DistExprs *exprs, DistScalar type, int64_t bits);
-DistExpr *dist_expr_float(DistExprs *exprs, DistScalar type, double value);
+DistExpr *dist_expr_constant(DistExprs *exprs, DistElementType type, int64_t bits);
+DistExpr *dist_expr_float(DistExprs *exprs, DistElementType type, double value);
 DistExpr *dist_expr_index(DistExprs *exprs, const DistAffine *affine);
 DistExpr *dist_expr_size(DistExprs *exprs, DistSize size);
 DistExpr *dist_expr_loop(DistExprs *exprs, size_t loop);
 // A view's element at loop variables 0, 1, ...
-DistExpr *dist_expr_load(DistExprs *exprs, DistScalar type, const DistView *view);
-DistExpr *dist_expr_carried(DistExprs *exprs, DistScalar type, size_t output);
+DistExpr *dist_expr_load(DistExprs *exprs, DistElementType type, const DistView *view);
+DistExpr *dist_expr_carried(DistExprs *exprs, DistElementType type, size_t output);
 DistExpr *dist_expr_guard(DistExprs *exprs, DistExpr *condition, uint32_t failure, DistExpr *value);
 DistExpr *dist_expr_binary(DistExprs *exprs, LLVMOpcode opcode, DistExpr *left, DistExpr *right);
 DistExpr *dist_expr_compare(DistExprs *exprs, int predicate, DistExpr *left, DistExpr *right);
-DistExpr *dist_expr_cast(DistExprs *exprs, LLVMOpcode opcode, DistExpr *operand, DistScalar type);
+DistExpr *dist_expr_cast(DistExprs *exprs, LLVMOpcode opcode, DistExpr *operand,
+                         DistElementType type);
 DistExpr *dist_expr_select(DistExprs *exprs, DistExpr *condition, DistExpr *then,
                            DistExpr *otherwise);
 // These take up to three operands, then NULLs. The result has the first one's type.
@@ -106,7 +93,7 @@ DistExpr *dist_expr_intrinsic(DistExprs *exprs, const char *name, DistExpr *firs
 DistExpr *dist_expr_call(DistExprs *exprs, const char *name, DistExpr *first, DistExpr *second);
 
 // Converts between any two float types, rounding once.
-DistExpr *dist_expr_convert_float(DistExprs *exprs, DistExpr *operand, DistScalar type);
+DistExpr *dist_expr_convert_float(DistExprs *exprs, DistExpr *operand, DistElementType type);
 
 bool dist_expr_as_float(const DistExpr *expr, double *out_value);
 

@@ -12,11 +12,11 @@
 #define LN2_LOW (-2.12194440e-4)
 
 static DistExpr *number(DistExprs *exprs, double value) {
-  return dist_expr_float(exprs, DIST_SCALAR_F32, value);
+  return dist_expr_float(exprs, DIST_F32, value);
 }
 
 static DistExpr *with_integer(DistExprs *exprs, LLVMOpcode opcode, DistExpr *left, int32_t right) {
-  return dist_expr_binary(exprs, opcode, left, dist_expr_constant(exprs, DIST_SCALAR_I32, right));
+  return dist_expr_binary(exprs, opcode, left, dist_expr_constant(exprs, DIST_I32, right));
 }
 
 static DistExpr *with_number(DistExprs *exprs, LLVMOpcode opcode, DistExpr *left, double right) {
@@ -36,11 +36,11 @@ static DistExpr *multiply_add(DistExprs *exprs, DistExpr *left, DistExpr *right,
 }
 
 static DistExpr *bits_of(DistExprs *exprs, DistExpr *x) {
-  return dist_expr_cast(exprs, LLVMBitCast, x, DIST_SCALAR_I32);
+  return dist_expr_cast(exprs, LLVMBitCast, x, DIST_I32);
 }
 
 static DistExpr *from_bits(DistExprs *exprs, DistExpr *bits) {
-  return dist_expr_cast(exprs, LLVMBitCast, bits, DIST_SCALAR_F32);
+  return dist_expr_cast(exprs, LLVMBitCast, bits, DIST_F32);
 }
 
 // Keeps a NaN.
@@ -148,7 +148,7 @@ static DistExpr *log_f32(DistExprs *exprs, DistExpr *x) {
   DistExpr *normal = dist_expr_select(exprs, subnormal, with_number(exprs, LLVMFMul, x, 0x1p23), x);
   DistExpr *bits = with_integer(exprs, LLVMSub, bits_of(exprs, normal), sqrt_half_bits);
   DistExpr *exponent =
-      dist_expr_cast(exprs, LLVMSIToFP, with_integer(exprs, LLVMAShr, bits, 23), DIST_SCALAR_F32);
+      dist_expr_cast(exprs, LLVMSIToFP, with_integer(exprs, LLVMAShr, bits, 23), DIST_F32);
   exponent =
       dist_expr_select(exprs, subnormal, with_number(exprs, LLVMFSub, exponent, 23), exponent);
   DistExpr *fraction = from_bits(
@@ -182,8 +182,8 @@ DistExpr *dist_math_integer_power(DistExprs *exprs, DistExpr *base, DistExpr *ex
                         : NULL;
   if (power)
     return power;
-  power = dist_expr_call(exprs, "pow", dist_expr_convert_float(exprs, base, DIST_SCALAR_F64),
-                         dist_expr_cast(exprs, LLVMSIToFP, exponent, DIST_SCALAR_F64));
+  power = dist_expr_call(exprs, "pow", dist_expr_convert_float(exprs, base, DIST_F64),
+                         dist_expr_cast(exprs, LLVMSIToFP, exponent, DIST_F64));
   return dist_expr_convert_float(exprs, power, base->type);
 }
 
@@ -193,7 +193,7 @@ DistExpr *dist_math_function(DistExprs *exprs, const char *name, DistExpr *first
     const char *name;
     DistExpr *(*build)(DistExprs *, DistExpr *);
   } inlined[] = {{"exp", exp_f32}, {"log", log_f32}, {"tanh", tanh_f32}, {"erf", erf_f32}};
-  for (size_t i = 0; first->type == DIST_SCALAR_F32 && i < COUNT(inlined); i++)
+  for (size_t i = 0; first->type == DIST_F32 && i < COUNT(inlined); i++)
     if (strcmp(name, inlined[i].name) == 0)
       return inlined[i].build(exprs, first);
   double exponent;

@@ -137,7 +137,7 @@ static void sum_node(void *context, const DistExpr *expr) {
     return;
   summary->loads++;
   if (expr->loops == summing->all_loops)
-    summary->streamed_bits += expr->type == DIST_SCALAR_I1 ? 8 : dist_scalar_bits(expr->type);
+    summary->streamed_bits += expr->type == DIST_I1 ? 8 : dist_element_bits(expr->type);
   if (!summary->main_load ||
       __builtin_popcount(expr->loops) > __builtin_popcount(summary->main_load->loops))
     summary->main_load = expr;

@@ -10,8 +10,8 @@ static bool define_scalar(DistLowering *lowering, DistExpr *value) {
 // Sizes are worked out once, when a call's dims change, and reach kernels as arguments.
 static DistExpr *as_size_if_possible(DistExprs *exprs, DistExpr *value) {
   DistSize size;
-  bool is_flag = value->type == DIST_SCALAR_I1;
-  if ((value->type != DIST_SCALAR_I64 && !is_flag) || !dist_expr_as_size(exprs, value, &size))
+  bool is_flag = value->type == DIST_I1;
+  if ((value->type != DIST_I64 && !is_flag) || !dist_expr_as_size(exprs, value, &size))
     return value;
   DistExpr *integer = dist_expr_size(exprs, size);
   return is_flag ? dist_expr_compare(exprs, LLVMIntNE, integer, dist_expr_size(exprs, 0)) : integer;

@@ -23,7 +23,7 @@ static bool index_table(DistLowering *lowering, const char *dims_name, const Dis
     DistExpr *index = dist_fusion_read(lowering, indices, position, true);
     if (!index)
       return false;
-    out_indices[dim] = dist_expr_cast(exprs, LLVMSExt, index, DIST_SCALAR_I64);
+    out_indices[dim] = dist_expr_cast(exprs, LLVMSExt, index, DIST_I64);
     loop += keeps_dims;
   }
   return true;

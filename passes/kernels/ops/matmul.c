@@ -137,9 +137,9 @@ static Matrix packed_matrix(DistLowering *lowering, const DistTensor *tensor, ui
 
 // An operand over all the loops, with its own sizes, which are the ones in its strides.
 static DistTensor over_loops(DistLowering *lowering, const DistStructured *op,
-                             const DistStructuredOperand *operand, DistScalar type) {
+                             const DistStructuredOperand *operand, DistElementType type) {
   DistExprs *exprs = &lowering->exprs;
-  DistTensor tensor = {.element = dist_lowering_type(lowering, type), .dim_count = op->loop_count};
+  DistTensor tensor = {.element = type, .dim_count = op->loop_count};
   for (size_t loop = 0; loop < op->loop_count; loop++)
     tensor.extents[loop] = operand->loops >> loop & 1 ? op->extents[loop] : 1;
   for (size_t dim = 0; operand->plain && dim < operand->tensor->dim_count; dim++)
@@ -152,7 +152,7 @@ static DistTensor over_loops(DistLowering *lowering, const DistStructured *op,
 }
 
 static bool prepare_input(DistLowering *lowering, const DistStructured *op, size_t index,
-                          DistScalar type, Groups groups, Matrix *out_matrix) {
+                          DistElementType type, Groups groups, Matrix *out_matrix) {
   const DistStructuredOperand *operand = &op->operands[index];
   uint32_t batch = groups.batch;
   uint32_t rows = index ? groups.depth : groups.rows,
@@ -270,8 +270,7 @@ static bool call_blas(DistLowering *lowering, const DistStructured *op, Groups g
   DistView views[3];
   DistOperand operands[3];
   for (size_t i = 0; i < 3; i++) {
-    views[i] = (DistView){
-        .buffer = loads[i]->buffer, .element = loads[i]->element, .offset = loads[i]->value};
+    views[i] = (DistView){.buffer = loads[i]->buffer, .offset = loads[i]->value};
     operands[i] = (DistOperand){&views[i], DIST_ACCESS_READ};
   }
   operands[2].access = matmul->accumulate ? DIST_ACCESS_READ_WRITE : DIST_ACCESS_WRITE;
@@ -284,16 +283,16 @@ static bool call_blas(DistLowering *lowering, const DistStructured *op, Groups g
 }
 
 bool dist_lower_matmul(DistLowering *lowering, const DistStructured *op) {
-  DistScalar stated = op->operands[2].tensor->value->type;
-  DistScalar sum_type = stated == DIST_SCALAR_F64 ? stated : DIST_SCALAR_F32;
-  DistScalar input_type = op->operands[0].tensor->value->type;
-  if (input_type != op->operands[1].tensor->value->type || sum_type == DIST_SCALAR_F64)
+  DistElementType stated = op->operands[2].tensor->value->type;
+  DistElementType sum_type = stated == DIST_F64 ? stated : DIST_F32;
+  DistElementType input_type = op->operands[0].tensor->value->type;
+  if (input_type != op->operands[1].tensor->value->type || sum_type == DIST_F64)
     input_type = sum_type;
   Distrt__Pb__Matmul matmul = DISTRT__PB__MATMUL__INIT;
-  matmul.type = input_type == DIST_SCALAR_F32   ? DISTRT__PB__MATMUL__TYPE__F32
-                : input_type == DIST_SCALAR_F64 ? DISTRT__PB__MATMUL__TYPE__F64
-                : input_type == DIST_SCALAR_F16 ? DISTRT__PB__MATMUL__TYPE__F16
-                                                : DISTRT__PB__MATMUL__TYPE__BF16;
+  matmul.type = input_type == DIST_F32   ? DISTRT__PB__MATMUL__TYPE__F32
+                : input_type == DIST_F64 ? DISTRT__PB__MATMUL__TYPE__F64
+                : input_type == DIST_F16 ? DISTRT__PB__MATMUL__TYPE__F16
+                                         : DISTRT__PB__MATMUL__TYPE__BF16;
   DistTensor result = over_loops(lowering, op, &op->operands[2], sum_type);
   result.dim_count = op->parallel_count;
   memcpy(result.extents, op->extents, result.dim_count * sizeof *op->extents);

@@ -158,7 +158,7 @@ static bool evaluate(DistLowering *lowering, DistScope *scope, MlirOperation op)
     return bind(lowering, result, scope->indices[dist_attr_int_or(dist_op_attr(op, "dim"), 0)]);
   if (dist_op_is(op, "tensor.extract") || dist_op_is(op, "tensor.dim"))
     return bind(lowering, result, evaluate_tensor_access(lowering, scope, op));
-  DistScalar type;
+  DistElementType type;
   if (dist_op_is(op, "arith.constant"))
     return dist_lowering_scalar(lowering, mlirValueGetType(result), &type) &&
            bind(lowering, result, dist_scalar_constant(lowering, dist_op_attr(op, "value"), type));

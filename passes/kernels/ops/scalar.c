@@ -15,7 +15,7 @@ typedef struct Use {
   MlirOperation op;
   const ScalarOp *meaning;
   DistExpr *x[DIST_MAX_SCALAR_OPERANDS]; // 16-bit floats are widened, unless the op only moves them
-  DistScalar operand_type, type; // of the first operand before that, and of the first result
+  DistElementType operand_type, type; // of the first operand before that, and of the first result
   DistExpr *second_result;
 } Use;
 
@@ -48,8 +48,7 @@ static DistExpr *build_binary(Use *use) {
 
 // `code` asks for the flag that makes LLVM's abs, ctlz and cttz defined everywhere.
 static DistExpr *build_intrinsic(Use *use) {
-  DistExpr *second =
-      use->meaning->code ? dist_expr_constant(use->exprs, DIST_SCALAR_I1, 0) : use->x[1];
+  DistExpr *second = use->meaning->code ? dist_expr_constant(use->exprs, DIST_I1, 0) : use->x[1];
   return dist_expr_intrinsic(use->exprs, use->meaning->function, use->x[0], second, use->x[2]);
 }
 
@@ -87,9 +86,9 @@ static DistExpr *build_class(Use *use) {
 }
 
 static DistExpr *build_is_normal(Use *use) {
-  double least = use->operand_type == DIST_SCALAR_F16   ? 0x1p-14
-                 : use->operand_type == DIST_SCALAR_F64 ? 0x1p-1022
-                                                        : 0x1p-126;
+  double least = use->operand_type == DIST_F16   ? 0x1p-14
+                 : use->operand_type == DIST_F64 ? 0x1p-1022
+                                                 : 0x1p-126;
   return apply(use, LLVMAnd, compare_size(use, LLVMRealOLT, INFINITY),
                compare_size(use, LLVMRealOGE, least));
 }
@@ -100,10 +99,10 @@ static DistExpr *build_float_power(Use *use) {
 
 static DistExpr *build_integer_power(Use *use) {
   DistExpr *base = use->x[0], *exponent = use->x[1], *power = integer(use, 1);
-  for (int bit = 0; bit < dist_scalar_bits(base->type) - 1; bit++) {
+  for (int bit = 0; bit < dist_element_bits(base->type) - 1; bit++) {
     DistExpr *mask = integer(use, INT64_C(1) << bit);
     DistExpr *set = exponent->kind == DIST_EXPR_CONSTANT
-                        ? dist_expr_constant(use->exprs, DIST_SCALAR_I1, exponent->value >> bit)
+                        ? dist_expr_constant(use->exprs, DIST_I1, exponent->value >> bit)
                         : test(use, LLVMIntNE, apply(use, LLVMAnd, exponent, mask), 0);
     power = choose(use, set, apply(use, LLVMMul, power, base), power);
     base = apply(use, LLVMMul, base, base);
@@ -119,7 +118,7 @@ static DistExpr *build_integer_power(Use *use) {
 // A select on the amount would be simpler, but for a GPU LLVM 22 then reads only its low 32 bits.
 static DistExpr *build_shift(Use *use) {
   LLVMOpcode opcode = (LLVMOpcode)use->meaning->code;
-  int last = dist_scalar_bits(use->type) - 1;
+  int last = dist_element_bits(use->type) - 1;
   if (last == 0)
     return opcode == LLVMAShr ? use->x[0] : choose(use, use->x[1], integer(use, 0), use->x[0]);
   DistExpr *most =
@@ -179,7 +178,7 @@ static DistExpr *build_add_with_carry(Use *use) {
 // Long multiplication of halves; `code` is the shift that takes the upper one.
 static DistExpr *build_wide_multiply(Use *use) {
   LLVMOpcode shift = (LLVMOpcode)use->meaning->code;
-  int half_width = dist_scalar_bits(use->type) / 2;
+  int half_width = dist_element_bits(use->type) / 2;
   DistExpr *half = integer(use, half_width), *mask = integer(use, (INT64_C(1) << half_width) - 1);
   DistExpr *low[2], *high[2];
   for (size_t i = 0; i < 2; i++) {
@@ -218,7 +217,7 @@ static DistExpr *build_compare(Use *use) {
                               LLVMRealUNO,
                               LLVMRealPredicateTrue};
   int64_t predicate = dist_attr_int_or(dist_op_attr(use->op, "predicate"), 0);
-  const int *predicates = dist_scalar_is_float(use->operand_type) ? reals : integers;
+  const int *predicates = dist_element_is_float(use->operand_type) ? reals : integers;
   return dist_expr_compare(use->exprs, predicates[predicate], use->x[0], use->x[1]);
 }
 
@@ -227,16 +226,16 @@ static DistExpr *build_select(Use *use) {
 }
 
 static DistExpr *build_resize(Use *use) {
-  bool grows = dist_scalar_bits(use->type) > dist_scalar_bits(use->operand_type);
+  bool grows = dist_element_bits(use->type) > dist_element_bits(use->operand_type);
   return dist_expr_cast(use->exprs, grows ? (LLVMOpcode)use->meaning->code : LLVMTrunc, use->x[0],
                         use->type);
 }
 
 static DistExpr *build_cast(Use *use) {
-  DistScalar type = use->type;
+  DistElementType type = use->type;
   // Going through a type that holds the integer exactly rounds only once.
-  if (dist_scalar_is_half(type))
-    type = dist_scalar_bits(use->operand_type) <= 16 ? DIST_SCALAR_F32 : DIST_SCALAR_F64;
+  if (dist_element_is_half(type))
+    type = dist_element_bits(use->operand_type) <= 16 ? DIST_F32 : DIST_F64;
   return dist_expr_cast(use->exprs, (LLVMOpcode)use->meaning->code, use->x[0], type);
 }
 
@@ -285,7 +284,7 @@ DistExpr *dist_affine_map_apply(DistLowering *lowering, MlirAffineMap map, size_
   Use use = {.lowering = lowering,
              .exprs = &lowering->exprs,
              .op = lowering->op,
-             .operand_type = DIST_SCALAR_I64};
+             .operand_type = DIST_I64};
   memcpy(use.x, inputs, (size_t)mlirAffineMapGetNumInputs(map) * sizeof *inputs);
   DistExpr *value = apply_affine(&use, mlirAffineMapGetResult(map, (intptr_t)result),
                                  mlirAffineMapGetNumDims(map));
@@ -407,19 +406,19 @@ bool dist_scalar_op_apply(DistLowering *lowering, MlirOperation op, DistExpr *co
   use.operand_type = count ? operands[0]->type : use.type;
   bool only_moves = use.meaning->build == build_select || use.meaning->build == build_bitcast;
   for (intptr_t i = 0; i < count; i++)
-    use.x[i] = dist_scalar_is_half(operands[i]->type) && !only_moves
-                   ? dist_expr_convert_float(exprs, operands[i], DIST_SCALAR_F32)
+    use.x[i] = dist_element_is_half(operands[i]->type) && !only_moves
+                   ? dist_expr_convert_float(exprs, operands[i], DIST_F32)
                    : operands[i];
   out_results[0] = use.meaning->build(&use);
   out_results[1] = use.second_result;
   // Rounding after every op makes a result the same however the ops are fused.
-  for (size_t i = 0; i < 2 && out_results[i] && dist_scalar_is_half(use.type); i++)
+  for (size_t i = 0; i < 2 && out_results[i] && dist_element_is_half(use.type); i++)
     out_results[i] = dist_expr_convert_float(exprs, out_results[i], use.type);
   return out_results[0] && dist_scalar_check_depth(op, out_results[0]) &&
          !lowering->pool.exhausted && !lowering->library->pool->exhausted;
 }
 
-DistExpr *dist_scalar_constant(DistLowering *lowering, MlirAttribute attr, DistScalar type) {
+DistExpr *dist_scalar_constant(DistLowering *lowering, MlirAttribute attr, DistElementType type) {
   if (mlirAttributeIsAFloat(attr))
     return dist_expr_float(&lowering->exprs, type, mlirFloatAttrGetValueDouble(attr));
   if (mlirAttributeIsAInteger(attr))

@@ -23,7 +23,7 @@ DistExpr *dist_affine_map_apply(DistLowering *lowering, MlirAffineMap map, size_
                                 DistExpr *const *inputs);
 
 // An integer or float attribute of `type`; NULL after an error.
-DistExpr *dist_scalar_constant(DistLowering *lowering, MlirAttribute attr, DistScalar type);
+DistExpr *dist_scalar_constant(DistLowering *lowering, MlirAttribute attr, DistElementType type);
 
 // The loops that some code runs in.
 typedef struct DistScope {

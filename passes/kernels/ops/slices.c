@@ -11,7 +11,7 @@ bool dist_lower_mixed_list(DistLowering *lowering, const char *name, size_t *nex
       DistTensor *operand = dist_lowering_operand(lowering, (*next_operand)++);
       out_values[i] = operand ? dist_fusion_read(lowering, operand, NULL, true) : NULL;
     } else {
-      out_values[i] = dist_expr_constant(&lowering->exprs, DIST_SCALAR_I64, values[i]);
+      out_values[i] = dist_expr_constant(&lowering->exprs, DIST_I64, values[i]);
     }
     if (!out_values[i])
       return false;

@@ -33,10 +33,10 @@ static DistExpr *reduce(DistLowering *lowering, const DistTensor *tensor, size_t
 bool dist_lower_softmax(DistLowering *lowering) {
   DistExprs *exprs = &lowering->exprs;
   DistTensor *input = dist_lowering_operand(lowering, 0);
-  DistScalar type;
+  DistElementType type;
   if (!input || !dist_lowering_scalar(lowering, dist_lower_result_type(lowering), &type))
     return false;
-  if (!dist_scalar_is_float(input->value->type) || !dist_scalar_is_float(type))
+  if (!dist_element_is_float(input->value->type) || !dist_element_is_float(type))
     return dist_op_error(lowering->op, "linalg.softmax needs tensors of floats");
   size_t axis = (size_t)dist_attr_int_or(dist_op_attr(lowering->op, "dimension"), 0);
   DistExpr *coordinates[DIST_MAX_LOOPS];
@@ -45,9 +45,8 @@ bool dist_lower_softmax(DistLowering *lowering) {
   if (!x)
     return false;
 
-  x = dist_expr_convert_float(exprs, x, x->type == DIST_SCALAR_F64 ? x->type : DIST_SCALAR_F32);
-  DistTensor result = {.element = dist_lowering_type(lowering, x->type),
-                       .dim_count = input->dim_count};
+  x = dist_expr_convert_float(exprs, x, x->type == DIST_F64 ? x->type : DIST_F32);
+  DistTensor result = {.element = x->type, .dim_count = input->dim_count};
   memcpy(result.extents, input->extents, sizeof result.extents);
   DistExpr *carried = dist_expr_carried(exprs, x->type, 0);
   DistExpr *largest =

@@ -10,7 +10,7 @@ MlirType dist_lower_result_type(const DistLowering *lowering) {
 
 // A tensor of the result's type, whose `?` dims are the operands from `next_operand` on.
 static bool shape_from_operands(DistLowering *lowering, size_t next_operand, DistTensor *out_tensor,
-                                DistScalar *out_scalar) {
+                                DistElementType *out_scalar) {
   MlirType type = dist_lower_result_type(lowering);
   if (!dist_tensor_of_type(lowering, type, out_tensor) ||
       !dist_lowering_scalar(lowering, type, out_scalar))
@@ -28,15 +28,15 @@ static bool shape_from_operands(DistLowering *lowering, size_t next_operand, Dis
   return true;
 }
 
-static size_t byte_width(DistScalar type) {
-  return ((size_t)dist_scalar_bits(type) + 7) / 8;
+static size_t byte_width(DistElementType type) {
+  return ((size_t)dist_element_bits(type) + 7) / 8;
 }
 
-static DistExpr *stored_element(DistLowering *lowering, DistScalar type, const char *bytes,
+static DistExpr *stored_element(DistLowering *lowering, DistElementType type, const char *bytes,
                                 size_t index) {
   int64_t bits = 0;
   memcpy(&bits, bytes + index * byte_width(type), byte_width(type));
-  return dist_expr_constant(&lowering->exprs, type, type == DIST_SCALAR_I1 ? bits != 0 : bits);
+  return dist_expr_constant(&lowering->exprs, type, type == DIST_I1 ? bits != 0 : bits);
 }
 
 // MLIR packs the i1s of a dense<> into bits, and gives those of a resource a byte each.
@@ -48,7 +48,7 @@ static const char *bytes_of_booleans(DistPool *pool, MlirStringRef stored, size_
   return bytes;
 }
 
-static bool load_constant(DistLowering *lowering, MlirAttribute attr, DistScalar type,
+static bool load_constant(DistLowering *lowering, MlirAttribute attr, DistElementType type,
                           DistTensor *tensor) {
   MlirStringRef stored;
   bool is_dense = mlirAttributeIsADenseElements(attr);
@@ -68,11 +68,11 @@ static bool load_constant(DistLowering *lowering, MlirAttribute attr, DistScalar
     tensor->value = stored_element(lowering, type, bytes, 0);
     return true;
   }
-  if (type == DIST_SCALAR_I1)
+  if (type == DIST_I1)
     bytes = bytes_of_booleans(&lowering->pool, stored, count);
   if (!bytes)
     return false;
-  if (tensor->dim_count == 1 && count <= SHORT_LIST && !dist_scalar_is_float(type)) {
+  if (tensor->dim_count == 1 && count <= SHORT_LIST && !dist_element_is_float(type)) {
     tensor->elements = DIST_NEW(&lowering->pool, DistExpr *, count);
     for (size_t i = 0; tensor->elements && i < count; i++)
       tensor->elements[i] = stored_element(lowering, type, bytes, i);
@@ -85,7 +85,7 @@ static bool load_constant(DistLowering *lowering, MlirAttribute attr, DistScalar
 
 bool dist_lower_constant(DistLowering *lowering) {
   DistTensor tensor;
-  DistScalar type;
+  DistElementType type;
   MlirAttribute attr = dist_op_attr(lowering->op, "value");
   if (!shape_from_operands(lowering, 0, &tensor, &type))
     return false;
@@ -98,7 +98,7 @@ bool dist_lower_constant(DistLowering *lowering) {
 
 bool dist_lower_empty(DistLowering *lowering) {
   DistTensor tensor;
-  DistScalar type;
+  DistElementType type;
   if (!shape_from_operands(lowering, 0, &tensor, &type))
     return false;
   tensor.value = dist_expr_constant(&lowering->exprs, type, 0);
@@ -108,7 +108,7 @@ bool dist_lower_empty(DistLowering *lowering) {
 
 bool dist_lower_splat(DistLowering *lowering) {
   DistTensor tensor, *scalar = dist_lowering_operand(lowering, 0);
-  DistScalar type;
+  DistElementType type;
   if (!scalar || !shape_from_operands(lowering, 1, &tensor, &type))
     return false;
   tensor.value = dist_fusion_read(lowering, scalar, NULL, true);
@@ -132,7 +132,7 @@ bool dist_lower_index_region(DistLowering *lowering, DistTensor *tensor) {
 
 bool dist_lower_generate(DistLowering *lowering) {
   DistTensor tensor;
-  DistScalar type;
+  DistElementType type;
   return shape_from_operands(lowering, 0, &tensor, &type) &&
          dist_lower_index_region(lowering, &tensor) && dist_fusion_define(lowering, 0, &tensor);
 }
@@ -151,7 +151,7 @@ static DistExpr *choose_element(DistExprs *exprs, DistExpr *const *elements, siz
 
 // A long list is stored a piece at a time, to keep each kernel small.
 static bool store_elements(DistLowering *lowering, DistExpr *const *elements, size_t count,
-                           DistScalar type, DistTensor *tensor) {
+                           DistElementType type, DistTensor *tensor) {
   DistExprs *exprs = &lowering->exprs;
   tensor->value = dist_tensor_allocate(lowering, tensor, type, NULL);
   if (!tensor->value)
@@ -170,7 +170,7 @@ static bool store_elements(DistLowering *lowering, DistExpr *const *elements, si
 
 bool dist_lower_from_elements(DistLowering *lowering) {
   DistTensor tensor;
-  DistScalar type;
+  DistElementType type;
   size_t count = (size_t)mlirOperationGetNumOperands(lowering->op);
   DistExpr **elements = DIST_NEW(&lowering->pool, DistExpr *, count);
   if (!elements || !shape_from_operands(lowering, count, &tensor, &type))
