@@ -2,7 +2,9 @@
 #ifndef DIST_DIALECT_IR_IR_H
 #define DIST_DIALECT_IR_IR_H
 
+#include "core/location.h"
 #include "core/pool.h"
+#include "core/side.h"
 
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
@@ -26,6 +28,19 @@ const char *dist_attr_text(DistPool *pool, MlirAttribute attr);
 const char *dist_location_text(DistPool *pool, MlirLocation location);
 
 // ---- Diagnostics ----
+
+// Locations, to and from the code that knows nothing of MLIR.
+static inline DistLocation dist_location_wrap(MlirLocation location) {
+  return (DistLocation){location.ptr};
+}
+
+static inline MlirLocation dist_location_unwrap(DistLocation location) {
+  return (MlirLocation){location.handle};
+}
+
+static inline DistLocation dist_op_location(MlirOperation op) {
+  return dist_location_wrap(mlirOperationGetLocation(op));
+}
 
 // The errors return false, so that a failed check reads `return dist_op_error(op, ...)`.
 bool dist_error(MlirLocation location, const char *format, ...)
@@ -131,8 +146,6 @@ DistCursor dist_cursor_after(MlirOperation op);
 MlirOperation dist_build(DistCursor at, const DistOpSpec *spec);
 
 // ---- Functions ----
-
-typedef enum DistSide { DIST_ARGUMENT, DIST_RESULT } DistSide;
 
 // Whether the op is a func.func with a body.
 bool dist_op_is_function(MlirOperation op);

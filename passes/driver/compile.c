@@ -1,18 +1,18 @@
 #include "passes/driver/compile.h"
 
 #include "core/text.h"
-#include "passes/check/check.h"
 #include "passes/driver/limits.h"
 #include "passes/driver/pipelines.h"
 #include "passes/driver/source.h"
-#include "passes/emit/encode.h"
 #include "passes/explain/explanation.h"
 #include "passes/explain/listing.h"
 #include "passes/kernels/kernels.h"
-#include "passes/memory/memory.h"
-#include "passes/program/usage.h"
 #include "passes/reshard/plans.h"
 #include "passes/translate/translate.h"
+#include "planner/check/check.h"
+#include "planner/emit/encode.h"
+#include "planner/memory/memory.h"
+#include "planner/program/usage.h"
 
 #include <inttypes.h>
 #include <mlir-c/Diagnostics.h>
@@ -48,11 +48,18 @@ static MlirLogicalResult make_way_for_diagnostic(MlirDiagnostic diagnostic, void
   return mlirLogicalResultFailure();
 }
 
-// Running out of memory is the one failure that has not been reported where it happened.
+// The passes have reported their errors, but the planner only records its own.
 static bool finish(DistCompilation *compilation, bool ok) {
+  const DistProgram *program = &compilation->program;
+  if (program->error)
+    return dist_error(dist_location_unwrap(program->error_location), "%s", program->error);
   if (compilation->pool.exhausted)
-    return dist_error(compilation->program.location, "out of memory");
+    return dist_error(dist_location_unwrap(program->location), "out of memory");
   return ok;
+}
+
+static const char *describe_location(DistPool *pool, DistLocation location) {
+  return dist_location_text(pool, dist_location_unwrap(location));
 }
 
 static MlirLocation file_location(MlirContext context, const char *path) {
@@ -219,7 +226,7 @@ static bool translate(DistCompilation *compilation) {
 
 static bool plan(DistCompilation *compilation) {
   DistProgram *program = &compilation->program;
-  bool ok = dist_signature_check_updates(program) && dist_resolve_sizes(program);
+  bool ok = dist_check_updates(program) && dist_resolve_sizes(program);
   for (size_t rank = 0; ok && rank < program->world; rank++)
     ok = dist_place_results(program, &program->ranks[rank]);
   show_progress(compilation, "choosing rounds", 0, 0);
@@ -241,7 +248,8 @@ static bool prepare(DistCompilation *compilation) {
   *options = job->options;
   options->plans = &compilation->plans;
   compilation->program = (DistProgram){.pool = pool,
-                                       .location = location,
+                                       .location = dist_location_wrap(location),
+                                       .describe = describe_location,
                                        .max_scratch = options->max_scratch,
                                        .cuda = job->cuda,
                                        .sizes.pool = pool};

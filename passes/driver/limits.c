@@ -41,23 +41,25 @@ static bool sample_routes(const DistProgram *program, MlirOperation global,
   return true;
 }
 
-bool dist_check_limits(const DistProgram *program, MlirOperation global, DistPipelines *pipelines,
+bool dist_check_limits(DistProgram *program, MlirOperation global, DistPipelines *pipelines,
                        const bool *busy) {
   int64_t busy_count = 0, routes = 0;
   for (size_t rank = 0; rank < program->world; rank++)
     busy_count += busy[rank];
   if (busy_count > MOST_BUSY_RANKS)
-    return dist_error(program->location,
-                      "the meshes hold %" PRId64 " ranks, over the limit of %d for one program "
-                      "file; use fewer, or lower one rank with dist-opt",
-                      busy_count, MOST_BUSY_RANKS);
+    return dist_program_fail(program, program->location,
+                             "the meshes hold %" PRId64
+                             " ranks, over the limit of %d for one program "
+                             "file; use fewer, or lower one rank with dist-opt",
+                             busy_count, MOST_BUSY_RANKS);
   if (busy_count >= LEAST_RANKS_SAMPLED &&
       !sample_routes(program, global, pipelines, busy, busy_count, &routes))
     return false;
   return routes * busy_count <= MOST_ROUTES ||
-         dist_error(program->location,
-                    "%" PRId64 " ranks with about %" PRId64 " routes each are over the limit of %d "
-                    "routes for one program file; pad sharded dims to multiples of the mesh, so "
-                    "that named collectives fit, or use fewer ranks",
-                    busy_count, routes, MOST_ROUTES);
+         dist_program_fail(
+             program, program->location,
+             "%" PRId64 " ranks with about %" PRId64 " routes each are over the limit of %d "
+             "routes for one program file; pad sharded dims to multiples of the mesh, so "
+             "that named collectives fit, or use fewer ranks",
+             busy_count, routes, MOST_ROUTES);
 }

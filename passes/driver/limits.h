@@ -3,10 +3,10 @@
 #define DIST_PASSES_DRIVER_LIMITS_H
 
 #include "passes/driver/pipelines.h"
-#include "passes/program/program.h"
+#include "planner/program/program.h"
 
 // Whether the `busy` ranks of a global module can be compiled in reasonable memory.
-bool dist_check_limits(const DistProgram *program, MlirOperation global, DistPipelines *pipelines,
+bool dist_check_limits(DistProgram *program, MlirOperation global, DistPipelines *pipelines,
                        const bool *busy);
 
 #endif

@@ -63,8 +63,9 @@ static bool track(DistExplanation *explanation, MlirOperation op, DistReshard *r
   MlirLocation location = mlirLocationNameGet(mlirOperationGetContext(op), dist_string_ref(label),
                                               mlirOperationGetLocation(op));
   mlirOperationSetLocation(op, location);
+  DistLocation key = dist_op_location(op);
   return DIST_PUSH(pool, &explanation->reshards, reshard) &&
-         dist_map_put(pool, &explanation->by_location, &location, sizeof location, reshard);
+         dist_map_put(pool, &explanation->by_location, &key, sizeof key, reshard);
 }
 
 static bool changes_nothing(MlirOperation op) {

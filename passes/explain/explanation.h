@@ -6,8 +6,9 @@
 #ifndef DIST_PASSES_EXPLAIN_EXPLANATION_H
 #define DIST_PASSES_EXPLAIN_EXPLANATION_H
 
+#include "dialect/ir/ir.h"
 #include "passes/common/options.h"
-#include "passes/program/usage.h"
+#include "planner/program/usage.h"
 #include "planner/reshard/planner.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // --listing: each rank's instructions in order, and where its arena buffers begin and end.
 #include "passes/explain/listing.h"
 #include "core/text.h"
-#include "passes/program/usage.h"
+#include "planner/program/usage.h"
 
 #include <inttypes.h>
 
@@ -97,7 +97,8 @@ static void print_instruction(Listing *listing, const DistRankProgram *rank, siz
   print_operands(listing, instruction, true);
   if (dist_instruction_is_transfer(instruction))
     print_traffic(listing, instruction);
-  fprintf(listing->stream, "  // %s\n", dist_location_text(&listing->pool, instruction->location));
+  fprintf(listing->stream, "  // %s\n",
+          listing->program->describe(&listing->pool, instruction->location));
 }
 
 static bool print_rank(Listing *listing, const DistRankProgram *rank) {

@@ -1,7 +1,7 @@
 #ifndef DIST_PASSES_EXPLAIN_LISTING_H
 #define DIST_PASSES_EXPLAIN_LISTING_H
 
-#include "passes/program/program.h"
+#include "planner/program/program.h"
 #include "runtime/format/compute.pb-c.h"
 
 #include <stdio.h>

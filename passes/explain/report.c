@@ -1,5 +1,5 @@
 // --report: the compiler's prediction of what dist-run --stats will count.
-#include "passes/program/usage.h"
+#include "planner/program/usage.h"
 
 #include <jansson.h>
 

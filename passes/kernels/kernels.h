@@ -5,7 +5,8 @@
 #ifndef DIST_PASSES_KERNELS_KERNELS_H
 #define DIST_PASSES_KERNELS_KERNELS_H
 
-#include "passes/program/builder.h"
+#include "dialect/ir/ir.h"
+#include "planner/program/builder.h"
 #include "runtime/format/compute.pb-c.h"
 
 typedef struct DistKernels DistKernels;

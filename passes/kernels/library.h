@@ -4,6 +4,7 @@
 #ifndef DIST_PASSES_KERNELS_LIBRARY_H
 #define DIST_PASSES_KERNELS_LIBRARY_H
 
+#include "dialect/ir/ir.h"
 #include "passes/kernels/nest.h"
 #include "runtime/format/compute.pb-c.h"
 

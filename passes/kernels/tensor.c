@@ -41,7 +41,7 @@ DistTensor *dist_lowering_tensor(DistLowering *lowering, MlirValue value) {
   DistTensor *tensor = dist_map_get(&lowering->tensors, &value, sizeof value);
   if (tensor)
     return tensor;
-  const DistView *view = dist_builder_view(lowering->builder, value);
+  const DistView *view = dist_builder_view(lowering->builder, value.ptr);
   if (!view) {
     dist_op_error(lowering->op, "%s uses a value that this rank does not hold",
                   dist_op_name(lowering->op));
@@ -256,5 +256,5 @@ bool dist_tensor_publish(DistLowering *lowering, DistTensor *tensor, MlirValue v
   if (!suits_transfers(lowering, tensor) && !dist_tensor_spill(lowering, tensor, NULL))
     return false;
   const DistView *view = view_of(lowering, tensor);
-  return view && dist_builder_bind(lowering->builder, value, view);
+  return view && dist_builder_bind(lowering->builder, value.ptr, view);
 }

@@ -1,8 +1,8 @@
 // Turns a transfer op into an instruction, whose operands are the op's operands and then its
 // results. The verifier has checked the op by itself; what depends on the rank is checked here.
 #include "dialect/ir/ops.h"
-#include "passes/program/building.h"
 #include "passes/translate/translate.h"
+#include "planner/program/building.h"
 
 #include <inttypes.h>
 
@@ -103,7 +103,7 @@ static const DistView *allocate_result(const Translation *translation,
   }
   const DistView *view =
       dist_builder_allocate(builder, shape.element, (size_t)shape.dim_count, extents);
-  if (!dist_builder_bind(builder, value, view))
+  if (!dist_builder_bind(builder, value.ptr, view))
     return NULL;
   view->buffer->intermediate = translation->transfer.intermediate;
   if (translation->input_count == translation->output_count)
@@ -345,7 +345,7 @@ bool dist_translate_transfer(DistBuilder *builder, MlirOperation op) {
     return false;
   const DistView *slice = translation.input_count ? find_slice(&translation, inputs[0]) : NULL;
   if (slice)
-    return dist_builder_bind(builder, mlirOperationGetResult(op, 0), slice);
+    return dist_builder_bind(builder, mlirOperationGetResult(op, 0).ptr, slice);
   if (!append_instruction(&translation, inputs))
     return false;
   switch (translation.transfer.kind) {

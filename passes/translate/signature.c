@@ -23,7 +23,7 @@ static bool read_tensor(DistProgram *program, MlirOperation function, DistSide s
   size_t index = dist_port_index(function, side, position);
   MlirType type = dist_function_port_type(function, side, position);
   *out_tensor = (DistProgramTensor){
-      .known = true, .location = mlirOperationGetLocation(function), .name = "", .updates = -1};
+      .known = true, .location = dist_op_location(function), .name = "", .updates = -1};
   if (!dist_shape_from_type(type, &out_tensor->shape))
     return dist_op_error(function,
                          "%s %zu is %s, but a program takes and returns only ranked tensors of %s, "
@@ -80,14 +80,6 @@ bool dist_signature_from_global(DistProgram *program, MlirOperation function) {
   return true;
 }
 
-static bool are_pieces_of_one(const DistProgramTensor *one, const DistProgramTensor *other) {
-  bool alike = one->shape.element == other->shape.element &&
-               one->shape.dim_count == other->shape.dim_count && one->updates == other->updates;
-  for (int dim = 0; alike && dim < one->shape.dim_count; dim++)
-    alike = (one->shape.dims[dim] == DIST_DYNAMIC) == (other->shape.dims[dim] == DIST_DYNAMIC);
-  return alike;
-}
-
 static bool add_piece(DistProgram *program, DistSide side, size_t index,
                       const DistProgramTensor *piece) {
   DistProgramTensor *tensor = tensor_at(program, side, index);
@@ -97,7 +89,7 @@ static bool add_piece(DistProgram *program, DistSide side, size_t index,
     *tensor = *piece;
     set_extents(program, side, index, tensor);
   }
-  if (!are_pieces_of_one(tensor, piece))
+  if (!dist_tensors_are_alike(tensor, piece))
     return true; // for dist_signature_check_pieces
   for (int dim = 0; dim < piece->shape.dim_count; dim++)
     if (piece->shape.dims[dim] > tensor->shape.dims[dim])
@@ -130,82 +122,14 @@ bool dist_signature_check_pieces(DistProgram *program, size_t rank, MlirOperatio
       DistProgramTensor piece;
       if (!read_tensor(program, function, side, position, &piece))
         return false;
-      if (!are_pieces_of_one(tensor, &piece))
+      if (!dist_tensors_are_alike(tensor, &piece))
         return dist_op_error(
             function,
             "%s %zu is %s on rank %zu and %s in %s; its pieces need the same element type, "
             "number of dims, `?` dims and dist.updates, or else another dist.index",
             side_name(side), index, dist_shape_text(program->pool, &piece.shape), rank,
             dist_shape_text(program->pool, &tensor->shape),
-            dist_location_text(program->pool, tensor->location));
+            program->describe(program->pool, tensor->location));
     }
   return true;
-}
-
-static bool same_static_extents(const DistProgramTensor *tensor, const DistView *one,
-                                const DistView *other) {
-  for (size_t dim = 0; dim < one->dim_count; dim++)
-    if (tensor->shape.dims[dim] != DIST_DYNAMIC && one->extents[dim] != other->extents[dim])
-      return false;
-  return true;
-}
-
-// Counts down the ranks that hold each updated argument, so that both must have the same holders.
-static bool check_rank_updates(DistProgram *program, const DistRankProgram *rank,
-                               const DistView **arguments, size_t *holders) {
-  for (size_t at = 0; at < rank->ports[DIST_ARGUMENT].count; at++)
-    arguments[rank->ports[DIST_ARGUMENT].items[at].index] =
-        rank->ports[DIST_ARGUMENT].items[at].view;
-  for (size_t at = 0; at < rank->ports[DIST_RESULT].count; at++) {
-    DistRankPort port = rank->ports[DIST_RESULT].items[at];
-    const DistProgramTensor *result = &program->tensors[DIST_RESULT].items[port.index];
-    if (result->updates < 0)
-      continue;
-    const DistView *argument = arguments[result->updates];
-    if (!argument || !same_static_extents(result, argument, port.view))
-      return dist_error(
-          rank->end,
-          "result %zu updates argument %" PRId64 ", so rank %" PRIu32 " must hold the "
-          "same piece of both; give them one layout, and the argument one such result",
-          port.index, result->updates, rank->rank);
-    arguments[result->updates] = NULL;
-    holders[result->updates]--;
-  }
-  for (size_t at = 0; at < rank->ports[DIST_ARGUMENT].count; at++) {
-    arguments[rank->ports[DIST_ARGUMENT].items[at].index] = NULL;
-    holders[rank->ports[DIST_ARGUMENT].items[at].index]++;
-  }
-  return true;
-}
-
-static bool can_update(const DistProgram *program, const DistProgramTensor *result) {
-  if ((size_t)result->updates >= program->tensors[DIST_ARGUMENT].count)
-    return false;
-  DistProgramTensor argument = program->tensors[DIST_ARGUMENT].items[result->updates];
-  argument.updates = result->updates;
-  return are_pieces_of_one(result, &argument);
-}
-
-bool dist_signature_check_updates(DistProgram *program) {
-  const DistProgramTensor *results = program->tensors[DIST_RESULT].items;
-  size_t result_count = program->tensors[DIST_RESULT].count;
-  for (size_t index = 0; index < result_count; index++)
-    if (results[index].updates >= 0 && !can_update(program, &results[index]))
-      return dist_error(results[index].location,
-                        "result %zu updates argument %" PRId64 ", but no argument of its type has "
-                        "that index",
-                        index, results[index].updates);
-  size_t count = program->tensors[DIST_ARGUMENT].count;
-  const DistView **arguments = DIST_NEW(program->pool, const DistView *, count);
-  size_t *holders = DIST_NEW(program->pool, size_t, count);
-  bool ok = arguments && holders;
-  for (size_t rank = 0; ok && rank < program->world; rank++)
-    ok = check_rank_updates(program, &program->ranks[rank], arguments, holders);
-  for (size_t index = 0; ok && index < result_count; index++)
-    if (results[index].updates >= 0 && holders[results[index].updates] != 0)
-      return dist_error(results[index].location,
-                        "result %zu updates argument %" PRId64 ", but some rank holds only the "
-                        "argument; give them one layout",
-                        index, results[index].updates);
-  return ok;
 }

@@ -1,12 +1,13 @@
 // Walks one rank's dense function, and hands each op to communication.c or to passes/kernels.
 #include "passes/translate/translate.h"
 #include "dialect/ir/ops.h"
-#include "passes/program/building.h"
+#include "planner/program/building.h"
 
 #include <inttypes.h>
 
 const DistView *dist_builder_operand(DistBuilder *builder, MlirOperation op, size_t index) {
-  const DistView *view = dist_builder_view(builder, mlirOperationGetOperand(op, (intptr_t)index));
+  const DistView *view =
+      dist_builder_view(builder, mlirOperationGetOperand(op, (intptr_t)index).ptr);
   if (!view)
     dist_op_error(op, "operand %zu of %s is not a tensor that this rank holds", index,
                   dist_op_name(op));
@@ -28,7 +29,7 @@ static bool bind_arguments(DistBuilder *builder, MlirOperation function) {
                          : shape.dims[dim];
     port.view = dist_builder_buffer(builder, DIST_BUFFER_ARGUMENT, port.index, shape.element,
                                     (size_t)shape.dim_count, extents);
-    if (!dist_builder_bind(builder, value, port.view) ||
+    if (!dist_builder_bind(builder, value.ptr, port.view) ||
         !DIST_PUSH(program->pool, &builder->rank->ports[DIST_ARGUMENT], port))
       return false;
     port.view->buffer->label = argument->name;
@@ -70,7 +71,7 @@ static bool translate_op(DistBuilder *builder, DistKernels *kernels, MlirOperati
   case DIST_OP_FOREIGN:
     return dist_kernels_emit(kernels, op);
   case DIST_OP_BARRIER:
-    return dist_builder_bind(builder, mlirOperationGetResult(op, 0),
+    return dist_builder_bind(builder, mlirOperationGetResult(op, 0).ptr,
                              dist_builder_operand(builder, op, 0));
   default:
     return dist_op_error(op, "%s has no place in a lowered file; run --dist-lower on it first",
@@ -82,9 +83,9 @@ static bool translate(DistBuilder *builder, DistKernels *kernels, MlirOperation 
   if (!bind_arguments(builder, function) || !dist_kernels_begin(kernels, builder, function))
     return false;
   DIST_FOR_EACH_OP(op, dist_op_body(function)) {
-    dist_builder_locate(builder, mlirOperationGetLocation(op));
+    dist_builder_locate(builder, dist_op_location(op));
     if (!translate_op(builder, kernels, function, op) ||
-        !dist_program_check_sizes(builder->program, mlirOperationGetLocation(op)))
+        !dist_program_check_sizes(builder->program, dist_op_location(op)))
       return false;
   }
   return true;
@@ -92,9 +93,8 @@ static bool translate(DistBuilder *builder, DistKernels *kernels, MlirOperation 
 
 bool dist_translate_rank(DistProgram *program, DistKernels *kernels, size_t rank,
                          MlirOperation function) {
-  DistBuilder builder = {.program = program,
-                         .rank = &program->ranks[rank],
-                         .location = mlirOperationGetLocation(function)};
+  DistBuilder builder = {
+      .program = program, .rank = &program->ranks[rank], .location = dist_op_location(function)};
   builder.rank->rank = (uint32_t)rank;
   bool ok = translate(&builder, kernels, function);
   program->pool->exhausted |= builder.scratch.exhausted;

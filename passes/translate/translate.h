@@ -4,7 +4,7 @@
 #define DIST_PASSES_TRANSLATE_TRANSLATE_H
 
 #include "passes/kernels/kernels.h"
-#include "passes/program/program.h"
+#include "planner/program/program.h"
 
 // entry.c: makes a function of a global module fit to be a program: it becomes public, and its
 // scalar arguments and results become tensors with no dims. False after a located error, or when
@@ -16,8 +16,6 @@ bool dist_signature_from_global(DistProgram *program, MlirOperation function);
 bool dist_signature_add_dense(DistProgram *program, MlirOperation function);
 // Whether that function's pieces are of a kind with the other ranks'.
 bool dist_signature_check_pieces(DistProgram *program, size_t rank, MlirOperation function);
-// Once all ranks are translated: whether each `dist.updates` result is cut as its argument is.
-bool dist_signature_check_updates(DistProgram *program);
 // The index in the global signature of a dense function's argument or result.
 size_t dist_port_index(MlirOperation function, DistSide side, size_t position);
 

@@ -7,7 +7,7 @@
 #ifndef DIST_PASSES_KERNELS_EXPR_EXPR_H
 #define DIST_PASSES_KERNELS_EXPR_EXPR_H
 
-#include "passes/program/builder.h"
+#include "planner/program/builder.h"
 
 #include <llvm-c/Core.h>
 

@@ -30,9 +30,9 @@ static DistExpr *bound_index(DistLowering *lowering, const DistScope *scope, Mli
   if (!message)
     return NULL;
   if (is_affine) {
-    dist_builder_locate(lowering->builder, mlirOperationGetLocation(op));
+    dist_builder_locate(lowering->builder, dist_op_location(op));
     bool required = dist_builder_require(lowering->builder, within, message);
-    dist_builder_locate(lowering->builder, mlirOperationGetLocation(lowering->op));
+    dist_builder_locate(lowering->builder, dist_op_location(lowering->op));
     return required ? dist_expr_index(exprs, &affine) : NULL;
   }
   uint32_t failure = dist_library_failure(lowering->library, mlirOperationGetLocation(op), message);

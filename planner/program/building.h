@@ -1,0 +1,27 @@
+// The inside of the builder, for the stages that add instructions.
+#ifndef DIST_PLANNER_PROGRAM_BUILDING_H
+#define DIST_PLANNER_PROGRAM_BUILDING_H
+
+#include "planner/program/program.h"
+
+struct DistBuilder {
+  DistProgram *program;
+  DistRankProgram *rank;
+  DistLocation location;
+  DistPool scratch; // for what is not needed once the rank is translated
+  DistMap views;
+};
+
+// A row-major view of a new buffer of any kind.
+const DistView *dist_builder_buffer(DistBuilder *builder, DistBufferKind kind, size_t index,
+                                    DistElementType element, size_t dim_count,
+                                    const DistSize *extents);
+
+// Appends an instruction with room for its operands.
+DistInstruction *dist_builder_append(DistBuilder *builder, DistInstructionKind kind,
+                                     const char *name, size_t operand_count);
+
+// The group of these ranks, in this order.
+DistGroup *dist_builder_group(DistBuilder *builder, const int64_t *ranks, size_t count);
+
+#endif

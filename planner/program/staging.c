@@ -1,0 +1,146 @@
+#include "planner/program/staging.h"
+
+#include "planner/program/usage.h"
+
+int64_t dist_route_nominal_count(DistProgram *program, const DistBoxRoute *route) {
+  int64_t count = dist_program_nominal(
+      program, dist_size_product(&program->sizes, route->extents, route->dim_count));
+  DistPart part = route->part;
+  if (part.count == 1)
+    return count * (part.end - part.begin);
+  return (int64_t)((__int128)count * part.end / part.count -
+                   (__int128)count * part.begin / part.count);
+}
+
+static void tile_extents(DistSizes *sizes, const DistView *view, const int64_t *tiles,
+                         DistSize *out_extents) {
+  for (size_t dim = 0; dim < view->dim_count; dim++)
+    out_extents[dim] =
+        dist_size_apply(sizes, DIST_SIZE_CEIL_DIVIDE, view->extents[dim], tiles ? tiles[dim] : 1);
+}
+
+DistSize dist_member_count(DistSizes *sizes, const DistMember *member) {
+  const DistView *whole = dist_member_whole(member);
+  DistSize extents[DIST_MAX_DIMS];
+  tile_extents(sizes, whole, member->split ? member->split : member->concat, extents);
+  return dist_size_product(sizes, extents, whole->dim_count);
+}
+
+static DistrtAccess box_access(DistSizes *sizes, const DistBoxRoute *route, const DistView *view) {
+  if (!view)
+    return DISTRT_ACCESS_NONE;
+  return dist_box_is_dense(sizes, route->dim_count, route->extents, view->strides)
+             ? DISTRT_ACCESS_CONTIGUOUS
+             : DISTRT_ACCESS_STRIDED;
+}
+
+static bool describe_exchange(DistProgram *program, DistPool *pool, DistStaging *staging) {
+  const DistInstruction *transfer = staging->transfer;
+  DistrtStagingRoute *routes = DIST_NEW(pool, DistrtStagingRoute, transfer->route_count);
+  if (!routes)
+    return false;
+  for (size_t index = 0; index < transfer->route_count; index++) {
+    const DistBoxRoute *route = &transfer->routes[index];
+    routes[index] =
+        (DistrtStagingRoute){.count = (uint64_t)dist_route_nominal_count(program, route),
+                             .element_size = (uint32_t)dist_element_info(route->type)->bytes,
+                             .stage = route->stage,
+                             .read = box_access(&program->sizes, route, route->read),
+                             .write = box_access(&program->sizes, route, route->write),
+                             .scaled = route->scale_numerator != route->scale_denominator,
+                             .from_count = route->from_count,
+                             .to_count = route->to_count,
+                             .from = route->from,
+                             .to = route->to};
+  }
+  if (distrt_staging_create(routes, transfer->route_count, !transfer->uncoalesced,
+                            &staging->exchange))
+    return true;
+  pool->exhausted = true;
+  return false;
+}
+
+static bool has_strided_tiles(DistSizes *sizes, const DistView *view, const int64_t *tiles) {
+  if (!view)
+    return false;
+  DistSize extents[DIST_MAX_DIMS];
+  tile_extents(sizes, view, tiles, extents);
+  return !dist_box_is_dense(sizes, view->dim_count, extents, view->strides);
+}
+
+static bool is_padded(const DistMember *member) {
+  const DistView *whole = dist_member_whole(member);
+  const int64_t *tiles = member->split ? member->split : member->concat;
+  for (size_t dim = 0; tiles && dim < whole->dim_count; dim++)
+    if (tiles[dim] > 1 &&
+        (!dist_size_is_constant(whole->extents[dim]) || whole->extents[dim] % tiles[dim]))
+      return true;
+  return false;
+}
+
+static bool describe_collective(DistProgram *program, DistPool *pool, DistStaging *staging) {
+  const DistInstruction *transfer = staging->transfer;
+  DistSizes *sizes = &program->sizes;
+  staging->parts = DIST_NEW(pool, DistrtStagingPart, transfer->member_count);
+  for (size_t index = 0; staging->parts && index < transfer->member_count; index++) {
+    const DistMember *member = &transfer->members[index];
+    bool padded = is_padded(member);
+    staging->parts[index] = (DistrtStagingPart){
+        .count = (uint64_t)dist_program_nominal(program, dist_member_count(sizes, member)),
+        .element_size = (uint32_t)dist_view_element_bytes(dist_member_whole(member)),
+        .read_strided = padded || has_strided_tiles(sizes, member->input, member->split),
+        .write_strided = padded || has_strided_tiles(sizes, member->output, member->concat)};
+  }
+  return staging->parts != NULL;
+}
+
+bool dist_staging_create(DistProgram *program, DistPool *pool, DistInstruction *transfer,
+                         DistStaging *out_staging) {
+  *out_staging = (DistStaging){.transfer = transfer};
+  return transfer->group ? describe_collective(program, pool, out_staging)
+                         : describe_exchange(program, pool, out_staging);
+}
+
+void dist_staging_destroy(DistStaging *staging) {
+  distrt_staging_destroy(&staging->exchange);
+}
+
+int64_t dist_staging_bytes(const DistStaging *staging, int64_t rounds) {
+  static const DistrtStagingCollective collectives[] = {
+      [DIST_ALLREDUCE] = DISTRT_STAGING_ALLREDUCE,
+      [DIST_REDUCE_SCATTER] = DISTRT_STAGING_REDUCE_SCATTER,
+      [DIST_ALLGATHER] = DISTRT_STAGING_ALLGATHER,
+      [DIST_ALLTOALL] = DISTRT_STAGING_ALLTOALL,
+      [DIST_BROADCAST] = DISTRT_STAGING_BROADCAST,
+      [DIST_REDUCE] = DISTRT_STAGING_REDUCE};
+  const DistInstruction *transfer = staging->transfer;
+  uint64_t bytes = transfer->group
+                       ? distrt_staging_collective_bytes(
+                             collectives[transfer->kind], (uint32_t)transfer->group->count,
+                             staging->parts, transfer->member_count, (uint64_t)rounds)
+                       : distrt_staging_bytes(&staging->exchange, (uint64_t)rounds);
+  return bytes > INT64_MAX ? INT64_MAX : (int64_t)bytes;
+}
+
+int64_t dist_staging_collective_floor(const DistStaging *staging, DistPool *pool) {
+  size_t count = staging->transfer->member_count;
+  DistStaging least = {.transfer = staging->transfer,
+                       .parts = dist_pool_copy(pool, staging->parts, count, sizeof *least.parts)};
+  for (size_t index = 0; least.parts && index < count; index++)
+    least.parts[index].count = 1;
+  return least.parts ? dist_staging_bytes(&least, 2) : 0;
+}
+
+int64_t dist_staging_messages(const DistProgram *program, const DistStaging *staging) {
+  const DistInstruction *transfer = staging->transfer;
+  if (dist_collective_is_chain(program, transfer))
+    return 1;
+  if (transfer->kind == DIST_REDUCE)
+    return (int64_t)transfer->group->count - (transfer->rank == transfer->root);
+  if (transfer->group)
+    return ((int64_t)transfer->group->count - 1) * (transfer->kind == DIST_ALLREDUCE ? 2 : 1);
+  int64_t sends = 0;
+  for (size_t index = 0; index < staging->exchange.message_count; index++)
+    sends += staging->exchange.messages[index].links->sends;
+  return sends;
+}

@@ -1,0 +1,32 @@
+// What a finished program will move and hold, counting a `?` as 1.
+#ifndef DIST_PLANNER_PROGRAM_USAGE_H
+#define DIST_PLANNER_PROGRAM_USAGE_H
+
+#include "planner/program/program.h"
+
+// Sums stop at INT64_MAX.
+typedef struct DistUsage {
+  int64_t sent_bytes, received_bytes, messages;
+  int64_t scratch_bytes, staging_bytes; // the most of any one instruction
+} DistUsage;
+
+int64_t dist_saturating_add(int64_t one, int64_t other);
+
+void dist_usage_add(DistProgram *program, DistUsage *usage, const DistInstruction *instruction);
+DistUsage dist_rank_usage(DistProgram *program, const DistRankProgram *rank);
+// All that the runtime holds for a rank: its buffers and its staging.
+int64_t dist_rank_arena_bytes(DistProgram *program, const DistRankProgram *rank, DistUsage usage);
+
+// Whether it is a broadcast or a reduce that goes from each member to the next.
+bool dist_collective_is_chain(const DistProgram *program, const DistInstruction *collective);
+
+// Visits what an instruction sends to each peer. A collective's bytes are shared evenly among the
+// other members, unless it is a chain.
+typedef void DistSendVisitor(void *state, uint32_t from, uint32_t to, int64_t bytes);
+void dist_visit_sends(DistProgram *program, const DistInstruction *instruction,
+                      DistSendVisitor *visit, void *state);
+
+// report.c: the text of --report, which the caller frees; NULL when out of memory.
+char *dist_report_json(DistProgram *program);
+
+#endif
