@@ -67,19 +67,20 @@ static void correct_choice_of_kernels(void *library) {
   unsetenv("OPENBLAS_CORETYPE");
 }
 
-static bool load(DistrtBlas *blas, DistrtComputeError *error) {
+static DistrtStatus load(DistrtBlas *blas) {
   void *in_use = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
   void *library = in_use ? in_use : dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
   if (!library)
-    return DISTRT_COMPUTE_FAIL(
-        error, "the program has matmuls, which need OpenBLAS: %s; on Debian, install libopenblas0",
+    return distrt_error(
+        DISTRT_UNAVAILABLE,
+        "the program has matmuls, which need OpenBLAS: %s; on Debian, install libopenblas0",
         dlerror());
   void (*set_threads)(int) = (void (*)(int))dlsym(library, "openblas_set_num_threads");
   blas->sgemm = (__typeof__(blas->sgemm))dlsym(library, "cblas_sgemm");
   blas->dgemm = (__typeof__(blas->dgemm))dlsym(library, "cblas_dgemm");
   blas->sgemv = (__typeof__(blas->sgemv))dlsym(library, "cblas_sgemv");
   if (!set_threads || !blas->sgemm || !blas->dgemm || !blas->sgemv)
-    return DISTRT_COMPUTE_FAIL(error, LIBRARY " was built without its C interface");
+    return distrt_error(DISTRT_UNAVAILABLE, LIBRARY " was built without its C interface");
   int (*threading)(void) = (int (*)(void))dlsym(library, "openblas_get_parallel");
   if (threading && threading() == BUILT_WITH_OPENMP) {
     // The handle finds these in whichever OpenMP library it depends on.
@@ -95,22 +96,23 @@ static bool load(DistrtBlas *blas, DistrtComputeError *error) {
   if (!in_use && end_threads)
     end_threads();
   correct_choice_of_kernels(library);
-  return true;
+  return NULL;
 }
 
-const DistrtBlas *distrt_blas_load(DistrtComputeError *out_error) {
+DistrtStatus distrt_blas_load(const DistrtBlas **out_blas) {
   // The library and its buffers belong to the process, and so must these.
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   static DistrtBlas blas;
   static sem_t free_buffers;
   pthread_mutex_lock(&lock);
-  if (!blas.free_buffers && load(&blas, out_error)) {
+  DistrtStatus status = blas.free_buffers ? NULL : load(&blas);
+  if (!status && !blas.free_buffers) {
     sem_init(&free_buffers, 0, MOST_CALLERS);
     blas.free_buffers = &free_buffers;
   }
-  bool loaded = blas.free_buffers != NULL;
   pthread_mutex_unlock(&lock);
-  return loaded ? &blas : NULL;
+  *out_blas = &blas;
+  return status;
 }
 
 bool distrt_blas_can_run(const DistrtGemmCall *call) {

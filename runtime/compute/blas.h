@@ -3,12 +3,12 @@
 #define DISTRT_COMPUTE_BLAS_H
 
 #include "runtime/compute/device.h"
-#include "runtime/compute/error.h"
+#include "runtime/format/status.h"
 
 typedef struct DistrtBlas DistrtBlas;
 
-// Loads OpenBLAS, which then stays for the life of the process. NULL after an error.
-const DistrtBlas *distrt_blas_load(DistrtComputeError *out_error);
+// Loads OpenBLAS, which then stays for the life of the process.
+DISTRT_MUST_USE DistrtStatus distrt_blas_load(const DistrtBlas **out_blas);
 
 // The workspace of one thread, for matmuls of f16 or bf16.
 enum { DISTRT_WIDENING_FLOATS = 2 * 512 * 512 };

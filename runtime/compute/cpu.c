@@ -33,38 +33,37 @@ struct DistrtCpuRunner {
   uint32_t statuses[MOST_THREADS];
 };
 
-static bool load_routines(DistrtCpuLibrary *library, DistrtComputeError *error) {
+static DistrtStatus load_routines(DistrtCpuLibrary *library) {
   const Distrt__Pb__Library *source = library->source;
-  if (source->native && !distrt_native_load(source->native, &library->native, error))
-    return false;
+  if (source->native)
+    DISTRT_TRY(distrt_native_load(source->native, &library->native));
   for (size_t i = 0; i < source->n_routines; i++) {
     const Distrt__Pb__Matmul *matmul = source->routines[i]->matmul;
     if (!matmul && !source->native)
-      return DISTRT_COMPUTE_FAIL(error, "the program's kernels are for a GPU; run it with the nccl "
-                                        "back end, or compile it with --target cpu");
+      return distrt_error(DISTRT_UNAVAILABLE,
+                          "the program's kernels are for a GPU; run it with the nccl "
+                          "back end, or compile it with --target cpu");
     if (!matmul)
       continue;
     library->widens |= matmul->type == DISTRT__PB__MATMUL__TYPE__F16 ||
                        matmul->type == DISTRT__PB__MATMUL__TYPE__BF16;
-    library->blas = distrt_blas_load(error);
-    if (!library->blas)
-      return false;
+    DISTRT_TRY(distrt_blas_load(&library->blas));
   }
-  return true;
+  return NULL;
 }
 
-DistrtCpuLibrary *distrt_cpu_library_load(const Distrt__Pb__Library *library,
-                                          DistrtComputeError *out_error) {
+DistrtStatus distrt_cpu_library_load(const Distrt__Pb__Library *library,
+                                     DistrtCpuLibrary **out_loaded) {
   DistrtCpuLibrary *loaded = calloc(1, sizeof *loaded);
-  if (!loaded) {
-    (void)DISTRT_COMPUTE_FAIL(out_error, "out of memory while loading the kernels");
-    return NULL;
-  }
+  if (!loaded)
+    return distrt_error(DISTRT_OUT_OF_MEMORY, "out of memory while loading the kernels");
   loaded->source = library;
-  if (load_routines(loaded, out_error))
-    return loaded;
-  distrt_cpu_library_free(loaded);
-  return NULL;
+  DistrtStatus status = load_routines(loaded);
+  if (status)
+    distrt_cpu_library_free(loaded);
+  else
+    *out_loaded = loaded;
+  return status;
 }
 
 void distrt_cpu_library_free(DistrtCpuLibrary *library) {
@@ -73,38 +72,38 @@ void distrt_cpu_library_free(DistrtCpuLibrary *library) {
   free(library);
 }
 
-static bool count_threads(int ranks_on_host, int *out_count, DistrtComputeError *error) {
+static DistrtStatus count_threads(int ranks_on_host, int *out_count) {
   const char *setting = getenv("DISTRT_THREADS");
   long count = distrt_core_count() / (ranks_on_host > 1 ? ranks_on_host : 1);
   if (setting && *setting) {
     char *end;
     count = strtol(setting, &end, 10);
     if (*end || count < 1 || count > MOST_THREADS)
-      return DISTRT_COMPUTE_FAIL(
-          error, "DISTRT_THREADS is '%.32s', but must be a number of threads from 1 to %d", setting,
-          MOST_THREADS);
+      return distrt_error(DISTRT_INVALID_ARGUMENT,
+                          "DISTRT_THREADS is '%.32s', but must be a number of threads from 1 to %d",
+                          setting, MOST_THREADS);
   }
   *out_count = count < 1 ? 1 : count > MOST_THREADS ? MOST_THREADS : (int)count;
-  return true;
+  return NULL;
 }
 
-DistrtCpuRunner *distrt_cpu_runner_create(DistrtCpuLibrary *library, int ranks_on_host,
-                                          DistrtComputeError *out_error) {
-  int threads;
-  if (!count_threads(ranks_on_host, &threads, out_error))
-    return NULL;
+DistrtStatus distrt_cpu_runner_create(DistrtCpuLibrary *library, int ranks_on_host,
+                                      DistrtCpuRunner **out_runner) {
+  int threads = 1;
+  DISTRT_TRY(count_threads(ranks_on_host, &threads));
   DistrtCpuRunner *runner = calloc(1, sizeof *runner);
   if (runner) {
     runner->library = library;
     runner->helpers = distrt_helpers_create(threads - 1);
     if (library->widens)
       runner->workspaces = malloc((size_t)threads * DISTRT_WIDENING_FLOATS * sizeof(float));
-    if (runner->helpers && (runner->workspaces || !library->widens))
-      return runner;
+    if (runner->helpers && (runner->workspaces || !library->widens)) {
+      *out_runner = runner;
+      return NULL;
+    }
   }
   distrt_cpu_runner_free(runner);
-  (void)DISTRT_COMPUTE_FAIL(out_error, "out of memory for the workspace of a rank's kernels");
-  return NULL;
+  return distrt_error(DISTRT_OUT_OF_MEMORY, "out of memory for the workspace of a rank's kernels");
 }
 
 void distrt_cpu_runner_free(DistrtCpuRunner *runner) {

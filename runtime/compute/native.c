@@ -41,58 +41,56 @@ bool distrt_processor_has(const char *feature) {
 }
 #endif
 
-static bool check_processor(const Distrt__Pb__NativeCode *code, DistrtComputeError *error) {
+static DistrtStatus check_processor(const Distrt__Pb__NativeCode *code) {
   if (strcmp(code->architecture, ARCHITECTURE) != 0)
-    return DISTRT_COMPUTE_FAIL(
-        error, "the program's kernels are for %s, and this machine is " ARCHITECTURE,
-        code->architecture);
+    return distrt_error(DISTRT_UNAVAILABLE,
+                        "the program's kernels are for %s, and this machine is " ARCHITECTURE,
+                        code->architecture);
   for (size_t i = 0; i < code->n_features; i++)
     if (!distrt_processor_has(code->features[i]))
-      return DISTRT_COMPUTE_FAIL(
-          error,
+      return distrt_error(
+          DISTRT_UNAVAILABLE,
           "the program was compiled for %s and needs %s, which this processor lacks; "
           "compile it on this machine, or with a --target-cpu such as x86-64-v2",
           code->processor, code->features[i]);
-  return true;
+  return NULL;
 }
 
-static bool fill_imports(const Distrt__Pb__NativeCode *code, DistrtNative *native,
-                         DistrtComputeError *error) {
+static DistrtStatus fill_imports(const Distrt__Pb__NativeCode *code, DistrtNative *native) {
   if (code->n_imports == 0)
-    return true;
+    return NULL;
   // Its handle reaches memcpy and the rest of libc too.
   native->c_library = dlopen("libm.so.6", RTLD_NOW | RTLD_LOCAL);
   if (!native->c_library)
-    return DISTRT_COMPUTE_FAIL(error, "cannot load the C library for the kernels: %s", dlerror());
+    return distrt_error(DISTRT_UNAVAILABLE, "cannot load the C library for the kernels: %s",
+                        dlerror());
   for (size_t i = 0; i < code->n_imports; i++) {
     void *address = dlsym(native->c_library, code->imports[i]->name);
     if (!address)
-      return DISTRT_COMPUTE_FAIL(error, "a kernel calls %s, which this machine's C library lacks",
-                                 code->imports[i]->name);
+      return distrt_error(DISTRT_UNAVAILABLE,
+                          "a kernel calls %s, which this machine's C library lacks",
+                          code->imports[i]->name);
     memcpy(native->image + code->imports[i]->slot_offset, &address, sizeof address);
   }
-  return true;
+  return NULL;
 }
 
-bool distrt_native_load(const Distrt__Pb__NativeCode *code, DistrtNative *out_native,
-                        DistrtComputeError *out_error) {
+DistrtStatus distrt_native_load(const Distrt__Pb__NativeCode *code, DistrtNative *out_native) {
   *out_native = (DistrtNative){.size = code->image.len};
-  if (!check_processor(code, out_error))
-    return false;
+  DISTRT_TRY(check_processor(code));
   void *pages =
       mmap(NULL, code->image.len, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED)
-    return DISTRT_COMPUTE_FAIL(out_error, "cannot map %zu bytes for the kernels: %s",
-                               code->image.len, strerror(errno));
+    return distrt_error(DISTRT_UNAVAILABLE, "cannot map %zu bytes for the kernels: %s",
+                        code->image.len, strerror(errno));
   out_native->image = memcpy(pages, code->image.data, code->image.len);
-  if (!fill_imports(code, out_native, out_error))
-    return false;
+  DISTRT_TRY(fill_imports(code, out_native));
   if (mprotect(pages, code->image.len, PROT_READ | PROT_EXEC) != 0)
-    return DISTRT_COMPUTE_FAIL(
-        out_error,
+    return distrt_error(
+        DISTRT_UNAVAILABLE,
         "cannot make the kernels executable: %s; the system's security policy must allow that",
         strerror(errno));
-  return true;
+  return NULL;
 }
 
 void distrt_native_unload(DistrtNative *native) {

@@ -2,8 +2,8 @@
 #ifndef DISTRT_COMPUTE_NATIVE_H
 #define DISTRT_COMPUTE_NATIVE_H
 
-#include "runtime/compute/error.h"
 #include "runtime/compute/routines.h"
+#include "runtime/format/status.h"
 
 typedef void DistrtKernelCode(uint32_t *status, void *const *pointers, const int64_t *integers,
                               int64_t first_item, int64_t end_item);
@@ -15,8 +15,8 @@ typedef struct DistrtNative {
 } DistrtNative;
 
 // Refuses code that this processor cannot run. Unload it even if this fails.
-bool distrt_native_load(const Distrt__Pb__NativeCode *code, DistrtNative *out_native,
-                        DistrtComputeError *out_error);
+DISTRT_MUST_USE DistrtStatus distrt_native_load(const Distrt__Pb__NativeCode *code,
+                                                DistrtNative *out_native);
 void distrt_native_unload(DistrtNative *native);
 
 DistrtKernelCode *distrt_native_kernel(const DistrtNative *native,

@@ -176,16 +176,10 @@ static DistrtStatus load_kernels(DistrtSession *session) {
   const Distrt__Pb__Program *program = session->program->source;
   if (!computes(program) || session->backend->compute)
     return NULL;
-  DistrtComputeError error;
-  session->library = distrt_cpu_library_load(program->library, &error);
-  if (!session->library)
-    return distrt_error(DISTRT_UNAVAILABLE, "%s", error.text);
-  for (int i = 0; i < session->placement.rank_count; i++) {
-    session->ranks[i].runner =
-        distrt_cpu_runner_create(session->library, session->placement.ranks_on_host, &error);
-    if (!session->ranks[i].runner)
-      return distrt_error(DISTRT_OUT_OF_MEMORY, "%s", error.text);
-  }
+  DISTRT_TRY(distrt_cpu_library_load(program->library, &session->library));
+  for (int i = 0; i < session->placement.rank_count; i++)
+    DISTRT_TRY(distrt_cpu_runner_create(session->library, session->placement.ranks_on_host,
+                                        &session->ranks[i].runner));
   return NULL;
 }
 

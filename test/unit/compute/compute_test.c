@@ -73,9 +73,12 @@ START_TEST(damaged_libraries_are_refused) {
 END_TEST
 
 static void check_refused(const Sample *sample, const char *reason) {
-  DistrtComputeError error;
-  ck_assert_ptr_null(distrt_cpu_library_load(&sample->library, &error));
-  check_mentions(error.text, reason);
+  DistrtCpuLibrary *loaded = NULL;
+  DistrtStatus status = distrt_cpu_library_load(&sample->library, &loaded);
+  ck_assert_ptr_null(loaded);
+  ck_assert_int_eq(distrt_status_code(status), DISTRT_UNAVAILABLE);
+  check_mentions(distrt_status_message(status), reason);
+  distrt_status_free(status);
 }
 
 START_TEST(code_for_another_machine_is_refused) {
@@ -136,9 +139,8 @@ START_TEST(openblas_is_kept_from_its_oldest_kernels) {
   unsetenv("OPENBLAS_CORETYPE");
   ck_assert_ptr_nonnull(library);
   const char *(*core_name)(void) = (const char *(*)(void))dlsym(library, "openblas_get_corename");
-  DistrtComputeError error;
-  const DistrtBlas *blas = distrt_blas_load(&error);
-  ck_assert_ptr_nonnull(blas);
+  const DistrtBlas *blas;
+  ck_assert_ptr_null(distrt_blas_load(&blas));
   if (distrt_processor_has("avx2"))
     ck_assert_str_ne(core_name(), "Prescott");
 
@@ -164,9 +166,8 @@ START_TEST(openblas_is_kept_from_its_oldest_kernels) {
 END_TEST
 
 static void *expect_one_openmp_thread(void *library) {
-  DistrtComputeError error;
-  const DistrtBlas *blas = distrt_blas_load(&error);
-  ck_assert_ptr_nonnull(blas);
+  const DistrtBlas *blas;
+  ck_assert_ptr_null(distrt_blas_load(&blas));
   float threads[4] = {0};
   distrt_blas_run(blas,
                   &(DistrtGemmCall){

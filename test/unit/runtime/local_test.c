@@ -20,21 +20,22 @@ WRAP(distrt_cpu_runner_create);
 WRAP(distrt_cpu_runner_free);
 WRAP(distrt_cpu_run);
 
-DistrtCpuLibrary *__wrap_distrt_cpu_library_load(const Distrt__Pb__Library *library,
-                                                 DistrtComputeError *out_error) {
-  (void)out_error;
+DistrtStatus __wrap_distrt_cpu_library_load(const Distrt__Pb__Library *library,
+                                            DistrtCpuLibrary **out_loaded) {
   cues = 0;
-  return (DistrtCpuLibrary *)library;
+  *out_loaded = (DistrtCpuLibrary *)library;
+  return NULL;
 }
 
 void __wrap_distrt_cpu_library_free(DistrtCpuLibrary *library) {
   (void)library;
 }
 
-DistrtCpuRunner *__wrap_distrt_cpu_runner_create(DistrtCpuLibrary *library, int ranks_on_host,
-                                                 DistrtComputeError *out_error) {
-  (void)ranks_on_host, (void)out_error;
-  return (DistrtCpuRunner *)library;
+DistrtStatus __wrap_distrt_cpu_runner_create(DistrtCpuLibrary *library, int ranks_on_host,
+                                             DistrtCpuRunner **out_runner) {
+  (void)ranks_on_host;
+  *out_runner = (DistrtCpuRunner *)library;
+  return NULL;
 }
 
 void __wrap_distrt_cpu_runner_free(DistrtCpuRunner *runner) {
