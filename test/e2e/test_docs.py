@@ -1,7 +1,8 @@
 """The manual: every `sh` block runs, and every link leads somewhere.
 
-A page's blocks run in order, in a scratch copy of the tree whose build/ is this build. Commands
-that need a GPU, a cluster, PyTorch or minutes of timing are in `console` blocks instead.
+A page's blocks run in order, in a scratch copy of the tree whose build/ is this build. A `text`
+block directly after one is its output. Commands that need a GPU, a cluster, PyTorch or minutes of
+timing are in `console` blocks instead.
 """
 
 import os
@@ -14,7 +15,7 @@ from harness import ROOT
 from one_host import CROWDED_MPI_SETTINGS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-SHELL_BLOCK = re.compile(r"^```sh\n(.*?)^```", re.MULTILINE | re.DOTALL)
+SHELL_BLOCK = re.compile(r"^```sh\n(.*?)^```(?:\n\n```text\n(.*?)^```)?", re.MULTILINE | re.DOTALL)
 ANY_BLOCK = re.compile(r"^```.*?^```|`[^`\n]*`", re.MULTILINE | re.DOTALL)
 LINK = re.compile(r"\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)")
 
@@ -40,16 +41,20 @@ def test_commands_run(dist, page):
     for part in ("bin", "lib", "test"):
         (tree / "build" / part).symlink_to(dist.build / part)
     (tree / ".venv").symlink_to(sys.prefix)
-    script = dist.write("page.sh", "cd tree\n" + "".join(SHELL_BLOCK.findall(page.read_text())))
+    blocks = SHELL_BLOCK.findall(page.read_text())
+    groups = [f"{{\n{commands}}} > ../output{i}\n" for i, (commands, _) in enumerate(blocks)]
+    script = dist.write("page.sh", "cd tree\n" + "".join(groups))
     env = {
         "PATH": os.pathsep.join([str(dist.bin), f"{sys.prefix}/bin", os.environ["PATH"]]),
-        # The manual's mpirun lines are plain; these let them run as root on a small host.
+        # The manual's mpirun lines are plain; these let them run as root.
         "OMPI_ALLOW_RUN_AS_ROOT": "1",
         "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-        "OMPI_MCA_rmaps_base_oversubscribe": "1",
         **{f"OMPI_MCA_{name}": value for name, value in CROWDED_MPI_SETTINGS.items()},
     }
     dist.start("bash", "-euxo", "pipefail", script, env=env).finish()
+    for i, (commands, shown) in enumerate(blocks):
+        if shown:
+            assert (dist.folder / f"output{i}").read_text().rstrip() == shown.rstrip(), commands
 
 
 @pytest.mark.parametrize("page", PAGES, ids=page_id)
