@@ -14,6 +14,7 @@ LIT_CONFIG = """import lit.formats
 config.name = "mine"
 config.suffixes = [".mlir"]
 config.test_format = lit.formats.ShTest()
+config.substitutions.append(("%rules", "{rules}"))
 """
 
 
@@ -59,10 +60,15 @@ def test_find_package_and_a_users_lit_suite(dist, prefix, client):
         "// RUN: dist-opt %s --dist-lower=cur-rank=1 | FileCheck %s\n// CHECK: dist.allgather\n"
     )
     dist.write("client/gather.mlir", checks + (client / "gather.mlir").read_text())
-    dist.write("client/lit.cfg.py", LIT_CONFIG)
+    dist.write("client/lit.cfg.py", LIT_CONFIG.format(rules=out / "libmy-rules.so"))
     llvm = call(dist, "llvm-config-22", "--bindir").strip()
     path = os.pathsep.join(map(str, [out, prefix / "bin", llvm, "/usr/bin", "/bin"]))
     assert "Passed: 2" in call(dist, "lit", "-v", client, env={"PATH": path})
+
+    program = client / "gather_and_slice.mlir"
+    assert "dist.allgather" in call(dist, out / "my-opt", program, "--dist-lower=cur-rank=1")
+    rules = ["--rules", out / "libmy-rules.so", "--explain"]
+    assert "rule     gather_and_slice" in call(dist, prefix / "bin/dist-compile", program, *rules)
 
 
 def test_pkg_config_and_back_end_modules(dist, prefix, client):

@@ -10,6 +10,8 @@ else()
   find_package(Dist 0.1 REQUIRED)
   add_executable(my-opt my-opt.c)
   target_link_libraries(my-opt PRIVATE Dist::compiler)
+  add_library(my-rules MODULE my-opt.c)
+  target_link_libraries(my-rules PRIVATE Dist::compiler)
 endif()
 
 add_executable(gather gather.c)
