@@ -126,8 +126,8 @@ class Graph:
         array = self.numbers(shape)
         return self.emit(f"arith.constant dense<{array.tolist()}> : {{type}}", array)
 
-    def empty(self, shape):
-        return self.emit("tensor.empty() : {type}", np.zeros(shape))
+    def empty(self, shape, element=None):
+        return self.emit("tensor.empty() : {type}", np.zeros(shape), element)
 
     def fill(self, shape, number):
         scalar, empty = self.scalar(number), self.empty(shape)
@@ -166,11 +166,11 @@ class Graph:
             f"linalg.generic {{indexing_maps = [{', '.join(affine_map(loops, m) for m in maps)}], "
             f"iterator_types = [{', '.join(kinds)}]}} ins({names} : {types}) "
             f"outs({init.name} : {{type}}) {{\n"
-            f"^bb0({', '.join([*block, f'%out: {self.element}'])}):\n"
-            + "".join(f"  {line}\n" for line in [*body, f"linalg.yield %r : {self.element}"])
+            f"^bb0({', '.join([*block, f'%out: {init.element}'])}):\n"
+            + "".join(f"  {line}\n" for line in [*body, f"linalg.yield %r : {init.element}"])
             + "} -> {type}"
         )
-        return self.emit(text, array)
+        return self.emit(text, array, init.element)
 
     def combiner(self):
         largest, least = ("maximumf", "minimumf") if self.suffix == "f" else ("maxsi", "minsi")
@@ -389,19 +389,20 @@ class Graph:
             for _ in range(count):
                 self.values.append(self.pick(ops)())
         results = [value for value in self.values if value.name not in self.used]
+        return self.text(results), [value.array for value in results]
 
+    def result_layout(self, value):
+        return self.layout(value.rank, self.partial_kinds()) if self.chance(0.5) else None
+
+    def text(self, results):
         def port(value, layout):
             return value.type + (f" {{dist.layout = {layout}}}" if layout else "")
 
         arguments = [f"{a.value.name}: {port(a.value, a.layout)}" for a in self.arguments]
-        ports = [
-            port(value, self.layout(value.rank, self.partial_kinds()) if self.chance(0.5) else None)
-            for value in results
-        ]
+        ports = [port(value, self.result_layout(value)) for value in results]
         names, types = (", ".join(getattr(v, key) for v in results) for key in ("name", "type"))
         lines = [f"func.func @main({', '.join(arguments)}) -> ({', '.join(ports)}) {{", *self.lines]
-        text = "\n".join([*lines, f"return {names} : {types}", "}\n"])
-        return text, [value.array for value in results]
+        return "\n".join([*lines, f"return {names} : {types}", "}\n"])
 
 
 class MergedChain(Graph):

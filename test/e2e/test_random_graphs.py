@@ -1,10 +1,16 @@
 """Random small graphs under random layouts give NumPy's values, and propagate to a fixed point."""
 
+import random
+import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
+from every_op import RECIPES, OpTour
 from graphs import Graph, MergedChain
+from harness import ROOT
+from kernel_program import compare
 
 QUICK_SEEDS, ALL_SEEDS = 40, 1000
 
@@ -57,3 +63,58 @@ def test_a_second_run_changes_nothing(dist):
     twice = dist.tool("dist-opt", "graphs.mlir", "--split-input-file", *["--dist-propagate"] * 2)
     assert once.stdout.count("func.func") == 300
     assert once.stdout == twice.stdout
+
+
+# ---- Every op ----
+
+TOURS = 24  # programs that share out the ops
+
+
+def check_tour(dist, seed):
+    tour = OpTour(seed)
+    names = random.Random(seed // TOURS).sample(sorted(RECIPES), len(RECIPES))
+    with np.errstate(over="ignore", invalid="ignore"):
+        for name in names[seed % TOURS :: TOURS]:
+            tour.visit(name)
+    outputs = [f"--output=output{i}.npy" for i in range(len(tour.results))]
+    dist.run(dist.compile(tour.program()), *input_flags(dist, tour), *outputs)
+    for i, (value, expected, ulps) in enumerate(tour.results):
+        actual = dist.load(f"output{i}.npy")
+        assert actual.shape == expected.shape
+        with np.errstate(all="ignore"):
+            compare(actual, expected, ulps, None, f"{seed=}, {value.name}")
+
+
+@pytest.mark.parametrize("seed", range(2 * TOURS))
+def test_every_op_under_random_layouts(dist, seed):
+    check_tour(dist, seed)
+
+
+@pytest.mark.slow
+def test_many_more_tours(dist):
+    for seed in range(2 * TOURS, 40 * TOURS):
+        check_tour(dist, seed)
+
+
+def ops_of_dialect(dist, dialect):
+    """From the headers of the MLIR that Dist was built with."""
+    cache = (dist.build / "CMakeCache.txt").read_text()
+    prefix = Path(re.search(r"^MLIR_DIR:\w+=(.+)", cache, re.MULTILINE)[1]).parents[2]
+    headers = prefix.glob(f"include/mlir/Dialect/{dialect.title()}/IR/*Ops.h.inc")
+    text = "".join(header.read_text() for header in headers)
+    return set(re.findall(rf'StringLiteral\("({dialect}\.\w+)"', text))
+
+
+def test_the_tours_have_the_ops_that_the_manual_lists(dist):
+    manual = (ROOT / "docs/kernels.md").read_text()
+    table = manual.partition("| Dialect | Ops |")[2].partition("\n\n")[0]
+    listed = set()
+    for first, text in re.findall(r"^\| (.+?) \| (.+) \|$", table, re.MULTILINE):
+        dialects = re.findall(r"`(\w+)`", first)
+        names = re.findall(r"`([\w.]+)`", re.split(r"\. | between ", text)[0])
+        named = {".".join([*dialects[:1], name]) for name in names}
+        if text.startswith("All ops"):
+            listed |= set().union(*(ops_of_dialect(dist, name) for name in dialects)) - named
+        else:
+            listed |= named
+    assert listed == RECIPES.keys()
