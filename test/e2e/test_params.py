@@ -86,6 +86,11 @@ FORMS = {
         ONE_FILE | config(tie_word_embeddings=None, text_config={"tie_word_embeddings": True}),
         "m",
     ),
+    "tied decoder": (
+        ONE_FILE | config(tie_word_embeddings=None, decoder={"tie_word_embeddings": True}),
+        "m",
+    ),
+    "head kept": (ONE_FILE | {"model.safetensors": save({HEAD: MATRIX, NORM: -MATRIX})}, "m"),
     "alias": ({"w.st": save(STORED, {HEAD: EMBEDDING})}, "m/w.st"),
     "npz": ({"w.npz": npz(MODEL | {"records": np.zeros(3, "f4,i4")})}, "m/w.npz"),
     "compressed npz": ({"w": npz(MODEL, np.savez_compressed)}, "m/w"),
@@ -177,6 +182,12 @@ def test_bad_npz(dist, content, message):
 def test_a_head_is_tied_within_its_own_model_only(dist):
     write_folder(dist, ONE_FILE)
     assert "has no value" in refusal(dist, STORED | {f"draft.{HEAD}": MATRIX}, "--params=m")
+
+
+def test_a_head_stands_in_for_one_embedding_only(dist):
+    write_folder(dist, ONE_FILE | {"model.safetensors": save(MODEL)})
+    wanted = MODEL | {"audio.embed_tokens.weight": MATRIX}
+    assert "has no value" in refusal(dist, wanted, "--params=m")
 
 
 def test_an_input_for_a_tied_weight_comes_first(dist):
