@@ -40,7 +40,7 @@ static bool writers_find(const Job *job, Writers *out_writers, ToolError *error)
   if (!out_writers->ranks || !out_writers->listed)
     return TOOL_OUT_OF_MEMORY(error);
   for (const Value *result = job->results; result < job->results + job->result_count; result++)
-    if (save_name_of(job, result))
+    if (save_name_of(job, result) && out_writers->count < world)
       add_mesh(out_writers, result->tensor, world);
   return true;
 }
@@ -158,14 +158,27 @@ static ssize_t hash_bytes(void *state, const char *bytes, size_t size) {
   return (ssize_t)size;
 }
 
-// Adds the hash of the file, as it would be with a digest of 0.
-static bool hash_file(const Job *job, const Writers *writers, int number, uint64_t *sum,
-                      ToolError *error) {
+static bool hash_piece(const Job *job, const Value *result, int rank, FILE *stream,
+                       ToolError *error) {
+  const char *name = save_name_of(job, result);
+  Box piece;
+  if (!name || !value_piece(result, rank, &piece))
+    return true;
+  fprintf(stream, "%s %s %d %d", name, shape_text(&piece.shape, result->element->name).chars,
+          (int)result->tensor->reduce, result->tensor->divisor);
+  fwrite(piece.offset, sizeof *piece.offset, piece.shape.dims, stream);
+  return assemble_piece(result, &job->team, rank, &piece, stream, error);
+}
+
+// Adds the hash of what a rank saves.
+static bool hash_rank(const Job *job, int rank, uint64_t *sum, ToolError *error) {
   XXH3_state_t *state = XXH3_createState();
-  FILE *stream = state && XXH3_64bits_reset(state) == XXH_OK
+  FILE *stream = state && XXH3_64bits_reset_withSeed(state, rank) == XXH_OK
                      ? fopencookie(state, "w", (cookie_io_functions_t){.write = hash_bytes})
                      : NULL;
-  bool ok = stream ? write_file(job, writers, number, 0, stream, error) : TOOL_OUT_OF_MEMORY(error);
+  bool ok = stream || TOOL_OUT_OF_MEMORY(error);
+  for (int i = 0; ok && i < job->result_count; i++)
+    ok = hash_piece(job, &job->results[i], rank, stream, error);
   if (stream && fclose(stream) == 0)
     *sum += XXH3_64bits_digest(state);
   XXH3_freeState(state);
@@ -180,7 +193,7 @@ static bool agree_on_digest(Job *job, const Writers *writers, uint64_t *out_dige
   bool ok = all || TOOL_OUT_OF_MEMORY(error);
   for (int number = 0; ok && number < writers->count; number++)
     if (team_runs(team, writers->ranks[number]))
-      ok = hash_file(job, writers, number, &mine, error);
+      ok = hash_rank(job, writers->ranks[number], &mine, error);
   ok = team_agree(team, ok, error) && ok && team_allgather(team, &mine, sizeof mine, all, error);
   *out_digest = 0;
   for (int process = 0; ok && process < team->process_count; process++)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "test/unit/suite.h"
@@ -189,7 +190,12 @@ START_TEST(a_resting_file_is_read_unless_it_has_changed) {
   char text[3] = "";
   ck_assert(input_file_open(scratch.path, &file, &error) &&
             npy_read_header(&file, &tensor, &error));
+  struct rlimit limit;
   input_file_rest(&file);
+  ck_assert(file.fd >= 0 && getrlimit(RLIMIT_NOFILE, &limit) == 0);
+  ck_assert(setrlimit(RLIMIT_NOFILE, &(struct rlimit){(rlim_t)file.fd * 4, limit.rlim_max}) == 0);
+  input_file_rest(&file);
+  ck_assert(setrlimit(RLIMIT_NOFILE, &limit) == 0);
   Box all = box_of_shape(&tensor.shape);
   ck_assert(file.fd < 0 && stored_tensor_read(&tensor, &all, text, &error));
   ck_assert_str_eq(text, "ab");

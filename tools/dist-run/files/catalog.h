@@ -1,5 +1,4 @@
-// The weights of any number of files, by name. No tensor's elements are read, and no file is left
-// open that can be opened again.
+// The weights of any number of files, by name. No tensor's elements are read.
 #ifndef DIST_TOOLS_DIST_RUN_FILES_CATALOG_H
 #define DIST_TOOLS_DIST_RUN_FILES_CATALOG_H
 

@@ -70,7 +70,8 @@ void input_file_close(InputFile *file) {
 }
 
 void input_file_rest(InputFile *file) {
-  if (file->can_rest && file->fd >= 0) {
+  // Opening is slow on a cluster's file system. Descriptors are numbered from the lowest free one.
+  if (file->can_rest && file->fd >= sysconf(_SC_OPEN_MAX) / 4) {
     close(file->fd);
     file->fd = -1;
   }

@@ -21,8 +21,8 @@ typedef struct InputFile {
 bool input_file_open(const char *path, InputFile *out_file, ToolError *error);
 void input_file_close(InputFile *file);
 
-// Gives up the descriptor, so that files can outnumber those. After this only stored_tensor_read
-// may be used, which opens the file again and fails if it has changed.
+// Gives up the descriptor once a quarter are in use, so that files can outnumber those. After this
+// only stored_tensor_read may be used, which opens the file again and fails if it has changed.
 void input_file_rest(InputFile *file);
 
 bool input_file_read(const InputFile *file, int64_t offset, size_t size, void *out_bytes,
