@@ -9,6 +9,7 @@ import pytest
 from harness import BACKENDS, ROOT, Dist
 
 ALL_SKIPPED = 77  # ctest's SKIP_RETURN_CODE
+collect_ignore = ["frameworks"]  # these need PyTorch, so they run only when named
 
 
 def pytest_addoption(parser):
