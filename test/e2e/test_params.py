@@ -264,6 +264,13 @@ def test_casts_round_as_numpy_does(dist):
     assert "f16 bf16" not in messages.replace("bf16 f16", "")
 
 
+def test_f32_rounds_to_bf16_around_every_tie(dist):
+    high = np.arange(1 << 16, dtype=np.uint32)[:, None] << 16
+    x = (high | np.array([0, 1, 0x7FFF, 0x8000, 0x8001, 0xFFFF], np.uint32)).view(np.float32)
+    assert "too large for bf16" in convert(dist, [("f32", "bf16")], lambda *_: x, "--cast-params")
+    assert not convert(dist, [("f32", "bf16")], lambda *_: x[:, :3].copy(), "--cast-params")
+
+
 def test_a_cast_rounds_once(dist):
     above_a_tie = {"a": np.array(2**60 + 2**36 + 1), "b": np.array(1 + 2**-8 + 2**-40)}
     dist.write("w.st", save(above_a_tie))

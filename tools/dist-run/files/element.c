@@ -169,9 +169,24 @@ static bool convert_one(const Element *from, const void *address, const Element 
   return isinf(value) || !isinf(element_load_float(to, out_address));
 }
 
+// As convert_one would, several times as fast.
+static bool round_f32_to_bf16(const uint32_t *values, int64_t count, uint16_t *out_values) {
+  const uint32_t infinity = 0x7f800000;
+  bool overflowed = false;
+  for (int64_t i = 0; i < count; i++) {
+    uint32_t sign = values[i] & 0x80000000, magnitude = values[i] ^ sign;
+    uint32_t rounded = magnitude + 0x7fff + (magnitude >> 16 & 1);
+    overflowed |= magnitude < infinity && rounded >= infinity;
+    out_values[i] = (uint16_t)((sign | (magnitude > infinity ? 0x7fc00000 : rounded)) >> 16);
+  }
+  return !overflowed;
+}
+
 bool element_convert(const Element *from, const void *values, int64_t count, const Element *to,
                      void *out_values) {
-  // Most checkpoints that are converted at all take this way.
+  // Most checkpoints that are converted at all take one of these two ways.
+  if (element_is_float(from) && from->size == 4 && to->class == ELEMENT_BFLOAT)
+    return round_f32_to_bf16(values, count, out_values);
   if (element_is_float(from) && from->size == 2 && element_is_float(to) && to->size == 4) {
     for (int64_t i = 0; i < count; i++)
       ((float *)out_values)[i] = widen(from, ((const uint16_t *)values)[i]);
