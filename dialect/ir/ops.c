@@ -11,35 +11,61 @@ static const char *const op_names[] = {
     [DIST_OP_BARRIER] = "dist.barrier",
     [DIST_OP_ABSENT] = "dist.absent",
     [DIST_OP_ARGUMENT_DIM] = "dist.argument_dim",
-    [DIST_OP_LOCAL_COPY] = "dist.local_copy",
-    [DIST_OP_ALLREDUCE] = ALLREDUCE_PREFIX,
-    [DIST_OP_REDUCE_SCATTER] = "dist.reduce_scatter",
-    [DIST_OP_ALLGATHER] = "dist.allgather",
-    [DIST_OP_ALLTOALL] = "dist.alltoall",
-    [DIST_OP_BROADCAST] = "dist.broadcast",
-    [DIST_OP_REDUCE] = "dist.reduce",
-    [DIST_OP_SEND] = "dist.send",
-    [DIST_OP_RECV] = "dist.recv",
-    [DIST_OP_EXCHANGE] = "dist.exchange",
+};
+
+static const char *const transfer_names[] = {
+    [DIST_TRANSFER_LOCAL] = "dist.local_copy",
+    [DIST_TRANSFER_ALLREDUCE] = ALLREDUCE_PREFIX,
+    [DIST_TRANSFER_REDUCE_SCATTER] = "dist.reduce_scatter",
+    [DIST_TRANSFER_ALLGATHER] = "dist.allgather",
+    [DIST_TRANSFER_ALLTOALL] = "dist.alltoall",
+    [DIST_TRANSFER_BROADCAST] = "dist.broadcast",
+    [DIST_TRANSFER_REDUCE] = "dist.reduce",
+    [DIST_TRANSFER_SEND] = "dist.send",
+    [DIST_TRANSFER_RECV] = "dist.recv",
+    [DIST_TRANSFER_EXCHANGE] = "dist.exchange",
 };
 
 DistOpKind dist_op_kind(MlirOperation op) {
   if (DIST_IS_NULL(op) || !dist_op_in_dialect(op, "dist"))
     return DIST_OP_FOREIGN;
   const char *name = dist_op_name(op);
-  for (int kind = DIST_OP_SHARD_TENSOR; kind <= DIST_OP_EXCHANGE; kind++)
+  for (int kind = DIST_OP_SHARD_TENSOR; kind < DIST_OP_TRANSFER; kind++)
     if (strcmp(name, op_names[kind]) == 0)
       return (DistOpKind)kind;
-  return DIST_OP_ALLREDUCE;
+  return DIST_OP_TRANSFER;
 }
 
-const char *dist_op_kind_name(DistOpKind kind, DistReduceKind reduce) {
+DistTransferKind dist_op_transfer_kind(MlirOperation op) {
+  if (!dist_op_is_transfer(op))
+    return DIST_TRANSFER_IDLE;
+  const char *name = dist_op_name(op);
+  for (int kind = DIST_TRANSFER_LOCAL; kind <= DIST_TRANSFER_EXCHANGE; kind++)
+    if (strcmp(name, transfer_names[kind]) == 0)
+      return (DistTransferKind)kind;
+  return DIST_TRANSFER_ALLREDUCE;
+}
+
+static const char *transfer_name(DistTransferKind kind, DistReduceKind reduce) {
   static const char *const allreduces[] = {
       [DIST_REDUCE_SUM] = ALLREDUCE_PREFIX "sum",   [DIST_REDUCE_AVG] = ALLREDUCE_PREFIX "avg",
       [DIST_REDUCE_MAX] = ALLREDUCE_PREFIX "max",   [DIST_REDUCE_MIN] = ALLREDUCE_PREFIX "min",
       [DIST_REDUCE_PROD] = ALLREDUCE_PREFIX "prod", [DIST_REDUCE_ANY] = ALLREDUCE_PREFIX "any",
       [DIST_REDUCE_ALL] = ALLREDUCE_PREFIX "all"};
-  return kind == DIST_OP_ALLREDUCE ? allreduces[reduce] : op_names[kind];
+  return kind == DIST_TRANSFER_ALLREDUCE ? allreduces[reduce] : transfer_names[kind];
+}
+
+const char **dist_op_names(DistPool *pool) {
+  const char **names = DIST_NEW(pool, const char *,
+                                DIST_OP_TRANSFER + DIST_TRANSFER_EXCHANGE + DIST_REDUCE_KIND_COUNT);
+  size_t count = 0;
+  for (int kind = DIST_OP_SHARD_TENSOR; names && kind < DIST_OP_TRANSFER; kind++)
+    names[count++] = op_names[kind];
+  for (int kind = DIST_TRANSFER_LOCAL; names && kind <= DIST_TRANSFER_EXCHANGE; kind++)
+    for (int reduce = 0; reduce < (kind == DIST_TRANSFER_ALLREDUCE ? DIST_REDUCE_KIND_COUNT : 1);
+         reduce++)
+      names[count++] = transfer_name((DistTransferKind)kind, (DistReduceKind)reduce);
+  return names;
 }
 
 bool dist_op_is_reshard(MlirOperation op) {
@@ -48,11 +74,7 @@ bool dist_op_is_reshard(MlirOperation op) {
 }
 
 bool dist_op_is_transfer(MlirOperation op) {
-  return dist_op_kind(op) >= DIST_OP_LOCAL_COPY;
-}
-
-bool dist_op_is_communication(MlirOperation op) {
-  return dist_op_kind(op) > DIST_OP_LOCAL_COPY;
+  return dist_op_kind(op) == DIST_OP_TRANSFER;
 }
 
 static MlirAttribute argument_layout(MlirValue argument) {
@@ -178,7 +200,7 @@ static const int64_t *const *read_grids(DistPool *pool, MlirAttribute attr) {
   return grids;
 }
 
-static void read_routes(DistPool *pool, MlirAttribute list, DistTransferOp *transfer) {
+static void read_routes(DistPool *pool, MlirAttribute list, DistTransfer *transfer) {
   intptr_t count = mlirArrayAttrGetNumElements(list);
   DistRoute *routes = DIST_NEW(pool, DistRoute, count);
   for (intptr_t i = 0; routes && i < count; i++)
@@ -187,8 +209,8 @@ static void read_routes(DistPool *pool, MlirAttribute list, DistTransferOp *tran
   transfer->route_count = count;
 }
 
-static DistReduceKind read_reduce(MlirOperation op, DistOpKind kind) {
-  MlirStringRef name = kind == DIST_OP_ALLREDUCE
+static DistReduceKind read_reduce(MlirOperation op, DistTransferKind kind) {
+  MlirStringRef name = kind == DIST_TRANSFER_ALLREDUCE
                            ? dist_string_ref(dist_op_name(op) + strlen(ALLREDUCE_PREFIX))
                            : mlirStringAttrGetValue(dist_op_attr(op, "kind"));
   DistReduceKind reduce = DIST_REDUCE_SUM;
@@ -196,28 +218,28 @@ static DistReduceKind read_reduce(MlirOperation op, DistOpKind kind) {
   return reduce;
 }
 
-static bool has_group(DistOpKind kind) {
-  return kind >= DIST_OP_ALLREDUCE && kind <= DIST_OP_REDUCE;
+static bool has_group(DistTransferKind kind) {
+  return kind >= DIST_TRANSFER_ALLREDUCE && kind <= DIST_TRANSFER_REDUCE;
 }
 
-static bool has_tiles(DistOpKind kind) {
-  return kind == DIST_OP_REDUCE_SCATTER || kind == DIST_OP_ALLGATHER;
+static bool has_tiles(DistTransferKind kind) {
+  return kind == DIST_TRANSFER_REDUCE_SCATTER || kind == DIST_TRANSFER_ALLGATHER;
 }
 
-static bool has_routes(DistOpKind kind) {
-  return kind == DIST_OP_LOCAL_COPY || kind == DIST_OP_EXCHANGE;
+static bool has_routes(DistTransferKind kind) {
+  return kind == DIST_TRANSFER_LOCAL || kind == DIST_TRANSFER_EXCHANGE;
 }
 
 // The name of the attribute that holds `peer`, or NULL.
-static const char *peer_name(DistOpKind kind) {
-  if (kind == DIST_OP_BROADCAST || kind == DIST_OP_REDUCE)
+static const char *peer_name(DistTransferKind kind) {
+  if (kind == DIST_TRANSFER_BROADCAST || kind == DIST_TRANSFER_REDUCE)
     return "root";
-  return kind == DIST_OP_SEND || kind == DIST_OP_RECV ? "peer" : NULL;
+  return kind == DIST_TRANSFER_SEND || kind == DIST_TRANSFER_RECV ? "peer" : NULL;
 }
 
-bool dist_transfer_read(DistPool *pool, MlirOperation op, DistTransferOp *out_transfer) {
-  DistOpKind kind = dist_op_kind(op);
-  DistTransferOp transfer = {
+bool dist_transfer_read(DistPool *pool, MlirOperation op, DistTransfer *out_transfer) {
+  DistTransferKind kind = dist_op_transfer_kind(op);
+  DistTransfer transfer = {
       .kind = kind,
       .padded = has_tiles(kind) && !DIST_IS_NULL(dist_op_attr(op, "padded")),
       .intermediate = !DIST_IS_NULL(dist_op_attr(op, DIST_ATTR_INTERMEDIATE)),
@@ -226,12 +248,13 @@ bool dist_transfer_read(DistPool *pool, MlirOperation op, DistTransferOp *out_tr
     transfer.group.items = dist_ints_attr_values(dist_op_attr(op, "group"), &transfer.group.count);
   if (peer_name(kind))
     transfer.peer = dist_attr_int_or(dist_op_attr(op, peer_name(kind)), -1);
-  if (kind == DIST_OP_ALLREDUCE || kind == DIST_OP_REDUCE_SCATTER || kind == DIST_OP_REDUCE)
+  if (kind == DIST_TRANSFER_ALLREDUCE || kind == DIST_TRANSFER_REDUCE_SCATTER ||
+      kind == DIST_TRANSFER_REDUCE)
     transfer.reduce = read_reduce(op, kind);
-  bool alltoall = kind == DIST_OP_ALLTOALL;
-  if (alltoall || kind == DIST_OP_REDUCE_SCATTER)
+  bool alltoall = kind == DIST_TRANSFER_ALLTOALL;
+  if (alltoall || kind == DIST_TRANSFER_REDUCE_SCATTER)
     transfer.split = read_grids(pool, dist_op_attr(op, alltoall ? "split" : "tiles"));
-  if (alltoall || kind == DIST_OP_ALLGATHER)
+  if (alltoall || kind == DIST_TRANSFER_ALLGATHER)
     transfer.concat = read_grids(pool, dist_op_attr(op, alltoall ? "concat" : "tiles"));
   if (has_routes(kind))
     read_routes(pool, dist_op_attr(op, "routes"), &transfer);
@@ -259,7 +282,7 @@ static MlirAttribute tiles_attr(DistPool *pool, MlirContext context, const int64
 }
 
 static MlirAttribute routes_attr(DistPool *pool, MlirContext context,
-                                 const DistTransferOp *transfer) {
+                                 const DistTransfer *transfer) {
   MlirAttribute *entries = DIST_NEW(pool, MlirAttribute, transfer->route_count);
   for (size_t i = 0; entries && i < transfer->route_count; i++)
     entries[i] = dist_route_attr(pool, context, &transfer->routes[i]);
@@ -269,23 +292,24 @@ static MlirAttribute routes_attr(DistPool *pool, MlirContext context,
 
 // The attributes that depend on the op's kind. Returns the end of the list.
 static DistNamedAttr *describe_kind(DistPool *pool, MlirContext context,
-                                    const DistTransferOp *transfer,
-                                    const DistTransferValues *values, DistNamedAttr *attr) {
-  DistOpKind kind = transfer->kind;
+                                    const DistTransfer *transfer, const DistTransferValues *values,
+                                    DistNamedAttr *attr) {
+  DistTransferKind kind = transfer->kind;
   if (has_group(kind))
     *attr++ = (DistNamedAttr){
         "group", dist_ints_attr(context, transfer->group.items, transfer->group.count)};
   if (peer_name(kind))
     *attr++ = (DistNamedAttr){peer_name(kind), dist_int_attr(context, transfer->peer)};
-  if (kind == DIST_OP_REDUCE_SCATTER || kind == DIST_OP_REDUCE)
+  if (kind == DIST_TRANSFER_REDUCE_SCATTER || kind == DIST_TRANSFER_REDUCE)
     *attr++ =
         (DistNamedAttr){"kind", dist_string_attr(context, dist_reduce_name(transfer->reduce))};
   if (has_tiles(kind)) {
-    const int64_t *const *grids = kind == DIST_OP_ALLGATHER ? transfer->concat : transfer->split;
+    const int64_t *const *grids =
+        kind == DIST_TRANSFER_ALLGATHER ? transfer->concat : transfer->split;
     *attr++ = (DistNamedAttr){"tiles", tiles_attr(pool, context, grids, values)};
     *attr++ = (DistNamedAttr){"padded", flag_attr(context, transfer->padded)};
   }
-  if (kind == DIST_OP_ALLTOALL) {
+  if (kind == DIST_TRANSFER_ALLTOALL) {
     *attr++ = (DistNamedAttr){"split", grid_attr(values->operands[0], transfer->split[0])};
     *attr++ = (DistNamedAttr){"concat", grid_attr(values->operands[0], transfer->concat[0])};
   }
@@ -294,10 +318,10 @@ static DistNamedAttr *describe_kind(DistPool *pool, MlirContext context,
   return attr;
 }
 
-MlirOperation dist_transfer_build(DistPool *pool, DistCursor at, const DistTransferOp *transfer,
+MlirOperation dist_transfer_build(DistPool *pool, DistCursor at, const DistTransfer *transfer,
                                   const DistTransferValues *values) {
   MlirContext context = mlirLocationGetContext(at.location);
-  DistOpSpec spec = {.name = dist_op_kind_name(transfer->kind, transfer->reduce),
+  DistOpSpec spec = {.name = transfer_name(transfer->kind, transfer->reduce),
                      .operands = values->operands,
                      .operand_count = values->operand_count,
                      .result_types = values->result_types,

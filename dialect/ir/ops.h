@@ -2,6 +2,7 @@
 #ifndef DIST_DIALECT_IR_OPS_H
 #define DIST_DIALECT_IR_OPS_H
 
+#include "core/transfer.h"
 #include "dialect/ir/attributes.h"
 
 typedef enum DistOpKind {
@@ -12,26 +13,17 @@ typedef enum DistOpKind {
   DIST_OP_BARRIER,
   DIST_OP_ABSENT,
   DIST_OP_ARGUMENT_DIM,
-  // Transfers. All but the first are communication.
-  DIST_OP_LOCAL_COPY,
-  DIST_OP_ALLREDUCE,
-  DIST_OP_REDUCE_SCATTER,
-  DIST_OP_ALLGATHER,
-  DIST_OP_ALLTOALL,
-  DIST_OP_BROADCAST,
-  DIST_OP_REDUCE,
-  DIST_OP_SEND,
-  DIST_OP_RECV,
-  DIST_OP_EXCHANGE,
+  DIST_OP_TRANSFER,
 } DistOpKind;
 
 DistOpKind dist_op_kind(MlirOperation op);
-// "dist.send"; only an allreduce's name depends on `reduce`.
-const char *dist_op_kind_name(DistOpKind kind, DistReduceKind reduce);
+// Idle for an op that is no transfer.
+DistTransferKind dist_op_transfer_kind(MlirOperation op);
+// The names of all the dialect's ops, up to a NULL. NULL when memory runs out.
+const char **dist_op_names(DistPool *pool);
 // A shard_tensor, reshard or bucket: result i is operand i in another layout.
 bool dist_op_is_reshard(MlirOperation op);
 bool dist_op_is_transfer(MlirOperation op);
-bool dist_op_is_communication(MlirOperation op);
 
 // ---- Layouts of values ----
 
@@ -53,24 +45,8 @@ MlirLocation *dist_reshard_locations(DistPool *pool, MlirOperation op);
 
 // ---- Transfers ----
 
-// A transfer op's attributes. Fields that its kind lacks are zero.
-typedef struct DistTransferOp {
-  DistOpKind kind;
-  DistRanks group;
-  DistReduceKind reduce; // may be avg
-  int64_t peer;          // the root, or the other end of a send or recv: a rank, not an index
-  // For each tensor, the pieces on each dim. A reduce_scatter or alltoall splits its operands; an
-  // allgather or alltoall concatenates its results.
-  const int64_t *const *split, *const *concat;
-  bool padded;
-  const DistRoute *routes;
-  size_t route_count;
-  bool intermediate;      // DIST_ATTR_INTERMEDIATE
-  const int64_t *tensors; // DIST_ATTR_TENSORS, or NULL
-} DistTransferOp;
-
 // False when memory runs out.
-bool dist_transfer_read(DistPool *pool, MlirOperation op, DistTransferOp *out_transfer);
+bool dist_transfer_read(DistPool *pool, MlirOperation op, DistTransfer *out_transfer);
 
 typedef struct DistTransferValues {
   const MlirValue *operands;
@@ -81,7 +57,7 @@ typedef struct DistTransferValues {
 } DistTransferValues;
 
 // Null when memory runs out.
-MlirOperation dist_transfer_build(DistPool *pool, DistCursor at, const DistTransferOp *transfer,
+MlirOperation dist_transfer_build(DistPool *pool, DistCursor at, const DistTransfer *transfer,
                                   const DistTransferValues *values);
 
 // ---- Modules ----

@@ -25,7 +25,7 @@ typedef struct DistLocalTensor {
 
 typedef struct DistTransferCheck {
   DistPool *pool;
-  DistTransferOp transfer;
+  DistTransfer transfer;
   const DistLocalTensor *operands, *results;
   size_t operand_count, result_count;
   int64_t rank, world; // -1 and DIST_MAX_RANKS if the module has none

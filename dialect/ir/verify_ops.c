@@ -35,7 +35,8 @@ static const char *verify_result_layouts(DistPool *pool, MlirOperation op) {
   if (DIST_IS_NULL(layouts))
     return NULL;
   DistOpKind kind = dist_op_kind(op);
-  if (kind == DIST_OP_BARRIER || kind == DIST_OP_ARGUMENT_DIM || kind == DIST_OP_SEND)
+  if (kind == DIST_OP_BARRIER || kind == DIST_OP_ARGUMENT_DIM ||
+      dist_op_transfer_kind(op) == DIST_TRANSFER_SEND)
     return dist_text(pool, "%s takes no layouts", dist_op_name(op));
   if (mlirArrayAttrGetNumElements(layouts) != count)
     return dist_text(pool, "%s has %td results, but %td layouts; give one for each",
@@ -100,13 +101,8 @@ bool dist_hook_verify_op(MlirOperation op) {
 
 void dist_hook_report_unknown_op(MlirLocation location, MlirStringRef name) {
   DistPool pool = {0};
-  const char *names[DIST_OP_EXCHANGE + DIST_REDUCE_KIND_COUNT] = {0};
-  size_t count = 0;
-  for (int kind = DIST_OP_SHARD_TENSOR; kind <= DIST_OP_EXCHANGE; kind++)
-    for (int reduce = 0; reduce < (kind == DIST_OP_ALLREDUCE ? DIST_REDUCE_KIND_COUNT : 1);
-         reduce++)
-      names[count++] = dist_op_kind_name((DistOpKind)kind, (DistReduceKind)reduce);
+  const char **names = dist_op_names(&pool);
   dist_verify_report(&pool, location,
                      dist_text(&pool, "unknown op '%s'%s", dist_string_text(&pool, name),
-                               dist_suggestion(&pool, name, names)));
+                               names ? dist_suggestion(&pool, name, names) : ""));
 }

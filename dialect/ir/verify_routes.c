@@ -37,7 +37,7 @@ static const char *verify_end(DistPool *pool, const DistRoute *route, End end) {
 }
 
 static const char *verify_peers(const DistTransferCheck *check, DistRanks peers) {
-  if (peers.count && check->transfer.kind == DIST_OP_LOCAL_COPY)
+  if (peers.count && check->transfer.kind == DIST_TRANSFER_LOCAL)
     return "it has peers, which takes a dist.exchange";
   const char *problem = NULL;
   for (size_t i = 0; !problem && i < peers.count; i++)

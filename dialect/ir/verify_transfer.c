@@ -86,8 +86,9 @@ static const char *verify_elements(const DistTransferCheck *check) {
                        "a collective takes one element type, but this one has %s and %s",
                        dist_element_info(element)->name,
                        dist_element_info(check->operands[i].shape.element)->name);
-  DistOpKind kind = check->transfer.kind;
-  if (kind == DIST_OP_ALLREDUCE || kind == DIST_OP_REDUCE_SCATTER || kind == DIST_OP_REDUCE)
+  DistTransferKind kind = check->transfer.kind;
+  if (kind == DIST_TRANSFER_ALLREDUCE || kind == DIST_TRANSFER_REDUCE_SCATTER ||
+      kind == DIST_TRANSFER_REDUCE)
     return dist_reduce_check(check->pool, check->transfer.reduce, element);
   return NULL;
 }
@@ -154,7 +155,7 @@ static const char *verify_tiles(const DistTransferCheck *check, MlirOperation op
   if (check->result_count != count || (size_t)mlirArrayAttrGetNumElements(tiles) != count)
     return dist_text(check->pool, "each of the %zu operands needs one result and one list of tiles",
                      count);
-  bool gathers = check->transfer.kind == DIST_OP_ALLGATHER;
+  bool gathers = check->transfer.kind == DIST_TRANSFER_ALLGATHER;
   const char *problem = NULL;
   for (size_t i = 0; !problem && i < count; i++) {
     const DistLocalTensor *whole = gathers ? &check->results[i] : &check->operands[i];
@@ -204,7 +205,7 @@ static const char *verify_rooted(const DistTransferCheck *check) {
     return dist_text(check->pool, "the root, rank %" PRId64 ", is not in the group", root);
   if (check->operand_count > 1 || check->result_count > 1)
     return "a broadcast or reduce takes one tensor at a time";
-  bool broadcast = check->transfer.kind == DIST_OP_BROADCAST;
+  bool broadcast = check->transfer.kind == DIST_TRANSFER_BROADCAST;
   // The root's end of the op: a broadcast's operand or a reduce's result.
   bool has_end = broadcast ? check->operand_count : check->result_count;
   if (!broadcast && check->operand_count == 0)
@@ -222,12 +223,12 @@ static const char *verify_collective(const DistTransferCheck *check, MlirOperati
   if (problem || (problem = verify_elements(check)))
     return problem;
   switch (check->transfer.kind) {
-  case DIST_OP_ALLREDUCE:
+  case DIST_TRANSFER_ALLREDUCE:
     return verify_results_match(check);
-  case DIST_OP_ALLTOALL:
+  case DIST_TRANSFER_ALLTOALL:
     return verify_alltoall(check, op);
-  case DIST_OP_BROADCAST:
-  case DIST_OP_REDUCE:
+  case DIST_TRANSFER_BROADCAST:
+  case DIST_TRANSFER_REDUCE:
     return verify_rooted(check);
   default:
     return verify_tiles(check, op);
@@ -235,9 +236,9 @@ static const char *verify_collective(const DistTransferCheck *check, MlirOperati
 }
 
 static const char *verify_kind_name(DistPool *pool, MlirOperation op) {
-  DistOpKind kind = dist_op_kind(op);
+  DistTransferKind kind = dist_op_transfer_kind(op);
   DistReduceKind reduce;
-  if (kind != DIST_OP_REDUCE_SCATTER && kind != DIST_OP_REDUCE)
+  if (kind != DIST_TRANSFER_REDUCE_SCATTER && kind != DIST_TRANSFER_REDUCE)
     return NULL;
   return dist_reduce_from_word(pool, mlirStringAttrGetValue(dist_op_attr(op, "kind")), &reduce);
 }
@@ -255,11 +256,11 @@ const char *dist_verify_transfer(DistPool *pool, MlirOperation op) {
   if (problem || (problem = read_pieces(&check, op)))
     return problem;
   switch (check.transfer.kind) {
-  case DIST_OP_SEND:
-  case DIST_OP_RECV:
+  case DIST_TRANSFER_SEND:
+  case DIST_TRANSFER_RECV:
     return dist_verify_peer(&check, check.transfer.peer);
-  case DIST_OP_LOCAL_COPY:
-  case DIST_OP_EXCHANGE:
+  case DIST_TRANSFER_LOCAL:
+  case DIST_TRANSFER_EXCHANGE:
     return dist_verify_routes(&check);
   default:
     return verify_collective(&check, op);

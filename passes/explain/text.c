@@ -69,8 +69,8 @@ static const char *place_text(DistPool *pool, const DistLayout *layout) {
 }
 
 const char *dist_step_text(DistPool *pool, const DistStep *step) {
-  bool message = step->kind == DIST_STEP_SEND || step->kind == DIST_STEP_RECV;
-  bool local = step->kind == DIST_STEP_KEEP || step->kind == DIST_STEP_IDLE;
+  bool message = step->kind == DIST_TRANSFER_SEND || step->kind == DIST_TRANSFER_RECV;
+  bool local = step->kind == DIST_TRANSFER_KEEP || step->kind == DIST_TRANSFER_IDLE;
   const char *kind = message ? "send and recv" : local ? "local" : dist_step_kind_name(step->kind);
   if (strcmp(kind, step->rule) != 0)
     kind = dist_text(pool, "%s (%s)", kind, step->rule);

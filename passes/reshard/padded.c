@@ -35,7 +35,7 @@ static bool describe_collective(DistPool *pool, const DistShape *shape, int axis
   bool gathers = step->src->placements[axis].kind == DIST_SHARD;
   DistBox whole = dist_layout_box_at(gathers ? step->dst : step->src, shape, position);
   if (dist_box_volume(&whole) == 0) {
-    step->kind = DIST_STEP_LOCAL;
+    step->kind = DIST_TRANSFER_LOCAL;
     return true;
   }
   int64_t members = step->src->mesh.sizes[axis];
@@ -47,7 +47,7 @@ static bool describe_collective(DistPool *pool, const DistShape *shape, int axis
   int64_t cut_dim = (gathers ? step->src : step->dst)->placements[axis].dim;
   for (int dim = 0; dim < shape->dim_count; dim++)
     tiles[dim] = dim == cut_dim ? members : 1;
-  step->kind = gathers ? DIST_STEP_ALLGATHER : DIST_STEP_REDUCE_SCATTER;
+  step->kind = gathers ? DIST_TRANSFER_ALLGATHER : DIST_TRANSFER_REDUCE_SCATTER;
   step->group = (DistRanks){group, members};
   step->reduce = gathers ? DIST_REDUCE_SUM : step->src->placements[axis].reduce;
   *(gathers ? &step->concat : &step->split) = tiles;
@@ -65,7 +65,8 @@ bool dist_tensor_plan_try_padded(const DistReshardSite *site, DistTensorPlan *pl
   int axis = find_axis(&ends[0], &ends[1]);
   if (axis < 0)
     return false;
-  *step = (DistStep){.kind = DIST_STEP_IDLE, .rule = "padded", .src = &ends[0], .dst = &ends[1]};
+  *step =
+      (DistStep){.kind = DIST_TRANSFER_IDLE, .rule = "padded", .src = &ends[0], .dst = &ends[1]};
   plan->steps = (DistSteps){step, 1};
   plan->padded = true;
   int64_t position = dist_mesh_position(&ends[0].mesh, site->rank);

@@ -16,7 +16,7 @@ static bool plan_renaming(const DistReshardSite *site, DistTensorPlan *plan) {
   if (!layout || !step)
     return false;
   *layout = dist_layout_from_attr(plan->dst);
-  DistStepKind kind = DIST_IS_NULL(plan->value) ? DIST_STEP_IDLE : DIST_STEP_KEEP;
+  DistTransferKind kind = DIST_IS_NULL(plan->value) ? DIST_TRANSFER_IDLE : DIST_TRANSFER_KEEP;
   *step = (DistStep){.kind = kind, .src = layout, .dst = layout};
   plan->steps = (DistSteps){step, 1};
   return true;

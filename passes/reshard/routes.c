@@ -120,14 +120,14 @@ static bool spell_reduce(Speller *speller, const Tree *tree) {
 
 // A send, a recv, or a copy of the whole piece.
 static bool spell_whole(Speller *speller) {
-  DistStepKind kind = speller->step->kind;
+  DistTransferKind kind = speller->step->kind;
   DistRanks peer = {&speller->step->peer, 1};
-  DistRoute route = whole_box(kind == DIST_STEP_RECV ? speller->dst_size : speller->src_size);
-  route.read = kind == DIST_STEP_RECV ? NULL : origin;
-  route.write = kind == DIST_STEP_SEND ? NULL : origin;
-  if (kind == DIST_STEP_SEND)
+  DistRoute route = whole_box(kind == DIST_TRANSFER_RECV ? speller->dst_size : speller->src_size);
+  route.read = kind == DIST_TRANSFER_RECV ? NULL : origin;
+  route.write = kind == DIST_TRANSFER_SEND ? NULL : origin;
+  if (kind == DIST_TRANSFER_SEND)
     route.to = peer;
-  if (kind == DIST_STEP_RECV) {
+  if (kind == DIST_TRANSFER_RECV) {
     route.from = peer;
     route.stage = 1;
   }
@@ -155,15 +155,15 @@ bool dist_tensor_plan_append_routes(const DistReshardSite *site, const DistTenso
   };
   Tree tree;
   switch (step->kind) {
-  case DIST_STEP_ALLTOALL:
+  case DIST_TRANSFER_ALLTOALL:
     return spell_alltoall(&speller);
-  case DIST_STEP_BROADCAST:
+  case DIST_TRANSFER_BROADCAST:
     return plant_tree(&speller, plan->number, &tree) && spell_broadcast(&speller, &tree);
-  case DIST_STEP_REDUCE:
+  case DIST_TRANSFER_REDUCE:
     return plant_tree(&speller, plan->number, &tree) && spell_reduce(&speller, &tree);
-  case DIST_STEP_KEEP:
-  case DIST_STEP_SEND:
-  case DIST_STEP_RECV:
+  case DIST_TRANSFER_KEEP:
+  case DIST_TRANSFER_SEND:
+  case DIST_TRANSFER_RECV:
     return spell_whole(&speller);
   default:
     for (size_t i = 0; i < step->route_count; i++)

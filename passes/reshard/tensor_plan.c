@@ -12,40 +12,26 @@
 // less as routes of the exchange.
 enum { FEW_COLLECTIVES = 4, SMALL_PIECE_BYTES = 1 << 20 };
 
-static DistOpKind op_kind(DistStepKind kind) {
-  static const DistOpKind kinds[] = {
-      [DIST_STEP_IDLE] = DIST_OP_LOCAL_COPY,
-      [DIST_STEP_KEEP] = DIST_OP_LOCAL_COPY,
-      [DIST_STEP_LOCAL] = DIST_OP_LOCAL_COPY,
-      [DIST_STEP_ALLREDUCE] = DIST_OP_ALLREDUCE,
-      [DIST_STEP_ALLGATHER] = DIST_OP_ALLGATHER,
-      [DIST_STEP_REDUCE_SCATTER] = DIST_OP_REDUCE_SCATTER,
-      [DIST_STEP_ALLTOALL] = DIST_OP_ALLTOALL,
-      [DIST_STEP_BROADCAST] = DIST_OP_BROADCAST,
-      [DIST_STEP_REDUCE] = DIST_OP_REDUCE,
-      [DIST_STEP_SEND] = DIST_OP_SEND,
-      [DIST_STEP_RECV] = DIST_OP_RECV,
-      [DIST_STEP_EXCHANGE] = DIST_OP_EXCHANGE,
-  };
-  return kinds[kind];
+static DistTransferKind op_kind(DistTransferKind kind) {
+  return kind < DIST_TRANSFER_LOCAL ? DIST_TRANSFER_LOCAL : kind;
 }
 
-static bool is_variadic(DistStepKind kind) {
-  return kind == DIST_STEP_ALLREDUCE || kind == DIST_STEP_ALLGATHER ||
-         kind == DIST_STEP_REDUCE_SCATTER;
+static bool is_variadic(DistTransferKind kind) {
+  return kind == DIST_TRANSFER_ALLREDUCE || kind == DIST_TRANSFER_ALLGATHER ||
+         kind == DIST_TRANSFER_REDUCE_SCATTER;
 }
 
-static bool is_pairwise(DistStepKind kind) {
-  return kind == DIST_STEP_SEND || kind == DIST_STEP_RECV || kind == DIST_STEP_EXCHANGE;
+static bool is_pairwise(DistTransferKind kind) {
+  return kind == DIST_TRANSFER_SEND || kind == DIST_TRANSFER_RECV || kind == DIST_TRANSFER_EXCHANGE;
 }
 
 static bool takes_operand(const DistReshardSite *site, const DistTensorPlan *plan) {
   const DistStep *step = plan->step;
-  if (DIST_IS_NULL(plan->value) || step->kind == DIST_STEP_RECV)
+  if (DIST_IS_NULL(plan->value) || step->kind == DIST_TRANSFER_RECV)
     return false;
-  if (step->kind == DIST_STEP_BROADCAST)
+  if (step->kind == DIST_TRANSFER_BROADCAST)
     return step->peer == site->rank;
-  if (step->kind != DIST_STEP_LOCAL && step->kind != DIST_STEP_EXCHANGE)
+  if (step->kind != DIST_TRANSFER_LOCAL && step->kind != DIST_TRANSFER_EXCHANGE)
     return true;
   // An operand that is never read still gives the result its `?` dims.
   bool needed = dist_shape_is_dynamic(&plan->shape);
@@ -64,7 +50,7 @@ static const DistStep *last_step(const DistTensorPlan *plan) {
 
 static bool gives_intermediate(const DistTensorPlan *plan) {
   for (const DistStep *later = last_step(plan); later > plan->step; later--)
-    if (later->kind != DIST_STEP_KEEP)
+    if (later->kind != DIST_TRANSFER_KEEP)
       return true;
   return false;
 }
@@ -86,10 +72,10 @@ typedef struct Draft {
   bool shares_dims, all_intermediate;
 } Draft;
 
-static void add_to_draft(const DistReshardSite *site, DistOpKind kind, const DistTensorPlan *plan,
-                         Draft *draft) {
+static void add_to_draft(const DistReshardSite *site, DistTransferKind kind,
+                         const DistTensorPlan *plan, Draft *draft) {
   DistPool *pool = site->pool;
-  if (kind == DIST_OP_LOCAL_COPY || kind == DIST_OP_EXCHANGE)
+  if (kind == DIST_TRANSFER_LOCAL || kind == DIST_TRANSFER_EXCHANGE)
     dist_tensor_plan_append_routes(site, plan, (int64_t)draft->operands.count,
                                    (int64_t)draft->types.count, &draft->routes);
   if (takes_operand(site, plan)) {
@@ -108,8 +94,8 @@ static void add_to_draft(const DistReshardSite *site, DistOpKind kind, const Dis
 }
 
 // One op of the given kind for the current steps of all the tensors.
-static bool build_op(const DistReshardSite *site, DistOpKind kind, DistTensorPlan *const *plans,
-                     size_t count) {
+static bool build_op(const DistReshardSite *site, DistTransferKind kind,
+                     DistTensorPlan *const *plans, size_t count) {
   Draft draft = {.all_intermediate = true};
   for (size_t i = 0; i < count; i++)
     add_to_draft(site, kind, plans[i], &draft);
@@ -118,17 +104,17 @@ static bool build_op(const DistReshardSite *site, DistOpKind kind, DistTensorPla
   if (site->pool->exhausted)
     return false;
   const DistStep *step = plans[0]->step;
-  DistTransferOp transfer = {.kind = kind,
-                             .group = step->group,
-                             .reduce = step->reduce,
-                             .peer = step->peer,
-                             .split = draft.split.items,
-                             .concat = draft.concat.items,
-                             .padded = plans[0]->padded,
-                             .routes = draft.routes.items,
-                             .route_count = draft.routes.count,
-                             .intermediate = draft.all_intermediate && draft.types.count,
-                             .tensors = draft.shares_dims ? draft.numbers.items : NULL};
+  DistTransfer transfer = {.kind = kind,
+                           .group = step->group,
+                           .reduce = step->reduce,
+                           .peer = step->peer,
+                           .split = draft.split.items,
+                           .concat = draft.concat.items,
+                           .padded = plans[0]->padded,
+                           .routes = draft.routes.items,
+                           .route_count = draft.routes.count,
+                           .intermediate = draft.all_intermediate && draft.types.count,
+                           .tensors = draft.shares_dims ? draft.numbers.items : NULL};
   DistTransferValues values = {draft.operands.items, draft.operands.count, draft.types.items,
                                draft.layouts.items, draft.types.count};
   DistCursor at = site->at;
@@ -147,7 +133,7 @@ static bool build_alone(const DistReshardSite *site, DistTensorPlan *plan) {
   // With an empty tensor nothing is sent, so an op with no result is all that names its `?` dims.
   bool names_dims = plan->shares_dims && !DIST_IS_NULL(plan->value) &&
                     dist_sizes_volume(plan->shape.dims, plan->shape.dim_count) == 0;
-  if (plan->step->kind != DIST_STEP_IDLE || names_dims)
+  if (plan->step->kind != DIST_TRANSFER_IDLE || names_dims)
     return build_op(site, op_kind(plan->step->kind), &plan, 1);
   plan->value = (MlirValue){0};
   return true;
@@ -166,7 +152,7 @@ static bool is_small(const DistTensorPlan *plan) {
 static Party *join_party(DistPool *pool, DistMap *parties, DistTensorPlan *plan) {
   const DistStep *step = plan->step;
   bool variadic = is_variadic(step->kind);
-  const int64_t traits[] = {step->kind, step->kind == DIST_STEP_ALLGATHER ? 0 : step->reduce,
+  const int64_t traits[] = {step->kind, step->kind == DIST_TRANSFER_ALLGATHER ? 0 : step->reduce,
                             variadic ? plan->shape.element : is_small(plan), plan->padded};
   size_t group_bytes = step->group.count * sizeof *step->group.items;
   char *key = DIST_NEW(pool, char, sizeof traits + group_bytes);
@@ -195,7 +181,7 @@ static bool lower_phase(const DistReshardSite *site, const DistTensorPlans *plan
   DistMap by_key = {0};
   Party **parties = DIST_NEW(pool, Party *, plans->count);
   for (size_t i = 0; parties && i < plans->count; i++)
-    if (op_kind(plans->items[i]->step->kind) != DIST_OP_LOCAL_COPY &&
+    if (op_kind(plans->items[i]->step->kind) != DIST_TRANSFER_LOCAL &&
         !is_pairwise(plans->items[i]->step->kind))
       parties[i] = join_party(pool, &by_key, plans->items[i]);
   DistTensorPlans exchanged = {0};
@@ -213,8 +199,9 @@ static bool lower_phase(const DistReshardSite *site, const DistTensorPlans *plan
   }
   if (pool->exhausted || exchanged.count == 0)
     return !pool->exhausted;
-  return exchanged.count == 1 ? build_alone(site, exchanged.items[0])
-                              : build_op(site, DIST_OP_EXCHANGE, exchanged.items, exchanged.count);
+  return exchanged.count == 1
+             ? build_alone(site, exchanged.items[0])
+             : build_op(site, DIST_TRANSFER_EXCHANGE, exchanged.items, exchanged.count);
 }
 
 bool dist_tensor_plans_lower(const DistReshardSite *site, DistTensorPlan *plans, size_t count) {

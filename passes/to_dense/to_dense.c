@@ -29,7 +29,7 @@ static bool erase_op(MlirOperation op, int64_t rank) {
 
 // A copy of a whole piece, which only changed its layout.
 static bool copies_unchanged(MlirOperation op, int64_t rank) {
-  if (dist_op_kind(op) != DIST_OP_LOCAL_COPY || mlirOperationGetNumOperands(op) != 1 ||
+  if (dist_op_transfer_kind(op) != DIST_TRANSFER_LOCAL || mlirOperationGetNumOperands(op) != 1 ||
       mlirOperationGetNumResults(op) != 1 || !DIST_IS_NULL(dist_op_attr(op, DIST_ATTR_TENSORS)))
     return false;
   MlirAttribute routes = dist_op_attr(op, "routes");

@@ -9,7 +9,7 @@
 typedef struct Translation {
   DistBuilder *builder;
   MlirOperation op;
-  DistTransferOp transfer;
+  DistTransfer transfer;
   size_t input_count, output_count;
   DistInstruction *instruction;
 } Translation;
@@ -50,7 +50,7 @@ static bool tie_view(const Translation *translation, size_t index, MlirType type
 // is empty, has those of the operand in its place, unless `dist.tensors` says otherwise.
 static const DistView *find_source(const Translation *translation, const DistView *const *inputs,
                                    size_t result, size_t dim_count) {
-  const DistTransferOp *transfer = &translation->transfer;
+  const DistTransfer *transfer = &translation->transfer;
   bool received = transfer->tensors && !transfer->group.count;
   for (size_t index = 0; index < transfer->route_count; index++) {
     const DistRoute *route = &transfer->routes[index];
@@ -68,7 +68,7 @@ static const DistView *find_source(const Translation *translation, const DistVie
 // Ties down a result's `?` dims where this rank can, so that its compute sees through them.
 static void infer_extents(const Translation *translation, const DistView *const *inputs,
                           size_t result, const DistShape *shape, DistSize *extents) {
-  const DistTransferOp *transfer = &translation->transfer;
+  const DistTransfer *transfer = &translation->transfer;
   DistSizes *sizes = &translation->builder->program->sizes;
   const DistView *source = find_source(translation, inputs, result, (size_t)shape->dim_count);
   for (int dim = 0; source && dim < shape->dim_count; dim++) {
@@ -202,7 +202,7 @@ static bool translate_routes(const Translation *translation, const DistRoute *ro
 
 // A send or a receive is an exchange of one route.
 static bool translate_message(const Translation *translation) {
-  bool sends = translation->transfer.kind == DIST_OP_SEND;
+  bool sends = translation->transfer.kind == DIST_TRANSFER_SEND;
   const DistView *view = translation->instruction->operands[0].view;
   int64_t size[DIST_MAX_DIMS] = {0}, origin[DIST_MAX_DIMS] = {0};
   for (size_t dim = 0; dim < view->dim_count; dim++)
@@ -219,7 +219,7 @@ static bool translate_message(const Translation *translation) {
 }
 
 static bool check_membership(const Translation *translation) {
-  const DistTransferOp *transfer = &translation->transfer;
+  const DistTransfer *transfer = &translation->transfer;
   const DistInstruction *instruction = translation->instruction;
   bool member = false;
   for (size_t index = 0; index < transfer->group.count; index++) {
@@ -243,7 +243,7 @@ static bool check_membership(const Translation *translation) {
 }
 
 static bool translate_collective(const Translation *translation) {
-  const DistTransferOp *transfer = &translation->transfer;
+  const DistTransfer *transfer = &translation->transfer;
   DistInstruction *instruction = translation->instruction;
   if (!check_membership(translation))
     return false;
@@ -267,8 +267,8 @@ static bool translate_collective(const Translation *translation) {
 // A local copy that only cuts a box out of its operand needs no memory, if it is all of the operand
 // or one run of the caller's memory.
 static const DistView *find_slice(const Translation *translation, const DistView *source) {
-  const DistTransferOp *transfer = &translation->transfer;
-  if (transfer->kind != DIST_OP_LOCAL_COPY || transfer->route_count != 1 ||
+  const DistTransfer *transfer = &translation->transfer;
+  if (transfer->kind != DIST_TRANSFER_LOCAL || transfer->route_count != 1 ||
       translation->input_count != 1 || translation->output_count != 1)
     return NULL;
   const DistRoute *route = &transfer->routes[0];
@@ -312,12 +312,16 @@ static const DistView **read_inputs(const Translation *translation) {
 }
 
 static bool append_instruction(Translation *translation, const DistView *const *inputs) {
-  static const DistInstructionKind kinds[] = {
-      [DIST_OP_LOCAL_COPY] = DIST_COPY,     [DIST_OP_ALLREDUCE] = DIST_ALLREDUCE,
-      [DIST_OP_ALLGATHER] = DIST_ALLGATHER, [DIST_OP_REDUCE_SCATTER] = DIST_REDUCE_SCATTER,
-      [DIST_OP_ALLTOALL] = DIST_ALLTOALL,   [DIST_OP_BROADCAST] = DIST_BROADCAST,
-      [DIST_OP_REDUCE] = DIST_REDUCE,       [DIST_OP_SEND] = DIST_EXCHANGE,
-      [DIST_OP_RECV] = DIST_EXCHANGE,       [DIST_OP_EXCHANGE] = DIST_EXCHANGE};
+  static const DistInstructionKind kinds[] = {[DIST_TRANSFER_LOCAL] = DIST_COPY,
+                                              [DIST_TRANSFER_ALLREDUCE] = DIST_ALLREDUCE,
+                                              [DIST_TRANSFER_ALLGATHER] = DIST_ALLGATHER,
+                                              [DIST_TRANSFER_REDUCE_SCATTER] = DIST_REDUCE_SCATTER,
+                                              [DIST_TRANSFER_ALLTOALL] = DIST_ALLTOALL,
+                                              [DIST_TRANSFER_BROADCAST] = DIST_BROADCAST,
+                                              [DIST_TRANSFER_REDUCE] = DIST_REDUCE,
+                                              [DIST_TRANSFER_SEND] = DIST_EXCHANGE,
+                                              [DIST_TRANSFER_RECV] = DIST_EXCHANGE,
+                                              [DIST_TRANSFER_EXCHANGE] = DIST_EXCHANGE};
   DistInstruction *instruction = translation->instruction = dist_builder_append(
       translation->builder, kinds[translation->transfer.kind], dist_op_name(translation->op),
       translation->input_count + translation->output_count);
@@ -349,12 +353,12 @@ bool dist_translate_transfer(DistBuilder *builder, MlirOperation op) {
   if (!append_instruction(&translation, inputs))
     return false;
   switch (translation.transfer.kind) {
-  case DIST_OP_LOCAL_COPY:
-  case DIST_OP_EXCHANGE:
+  case DIST_TRANSFER_LOCAL:
+  case DIST_TRANSFER_EXCHANGE:
     return translate_routes(&translation, translation.transfer.routes,
                             translation.transfer.route_count);
-  case DIST_OP_SEND:
-  case DIST_OP_RECV:
+  case DIST_TRANSFER_SEND:
+  case DIST_TRANSFER_RECV:
     return translate_message(&translation);
   default:
     return translate_collective(&translation);

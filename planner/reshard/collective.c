@@ -23,7 +23,7 @@ static const int64_t *tiles(DistPlan *plan, const DistRequest *request, const Di
   return counts;
 }
 
-bool dist_plan_add_collective(DistPlan *plan, DistRequest *request, DistStepKind kind) {
+bool dist_plan_add_collective(DistPlan *plan, DistRequest *request, DistTransferKind kind) {
   const DistAxisChange *change = request->axis_change;
   const DistMesh *mesh = &change->src.mesh;
   DistBox piece;

@@ -13,6 +13,6 @@ void dist_cost_add_ring(DistCost *cost, const DistRequest *request, const DistLa
 
 // Appends the collective in the group that holds the plan's rank. Where that group's pieces are
 // empty, or the rank is off the mesh, the step has no communication.
-bool dist_plan_add_collective(DistPlan *plan, DistRequest *request, DistStepKind kind);
+bool dist_plan_add_collective(DistPlan *plan, DistRequest *request, DistTransferKind kind);
 
 #endif

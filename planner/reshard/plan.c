@@ -116,25 +116,25 @@ static bool as_whole_piece(const DistPlan *plan, const DistRoute *route, DistSte
   if (route->write && !moves_all_of(route, &plan->result))
     return false;
   if (route->read && route->write && peers == 0)
-    *out_step = (DistStep){.kind = DIST_STEP_KEEP};
+    *out_step = (DistStep){.kind = DIST_TRANSFER_KEEP};
   else if (route->read && !plan->has_result && peers == 1 && route->stage == 0)
-    *out_step = (DistStep){.kind = DIST_STEP_SEND, .peer = route->to.items[0]};
+    *out_step = (DistStep){.kind = DIST_TRANSFER_SEND, .peer = route->to.items[0]};
   else if (!route->read && route->write && peers == 1 && route->stage == 1)
-    *out_step = (DistStep){.kind = DIST_STEP_RECV, .peer = route->from.items[0]};
+    *out_step = (DistStep){.kind = DIST_TRANSFER_RECV, .peer = route->from.items[0]};
   else
     return false;
   return true;
 }
 
 static DistStep step_of_routes(const DistPlan *plan) {
-  DistStep step = {.kind = plan->has_result ? DIST_STEP_LOCAL : DIST_STEP_IDLE,
+  DistStep step = {.kind = plan->has_result ? DIST_TRANSFER_LOCAL : DIST_TRANSFER_IDLE,
                    .routes = plan->routes.items,
                    .route_count = plan->routes.count};
   if (step.route_count == 1 && as_whole_piece(plan, step.routes, &step))
     return step;
   for (size_t i = 0; i < step.route_count; i++)
     if (step.routes[i].from.count + step.routes[i].to.count > 0)
-      step.kind = DIST_STEP_EXCHANGE;
+      step.kind = DIST_TRANSFER_EXCHANGE;
   return step;
 }
 

@@ -2,20 +2,20 @@
 
 #include "planner/reshard/wide.h"
 
-const char *dist_step_kind_name(DistStepKind kind) {
+const char *dist_step_kind_name(DistTransferKind kind) {
   static const char *const NAMES[] = {
-      [DIST_STEP_IDLE] = "idle",
-      [DIST_STEP_KEEP] = "keep",
-      [DIST_STEP_LOCAL] = "local",
-      [DIST_STEP_ALLREDUCE] = "allreduce",
-      [DIST_STEP_REDUCE_SCATTER] = "reduce_scatter",
-      [DIST_STEP_ALLGATHER] = "allgather",
-      [DIST_STEP_ALLTOALL] = "alltoall",
-      [DIST_STEP_BROADCAST] = "broadcast",
-      [DIST_STEP_REDUCE] = "reduce",
-      [DIST_STEP_SEND] = "send",
-      [DIST_STEP_RECV] = "recv",
-      [DIST_STEP_EXCHANGE] = "exchange",
+      [DIST_TRANSFER_IDLE] = "idle",
+      [DIST_TRANSFER_KEEP] = "keep",
+      [DIST_TRANSFER_LOCAL] = "local",
+      [DIST_TRANSFER_ALLREDUCE] = "allreduce",
+      [DIST_TRANSFER_REDUCE_SCATTER] = "reduce_scatter",
+      [DIST_TRANSFER_ALLGATHER] = "allgather",
+      [DIST_TRANSFER_ALLTOALL] = "alltoall",
+      [DIST_TRANSFER_BROADCAST] = "broadcast",
+      [DIST_TRANSFER_REDUCE] = "reduce",
+      [DIST_TRANSFER_SEND] = "send",
+      [DIST_TRANSFER_RECV] = "recv",
+      [DIST_TRANSFER_EXCHANGE] = "exchange",
   };
   return NAMES[kind];
 }
@@ -33,7 +33,7 @@ static void chain_traffic(const DistStep *step, int64_t rank, DistWide bytes, Di
   size_t count = step->group.count, root = 0;
   while (step->group.items[root] != step->peer)
     root++;
-  size_t first = step->kind == DIST_STEP_BROADCAST ? root : root + 1;
+  size_t first = step->kind == DIST_TRANSFER_BROADCAST ? root : root + 1;
   *out_received = rank == step->group.items[first % count] ? 0 : bytes;
   *out_sent = rank == step->group.items[(first + count - 1) % count] ? 0 : bytes;
 }
@@ -45,22 +45,22 @@ void dist_step_traffic(const DistStep *step, const DistShape *shape, int64_t ran
   DistWide whole = dist_wide_max(operand, result), members = step->group.count;
   DistWide sent = 0, received = 0;
   switch (step->kind) {
-  case DIST_STEP_ALLREDUCE:
+  case DIST_TRANSFER_ALLREDUCE:
     sent = received = 2 * whole * (members - 1) / members;
     break;
-  case DIST_STEP_REDUCE_SCATTER:
-  case DIST_STEP_ALLGATHER:
-  case DIST_STEP_ALLTOALL:
+  case DIST_TRANSFER_REDUCE_SCATTER:
+  case DIST_TRANSFER_ALLGATHER:
+  case DIST_TRANSFER_ALLTOALL:
     sent = received = whole * (members - 1) / members;
     break;
-  case DIST_STEP_BROADCAST:
-  case DIST_STEP_REDUCE:
+  case DIST_TRANSFER_BROADCAST:
+  case DIST_TRANSFER_REDUCE:
     chain_traffic(step, rank, whole, &sent, &received);
     break;
-  case DIST_STEP_SEND:
+  case DIST_TRANSFER_SEND:
     sent = operand;
     break;
-  case DIST_STEP_RECV:
+  case DIST_TRANSFER_RECV:
     received = result;
     break;
   default:

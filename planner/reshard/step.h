@@ -3,26 +3,11 @@
 #define DIST_PLANNER_RESHARD_STEP_H
 
 #include "core/layout.h"
-#include "core/route.h"
-
-typedef enum DistStepKind {
-  DIST_STEP_IDLE,  // the rank does nothing, and is not on the destination mesh
-  DIST_STEP_KEEP,  // the result is the operand, under another layout
-  DIST_STEP_LOCAL, // `routes` without peers; none at all for an empty result
-  DIST_STEP_ALLREDUCE,
-  DIST_STEP_REDUCE_SCATTER,
-  DIST_STEP_ALLGATHER,
-  DIST_STEP_ALLTOALL,
-  DIST_STEP_BROADCAST, // only the root has an operand; it may have no result
-  DIST_STEP_REDUCE,    // only the root has a result
-  DIST_STEP_SEND,      // the whole operand; the rank has no result
-  DIST_STEP_RECV,      // the whole result; an operand, if there is one, is unused
-  DIST_STEP_EXCHANGE,  // `routes`, some with peers
-} DistStepKind;
+#include "core/transfer.h"
 
 // A rank has an operand if it is on the mesh of `src`, and a result if it is on that of `dst`.
 typedef struct DistStep {
-  DistStepKind kind;
+  DistTransferKind kind;
   const char *rule;
   const DistLayout *src, *dst; // their meshes may differ, even for a named collective
 
@@ -40,7 +25,7 @@ typedef struct DistStep {
 } DistStep;
 
 // "allgather", "exchange", ...
-const char *dist_step_kind_name(DistStepKind kind);
+const char *dist_step_kind_name(DistTransferKind kind);
 
 // The bytes that `rank` sends and receives in its step, counting named collectives as rings and
 // chains, and a `?` as 1.

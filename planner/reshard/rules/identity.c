@@ -12,8 +12,8 @@ static bool add_steps(DistRequest *request, int64_t cur_rank, DistPlan *plan) {
   if (dist_layout_identical(&request->src, &request->dst))
     return true;
   bool is_on_mesh = dist_mesh_position(&request->dst.mesh, cur_rank) >= 0;
-  return dist_plan_add_step(plan, request,
-                            (DistStep){.kind = is_on_mesh ? DIST_STEP_KEEP : DIST_STEP_IDLE});
+  return dist_plan_add_step(
+      plan, request, (DistStep){.kind = is_on_mesh ? DIST_TRANSFER_KEEP : DIST_TRANSFER_IDLE});
 }
 
 const DistRule dist_rule_identity = {"identity", is_suitable, dist_rule_is_free, add_steps};

@@ -14,7 +14,7 @@ static bool add_cost(DistRequest *request, DistCost *cost) {
 
 static bool add_steps(DistRequest *request, int64_t cur_rank, DistPlan *plan) {
   (void)cur_rank;
-  return dist_plan_add_collective(plan, request, DIST_STEP_ALLGATHER);
+  return dist_plan_add_collective(plan, request, DIST_TRANSFER_ALLGATHER);
 }
 
 const DistRule dist_rule_s_to_r = {"s_to_r", is_suitable, add_cost, add_steps};

@@ -14,7 +14,7 @@ static bool add_cost(DistRequest *request, DistCost *cost) {
 
 static bool add_steps(DistRequest *request, int64_t cur_rank, DistPlan *plan) {
   (void)cur_rank;
-  return dist_plan_add_collective(plan, request, DIST_STEP_ALLTOALL);
+  return dist_plan_add_collective(plan, request, DIST_TRANSFER_ALLTOALL);
 }
 
 const DistRule dist_rule_s_to_s = {"s_to_s", is_suitable, add_cost, add_steps};

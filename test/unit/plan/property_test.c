@@ -143,7 +143,7 @@ static void check_traffic(DistPool *pool, const Case *reshard, DistSummary summa
                           const Simulation *run, bool is_spread) {
   // An allreduce's ring shares round down.
   double rounding =
-      run->kinds >> DIST_STEP_ALLREDUCE & 1 ? (double)case_world(reshard) * DIST_MAX_AXES : 0;
+      run->kinds >> DIST_TRANSFER_ALLREDUCE & 1 ? (double)case_world(reshard) * DIST_MAX_AXES : 0;
   double total = (double)run->total_bytes, busiest = (double)run->busiest_bytes;
   at_most(pool, reshard, "the error in the total",
           (double)llabs(run->total_bytes - summary.total_bytes), rounding);
@@ -194,7 +194,7 @@ START_TEST(small_tensors_keep_their_value_under_every_rule) {
     check_case(&pool, &reshard, below(&random, 3) > 0, &coverage);
   }
   ck_assert_uint_eq(coverage.rules.count, 12);
-  ck_assert_uint_eq(coverage.kinds, (2u << DIST_STEP_EXCHANGE) - 1);
+  ck_assert_uint_eq(coverage.kinds, (2u << DIST_TRANSFER_EXCHANGE) - 1);
   dist_pool_release(&coverage.pool);
 }
 END_TEST

@@ -78,9 +78,9 @@ static const char *join(DistPool *pool, const int64_t *numbers, size_t count,
 
 static const char *step_text(DistPool *pool, const DistStep *step, size_t dim_count) {
   const char *text = dist_step_kind_name(step->kind);
-  if (step->group.count && !step->concat && step->kind != DIST_STEP_BROADCAST)
+  if (step->group.count && !step->concat && step->kind != DIST_TRANSFER_BROADCAST)
     text = dist_text(pool, "%s %s", text, dist_reduce_name(step->reduce));
-  if (step->kind >= DIST_STEP_BROADCAST && step->kind <= DIST_STEP_RECV)
+  if (step->kind >= DIST_TRANSFER_BROADCAST && step->kind <= DIST_TRANSFER_RECV)
     text = dist_text(pool, "%s %d", text, (int)step->peer);
   if (step->split)
     text = dist_text(pool, "%s split %s", text, join(pool, step->split, dim_count, "x"));
@@ -198,7 +198,7 @@ START_TEST(average_is_not_scaled_where_every_addend_has_it) {
   Case reshard = parse_case(&pool, "8 f16", "4 R", "3 Pavg");
   DistRequest *request = case_request(&pool, &reshard, NULL);
   for (int64_t rank = 0; rank < 3; rank++)
-    ck_assert_int_eq(plan_rank(&pool, request, rank).items->kind, DIST_STEP_KEEP);
+    ck_assert_int_eq(plan_rank(&pool, request, rank).items->kind, DIST_TRANSFER_KEEP);
   dist_pool_release(&pool);
 }
 END_TEST

@@ -114,11 +114,11 @@ static void run_stage(Machine *machine, int64_t rank, int stage) {
   const DistStep *step = machine->steps[rank];
   const Piece *operand = &machine->operands[rank];
   Piece *result = &machine->results[rank];
-  if (step->kind == DIST_STEP_SEND && stage == 0) {
+  if (step->kind == DIST_TRANSFER_SEND && stage == 0) {
     REQUIRE(machine, operand->count > 0 && !result->is_held);
     post(machine, rank, step->peer, (Message){operand->values, operand->count, 0, NULL});
   }
-  if (step->kind == DIST_STEP_RECV && stage == 1)
+  if (step->kind == DIST_TRANSFER_RECV && stage == 1)
     memcpy(result->values, collect(machine, step->peer, rank, 1, result->count),
            (size_t)result->count * sizeof(double));
   for (const DistRoute *route = step->routes; route != step->routes + step->route_count; route++)
@@ -163,14 +163,14 @@ static void run_collective(Machine *machine, int64_t rank) {
   const DistStep *step = machine->steps[rank];
   int64_t own = check_group(machine, rank), members = (int64_t)step->group.count;
   Piece *result = &machine->results[rank];
-  if (step->kind == DIST_STEP_BROADCAST) {
+  if (step->kind == DIST_TRANSFER_BROADCAST) {
     REQUIRE(machine, machine->operands[rank].is_held == (rank == step->peer) &&
                          machine->operands[step->peer].count > 0);
     if (result->is_held || rank != step->peer)
       copy_piece(machine, &machine->operands[step->peer], result);
     return;
   }
-  REQUIRE(machine, result->is_held == (step->kind != DIST_STEP_REDUCE || rank == step->peer));
+  REQUIRE(machine, result->is_held == (step->kind != DIST_TRANSFER_REDUCE || rank == step->peer));
   for (int64_t member = 0; result->is_held && member < members; member++) {
     const Piece *operand = &machine->operands[step->group.items[member]];
     Region from = tile(machine, operand, step->split, own),
@@ -188,16 +188,16 @@ static void run_collective(Machine *machine, int64_t rank) {
 static void check_kind(Machine *machine, int64_t rank, Simulation *simulation) {
   const DistStep *step = machine->steps[rank];
   size_t peers = 0;
-  if (step->kind == DIST_STEP_RECV && simulation->stages == 0)
+  if (step->kind == DIST_TRANSFER_RECV && simulation->stages == 0)
     simulation->stages = 1;
   for (size_t i = 0; i < step->route_count; i++) {
     peers += step->routes[i].from.count + step->routes[i].to.count;
     if (step->routes[i].stage > simulation->stages)
       simulation->stages = step->routes[i].stage;
   }
-  REQUIRE(machine, (step->kind == DIST_STEP_EXCHANGE) == (peers > 0));
-  if (step->kind == DIST_STEP_IDLE || step->kind == DIST_STEP_LOCAL)
-    REQUIRE(machine, machine->results[rank].is_held == (step->kind == DIST_STEP_LOCAL));
+  REQUIRE(machine, (step->kind == DIST_TRANSFER_EXCHANGE) == (peers > 0));
+  if (step->kind == DIST_TRANSFER_IDLE || step->kind == DIST_TRANSFER_LOCAL)
+    REQUIRE(machine, machine->results[rank].is_held == (step->kind == DIST_TRANSFER_LOCAL));
   REQUIRE(machine, dist_layout_identical(step->src, machine->steps[0]->src) &&
                        dist_layout_identical(step->dst, machine->steps[0]->dst));
   simulation->kinds |= 1u << step->kind;
@@ -208,7 +208,7 @@ static void run_step(Machine *machine, Simulation *simulation) {
     machine->results[rank] =
         oracle_piece(machine->pool, &machine->reshard->shape, machine->steps[rank]->dst, rank);
     check_kind(machine, rank, simulation);
-    if (machine->steps[rank]->kind == DIST_STEP_KEEP)
+    if (machine->steps[rank]->kind == DIST_TRANSFER_KEEP)
       copy_piece(machine, &machine->operands[rank], &machine->results[rank]);
     if (machine->steps[rank]->group.count)
       run_collective(machine, rank);

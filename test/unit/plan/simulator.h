@@ -8,7 +8,7 @@ typedef struct Simulation {
   Piece inputs[MAX_WORLD], outputs[MAX_WORLD];
   int64_t total_bytes, busiest_bytes; // counting a `?` as 1
   int stages;     // the most hops that anything takes, but for named collectives
-  unsigned kinds; // a bit for each DistStepKind that some rank has
+  unsigned kinds; // a bit for each DistTransferKind that some rank has
 } Simulation;
 
 // Fails the test, naming the case, unless the steps are well formed and keep the tensor's value.

@@ -65,7 +65,7 @@ START_TEST(rule_composes_others_and_beats_the_built_in_one) {
   Case reshard = parse_case(&pool, "8x3 f32", "4 Pavg", "4 R");
   DistRequest *request = request_with(&pool, &reshard, registry, &TWO_PHASES);
   const Simulation *run = simulate(&pool, &reshard, request);
-  ck_assert_uint_eq(run->kinds, 1u << DIST_STEP_REDUCE_SCATTER | 1u << DIST_STEP_ALLGATHER);
+  ck_assert_uint_eq(run->kinds, 1u << DIST_TRANSFER_REDUCE_SCATTER | 1u << DIST_TRANSFER_ALLGATHER);
   ck_assert_str_eq(summarize(request).rule, "two_phases");
   ck_assert_int_eq(summarize(request).total_bytes, run->total_bytes);
   ck_assert_str_eq(plan_rank(&pool, request, 0).items[1].rule, "s_to_r");
