@@ -2,75 +2,119 @@
 // ops. Requires layouts on everything.
 #include "passes/common/passes.h"
 #include "passes/propagate/layout_check.h"
-#include "passes/reshard/tensor_plan.h"
+#include "passes/reshard/plans.h"
+#include "planner/reshard/bucket.h"
 
 typedef struct Pass {
   DistOptions options; // with the rank and the plan cache filled in
   int64_t tensors_so_far;
 } Pass;
 
+// What the IR has of a tensor that the bucket plans.
+typedef struct Tensor {
+  MlirValue value; // so far, if this rank holds a piece
+  MlirType type;
+  MlirAttribute dst;
+  MlirLocation location;
+} Tensor;
+
+typedef struct Reshard {
+  DistBucket bucket;
+  Tensor *tensors;
+  DistCursor at;
+} Reshard;
+
+static Tensor *tensor_of(const Reshard *reshard, const DistTensorPlan *plan) {
+  return &reshard->tensors[plan - reshard->bucket.plans];
+}
+
 // The plan for a layout that is only spelled differently: it keeps the tensor and takes the name.
-static bool plan_renaming(const DistReshardSite *site, DistTensorPlan *plan) {
-  DistLayout *layout = DIST_NEW(site->pool, DistLayout, 1);
-  DistStep *step = DIST_NEW(site->pool, DistStep, 1);
-  if (!layout || !step)
-    return false;
-  *layout = dist_layout_from_attr(plan->dst);
-  DistTransferKind kind = DIST_IS_NULL(plan->value) ? DIST_TRANSFER_IDLE : DIST_TRANSFER_KEEP;
-  *step = (DistStep){.kind = kind, .src = layout, .dst = layout};
-  plan->steps = (DistSteps){step, 1};
-  return true;
+static bool plan_renaming(DistPool *pool, DistTensorPlan *plan, const DistLayout *dst) {
+  DistLayout *layout = dist_pool_copy(pool, dst, 1, sizeof *dst);
+  DistStep step = {.kind = plan->is_held ? DIST_TRANSFER_KEEP : DIST_TRANSFER_IDLE,
+                   .src = layout,
+                   .dst = layout};
+  plan->steps = (DistSteps){dist_pool_copy(pool, &step, 1, sizeof step), 1};
+  return !pool->exhausted;
 }
 
-static bool changes_ranks(MlirAttribute src, MlirAttribute dst) {
-  DistMesh from = dist_mesh_from_attr(dist_layout_attr_mesh(src));
-  DistMesh to = dist_mesh_from_attr(dist_layout_attr_mesh(dst));
-  return !dist_mesh_same_ranks(&from, &to);
-}
-
-static bool plan_tensor(Pass *pass, const DistReshardSite *site, MlirOperation op, size_t index,
-                        DistTensorPlan *plan) {
-  MlirValue input = mlirOperationGetOperand(op, (intptr_t)index);
-  MlirAttribute src = dist_value_layout(input);
-  plan->value = dist_layout_attr_holds(src, site->rank) ? input : (MlirValue){0};
-  plan->type = mlirValueGetType(input);
-  plan->dst = dist_value_layout(mlirOperationGetResult(op, (intptr_t)index));
+static bool plan_tensor(Pass *pass, const Reshard *reshard, MlirOperation op, size_t index) {
+  const DistBucket *bucket = &reshard->bucket;
+  DistTensorPlan *plan = &bucket->plans[index];
+  Tensor *tensor = &reshard->tensors[index];
+  tensor->value = mlirOperationGetOperand(op, (intptr_t)index);
+  tensor->type = mlirValueGetType(tensor->value);
+  tensor->dst = dist_value_layout(mlirOperationGetResult(op, (intptr_t)index));
   plan->number = pass->tensors_so_far++;
-  dist_shape_from_type(plan->type, &plan->shape);
-  plan->shares_dims = dist_shape_is_dynamic(&plan->shape) && changes_ranks(src, plan->dst);
-  if (mlirAttributeEqual(src, plan->dst)) {
-    plan->value = input;
+  MlirAttribute src = dist_value_layout(tensor->value);
+  if (mlirAttributeEqual(src, tensor->dst)) {
+    plan->is_held = true; // or else it is absent already
     return true;
   }
+  DistLayout from = dist_layout_from_attr(src), to = dist_layout_from_attr(tensor->dst);
+  dist_shape_from_type(tensor->type, &plan->shape);
+  plan->is_held = dist_layout_attr_holds(src, bucket->rank);
+  plan->shares_dims =
+      dist_shape_is_dynamic(&plan->shape) && !dist_mesh_same_ranks(&from.mesh, &to.mesh);
   DistRequest *request = dist_reshard_request(pass->options.plans, &pass->options, op, index);
   if (!request)
     return false;
   if (!DIST_IS_NULL(dist_op_attr(op, "padded")) && !dist_request_suits_user_rule(request) &&
-      dist_tensor_plan_try_padded(site, plan, src))
+      dist_bucket_try_padded(bucket, plan, &from, &to))
     return true;
-  if (!dist_request_plan(request, site->rank, site->pool, &plan->steps))
-    return dist_error(plan->location, "%s", dist_request_error(request));
-  return plan->steps.count > 0 || plan_renaming(site, plan);
+  if (!dist_request_plan(request, bucket->rank, bucket->pool, &plan->steps))
+    return dist_error(tensor->location, "%s", dist_request_error(request));
+  return plan->steps.count > 0 || plan_renaming(bucket->pool, plan, &to);
 }
 
-static bool replace_reshard(Pass *pass, const DistReshardSite *site, MlirOperation op) {
-  size_t count = mlirOperationGetNumResults(op);
-  DistTensorPlan *plans = DIST_NEW(site->pool, DistTensorPlan, count);
-  MlirValue *results = DIST_NEW(site->pool, MlirValue, count);
-  MlirLocation *locations = dist_reshard_locations(site->pool, op);
-  if (!plans || !results || !locations)
+static bool build_op(void *state, const DistTransfer *transfer, const DistTransferPlans *plans) {
+  const Reshard *reshard = state;
+  DistPool *pool = reshard->bucket.pool;
+  MlirValue *operands = DIST_NEW(pool, MlirValue, plans->operands.count);
+  MlirType *types = DIST_NEW(pool, MlirType, plans->results.count);
+  MlirAttribute *layouts = DIST_NEW(pool, MlirAttribute, plans->results.count);
+  if (!operands || !types || !layouts)
     return false;
+  for (size_t i = 0; i < plans->operands.count; i++)
+    operands[i] = tensor_of(reshard, plans->operands.items[i])->value;
+  for (size_t i = 0; i < plans->results.count; i++) {
+    const DistTensorPlan *plan = plans->results.items[i];
+    types[i] = tensor_of(reshard, plan)->type;
+    layouts[i] = plan->step == &plan->steps.items[plan->steps.count - 1]
+                     ? tensor_of(reshard, plan)->dst
+                     : dist_layout_attr(mlirTypeGetContext(types[i]), plan->step->dst);
+  }
+  DistCursor at = reshard->at;
+  at.location = tensor_of(reshard, plans->first)->location;
+  DistTransferValues values = {operands, plans->operands.count, types, layouts,
+                               plans->results.count};
+  MlirOperation op = dist_transfer_build(pool, at, transfer, &values);
+  for (size_t i = 0; !DIST_IS_NULL(op) && i < plans->results.count; i++)
+    tensor_of(reshard, plans->results.items[i])->value = mlirOperationGetResult(op, (intptr_t)i);
+  return !DIST_IS_NULL(op);
+}
+
+static bool replace_reshard(Pass *pass, DistPool *pool, MlirOperation op) {
+  size_t count = mlirOperationGetNumResults(op);
+  DistTensorPlan *plans = DIST_NEW(pool, DistTensorPlan, count);
+  Tensor *tensors = DIST_NEW(pool, Tensor, count);
+  MlirValue *results = DIST_NEW(pool, MlirValue, count);
+  MlirLocation *locations = dist_reshard_locations(pool, op);
+  if (!plans || !tensors || !results || !locations)
+    return false;
+  Reshard reshard = {{pool, pass->options.cur_rank, plans, count, build_op, &reshard},
+                     tensors,
+                     dist_cursor_before(op)};
   for (size_t i = 0; i < count; i++) {
-    plans[i].location = locations[i];
-    if (!plan_tensor(pass, site, op, i, &plans[i]))
+    tensors[i].location = locations[i];
+    if (!plan_tensor(pass, &reshard, op, i))
       return false;
   }
-  if (!dist_tensor_plans_lower(site, plans, count))
+  if (!dist_bucket_visit_transfers(&reshard.bucket))
     return false;
   for (size_t i = 0; i < count; i++)
-    results[i] = DIST_IS_NULL(plans[i].value)
-                     ? dist_build_absent(site->at, plans[i].type, plans[i].dst)
-                     : plans[i].value;
+    results[i] = plans[i].is_held ? tensors[i].value
+                                  : dist_build_absent(reshard.at, tensors[i].type, tensors[i].dst);
   dist_op_replace(op, results);
   return true;
 }
@@ -86,8 +130,7 @@ static bool visit_op(MlirOperation op, void *state) {
     return true;
   // Steps are only needed until their ops exist.
   DistPool pool = {0};
-  DistReshardSite site = {&pool, dist_cursor_before(op), pass->options.cur_rank};
-  bool replaced = replace_reshard(pass, &site, op);
+  bool replaced = replace_reshard(pass, &pool, op);
   if (!replaced && pool.exhausted)
     dist_op_error(op, "out of memory");
   dist_pool_release(&pool);

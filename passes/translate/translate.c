@@ -1,11 +1,11 @@
-// Walks one rank's dense function, and hands each op to communication.c or to passes/kernels.
+// Walks one rank's dense function, and hands each op to the planner's builder or to passes/kernels.
 #include "passes/translate/translate.h"
 #include "dialect/ir/ops.h"
 #include "planner/program/building.h"
 
 #include <inttypes.h>
 
-const DistView *dist_builder_operand(DistBuilder *builder, MlirOperation op, size_t index) {
+static const DistView *operand_view(DistBuilder *builder, MlirOperation op, size_t index) {
   const DistView *view =
       dist_builder_view(builder, mlirOperationGetOperand(op, (intptr_t)index).ptr);
   if (!view)
@@ -41,7 +41,7 @@ static bool record_results(DistBuilder *builder, MlirOperation function, MlirOpe
   builder->rank->end = builder->location;
   for (size_t position = 0; position < (size_t)mlirOperationGetNumOperands(op); position++) {
     DistRankPort port = {dist_port_index(function, DIST_RESULT, position),
-                         dist_builder_operand(builder, op, position)};
+                         operand_view(builder, op, position)};
     if (!port.view || !DIST_PUSH(builder->program->pool, &builder->rank->ports[DIST_RESULT], port))
       return false;
   }
@@ -59,12 +59,35 @@ static bool check_argument_dim(const DistProgram *program, MlirOperation op) {
                        index, dim);
 }
 
+static bool translate_transfer(DistBuilder *builder, MlirOperation op) {
+  size_t operands = (size_t)mlirOperationGetNumOperands(op),
+         results = (size_t)mlirOperationGetNumResults(op);
+  DistShape *shapes = DIST_NEW(&builder->scratch, DistShape, operands + results);
+  const DistView **views = DIST_NEW(&builder->scratch, const DistView *, operands + results);
+  DistTransfer transfer;
+  bool ok = shapes && views && dist_transfer_read(&builder->scratch, op, &transfer);
+  for (size_t i = 0; ok && i < operands; i++) {
+    dist_shape_from_type(mlirValueGetType(mlirOperationGetOperand(op, (intptr_t)i)), &shapes[i]);
+    views[i] = operand_view(builder, op, i);
+    ok = views[i] != NULL;
+  }
+  for (size_t i = 0; ok && i < results; i++)
+    dist_shape_from_type(mlirValueGetType(mlirOperationGetResult(op, (intptr_t)i)),
+                         &shapes[operands + i]);
+  ok = ok && dist_builder_transfer(builder, dist_op_name(op), &transfer,
+                                   &(DistTransferPieces){operands, results, shapes, views});
+  for (size_t i = 0; ok && i < results; i++)
+    ok = dist_builder_bind(builder, mlirOperationGetResult(op, (intptr_t)i).ptr,
+                           views[operands + i]);
+  return ok;
+}
+
 static bool translate_op(DistBuilder *builder, DistKernels *kernels, MlirOperation function,
                          MlirOperation op) {
   if (dist_op_is(op, "func.return"))
     return record_results(builder, function, op);
   if (dist_op_is_transfer(op))
-    return dist_translate_transfer(builder, op);
+    return translate_transfer(builder, op);
   if (dist_op_is(op, "dist.argument_dim"))
     return check_argument_dim(builder->program, op) && dist_kernels_emit(kernels, op);
   switch (dist_op_kind(op)) {
@@ -72,7 +95,7 @@ static bool translate_op(DistBuilder *builder, DistKernels *kernels, MlirOperati
     return dist_kernels_emit(kernels, op);
   case DIST_OP_BARRIER:
     return dist_builder_bind(builder, mlirOperationGetResult(op, 0).ptr,
-                             dist_builder_operand(builder, op, 0));
+                             operand_view(builder, op, 0));
   default:
     return dist_op_error(op, "%s has no place in a lowered file; run --dist-lower on it first",
                          dist_op_name(op));

@@ -23,10 +23,4 @@ size_t dist_port_index(MlirOperation function, DistSide side, size_t position);
 bool dist_translate_rank(DistProgram *program, DistKernels *kernels, size_t rank,
                          MlirOperation function);
 
-// translate.c: the view of an op's operand; NULL, after an error, if it has none.
-const DistView *dist_builder_operand(DistBuilder *builder, MlirOperation op, size_t index);
-
-// communication.c: translates a dist.local_copy or a communication op.
-bool dist_translate_transfer(DistBuilder *builder, MlirOperation op);
-
 #endif

@@ -21,6 +21,18 @@ const DistView *dist_builder_buffer(DistBuilder *builder, DistBufferKind kind, s
 DistInstruction *dist_builder_append(DistBuilder *builder, DistInstructionKind kind,
                                      const char *name, size_t operand_count);
 
+// A transfer's operands, and then its results.
+typedef struct DistTransferPieces {
+  size_t operand_count, result_count;
+  const DistShape *shapes;
+  const DistView **views; // the caller gives the operands', and gets the results'
+} DistTransferPieces;
+
+// Appends a transfer's instruction, unless its result is just a view of its operand. `name` is for
+// messages and reports, and must outlive the program.
+bool dist_builder_transfer(DistBuilder *builder, const char *name, const DistTransfer *transfer,
+                           const DistTransferPieces *pieces);
+
 // The group of these ranks, in this order.
 DistGroup *dist_builder_group(DistBuilder *builder, const int64_t *ranks, size_t count);
 

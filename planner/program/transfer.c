@@ -1,18 +1,20 @@
-// Turns a transfer op into an instruction, whose operands are the op's operands and then its
-// results. The verifier has checked the op by itself; what depends on the rank is checked here.
-#include "dialect/ir/ops.h"
-#include "passes/translate/translate.h"
+// Turns a transfer into an instruction, whose operands are the transfer's operands and then its
+// results. The transfer must be valid by itself; what depends on the rank is checked here.
 #include "planner/program/building.h"
 
 #include <inttypes.h>
 
 typedef struct Translation {
   DistBuilder *builder;
-  MlirOperation op;
+  const char *name;
   DistTransfer transfer;
+  const DistShape *shapes;
   size_t input_count, output_count;
   DistInstruction *instruction;
 } Translation;
+
+#define FAIL(translation, ...)                                                                     \
+  dist_program_fail((translation)->builder->program, (translation)->builder->location, __VA_ARGS__)
 
 static const DistView *input(const Translation *translation, size_t index) {
   return index < translation->input_count ? translation->instruction->operands[index].view : NULL;
@@ -36,10 +38,10 @@ static bool tie_to_tensor(DistProgram *program, int64_t tensor, size_t dim, Dist
   return stored && dist_map_put(program->pool, &program->tensor_dims, key, sizeof key, stored);
 }
 
-static bool tie_view(const Translation *translation, size_t index, MlirType type,
-                     const DistSize *extents) {
-  for (intptr_t dim = 0; translation->transfer.tensors && dim < mlirShapedTypeGetRank(type); dim++)
-    if (mlirShapedTypeIsDynamicDim(type, dim) &&
+static bool tie_view(const Translation *translation, size_t index, const DistSize *extents) {
+  const DistShape *shape = &translation->shapes[index];
+  for (int dim = 0; translation->transfer.tensors && dim < shape->dim_count; dim++)
+    if (shape->dims[dim] == DIST_DYNAMIC &&
         !tie_to_tensor(translation->builder->program, translation->transfer.tensors[index],
                        (size_t)dim, extents[dim]))
       return false;
@@ -47,7 +49,7 @@ static bool tie_view(const Translation *translation, size_t index, MlirType type
 }
 
 // The operand that has a result's `?` dims, if this rank can tell. A result that is only filled, or
-// is empty, has those of the operand in its place, unless `dist.tensors` says otherwise.
+// is empty, has those of the operand in its place, unless `tensors` says otherwise.
 static const DistView *find_source(const Translation *translation, const DistView *const *inputs,
                                    size_t result, size_t dim_count) {
   const DistTransfer *transfer = &translation->transfer;
@@ -87,23 +89,20 @@ static const DistView *allocate_result(const Translation *translation,
                                        const DistView *const *inputs, size_t index) {
   DistBuilder *builder = translation->builder;
   DistSizes *sizes = &builder->program->sizes;
-  MlirValue value = mlirOperationGetResult(translation->op, (intptr_t)index);
-  MlirType type = mlirValueGetType(value);
-  DistShape shape;
+  DistShape shape = translation->shapes[translation->input_count + index];
   DistSize extents[DIST_MAX_DIMS] = {0};
-  dist_shape_from_type(type, &shape);
   for (int dim = 0; dim < shape.dim_count; dim++)
     extents[dim] = shape.dims[dim] == DIST_DYNAMIC ? dist_size_received(sizes) : shape.dims[dim];
   if (dist_shape_is_dynamic(&shape)) {
     infer_extents(translation, inputs, index, &shape, extents);
-    if (!tie_view(translation, translation->input_count + index, type, extents))
+    if (!tie_view(translation, translation->input_count + index, extents))
       return NULL;
     for (int dim = 0; dim < shape.dim_count; dim++)
       extents[dim] = dist_size_resolve(sizes, extents[dim]);
   }
   const DistView *view =
       dist_builder_allocate(builder, shape.element, (size_t)shape.dim_count, extents);
-  if (!dist_builder_bind(builder, value.ptr, view))
+  if (!view)
     return NULL;
   view->buffer->intermediate = translation->transfer.intermediate;
   if (translation->input_count == translation->output_count)
@@ -114,8 +113,8 @@ static const DistView *allocate_result(const Translation *translation,
 static bool check_rank(const Translation *translation, int64_t rank) {
   size_t world = translation->builder->program->world;
   return (rank >= 0 && (size_t)rank < world) ||
-         dist_op_error(translation->op, "%s names rank %" PRId64 ", but the ranks are 0 to %zu",
-                       dist_op_name(translation->op), rank, world - 1);
+         FAIL(translation, "%s names rank %" PRId64 ", but the ranks are 0 to %zu",
+              translation->name, rank, world - 1);
 }
 
 static const uint32_t *translate_peers(const Translation *translation, DistRanks peers) {
@@ -125,10 +124,10 @@ static const uint32_t *translate_peers(const Translation *translation, DistRanks
       return NULL;
     ranks[index] = (uint32_t)peers.items[index];
     if (ranks[index] == translation->instruction->rank) {
-      dist_op_error(translation->op,
-                    "rank %" PRIu32 " names itself as a peer; to copy within a "
-                    "rank, give one route both `read` and `write`",
-                    ranks[index]);
+      FAIL(translation,
+           "rank %" PRIu32 " names itself as a peer; to copy within a "
+           "rank, give one route both `read` and `write`",
+           ranks[index]);
       return NULL;
     }
   }
@@ -228,18 +227,18 @@ static bool check_membership(const Translation *translation) {
     member |= transfer->group.items[index] == instruction->rank;
   }
   if (!member)
-    return dist_op_error(translation->op, "rank %" PRIu32 " is not in the group of its own %s",
-                         instruction->rank, instruction->name);
+    return FAIL(translation, "rank %" PRIu32 " is not in the group of its own %s",
+                instruction->rank, instruction->name);
   if (instruction->kind != DIST_BROADCAST && instruction->kind != DIST_REDUCE)
     return true;
   bool broadcasts = instruction->kind == DIST_BROADCAST;
   size_t roots_own = broadcasts ? translation->input_count : translation->output_count;
   return (roots_own > 0) == (transfer->peer == instruction->rank) ||
-         dist_op_error(translation->op,
-                       "the root of a %s, and no other rank, has %s; this is rank %" PRIu32
-                       " and the root is %" PRId64,
-                       instruction->name, broadcasts ? "an operand" : "a result", instruction->rank,
-                       transfer->peer);
+         FAIL(translation,
+              "the root of a %s, and no other rank, has %s; this is rank %" PRIu32
+              " and the root is %" PRId64,
+              instruction->name, broadcasts ? "an operand" : "a result", instruction->rank,
+              transfer->peer);
 }
 
 static bool translate_collective(const Translation *translation) {
@@ -275,11 +274,10 @@ static const DistView *find_slice(const Translation *translation, const DistView
   if (!route->read || route->scale_numerator != route->scale_denominator ||
       route->part.end - route->part.begin != route->part.count)
     return NULL;
-  MlirType type = mlirValueGetType(mlirOperationGetResult(translation->op, 0));
   DistView *slice = dist_builder_alias(translation->builder, source, source->dim_count);
   bool whole = true;
   for (size_t dim = 0; slice && dim < source->dim_count; dim++) {
-    if (route->size[dim] != mlirShapedTypeGetDimSize(type, (intptr_t)dim) || route->size[dim] == 0)
+    if (route->size[dim] != translation->shapes[1].dims[dim] || route->size[dim] == 0)
       return NULL;
     slice->extents[dim] =
         route->size[dim] == DIST_DYNAMIC ? source->extents[dim] : route->size[dim];
@@ -296,19 +294,15 @@ static const DistView *find_slice(const Translation *translation, const DistView
   return slice;
 }
 
-static const DistView **read_inputs(const Translation *translation) {
-  DistBuilder *builder = translation->builder;
-  const DistView **inputs = DIST_NEW(&builder->scratch, const DistView *, translation->input_count);
-  for (size_t index = 0; inputs && index < translation->input_count; index++) {
-    inputs[index] = dist_builder_operand(builder, translation->op, index);
+static bool prepare_inputs(const Translation *translation, const DistView **inputs) {
+  for (size_t index = 0; index < translation->input_count; index++) {
     // NCCL's collectives take dense buffers.
-    if (inputs[index] && translation->transfer.group.count)
-      inputs[index] = dist_builder_row_major(builder, inputs[index]);
-    MlirType type = mlirValueGetType(mlirOperationGetOperand(translation->op, (intptr_t)index));
-    if (!inputs[index] || !tie_view(translation, index, type, inputs[index]->extents))
-      return NULL;
+    if (translation->transfer.group.count)
+      inputs[index] = dist_builder_row_major(translation->builder, inputs[index]);
+    if (!inputs[index] || !tie_view(translation, index, inputs[index]->extents))
+      return false;
   }
-  return inputs;
+  return true;
 }
 
 static bool append_instruction(Translation *translation, const DistView *const *inputs) {
@@ -322,9 +316,9 @@ static bool append_instruction(Translation *translation, const DistView *const *
                                               [DIST_TRANSFER_SEND] = DIST_EXCHANGE,
                                               [DIST_TRANSFER_RECV] = DIST_EXCHANGE,
                                               [DIST_TRANSFER_EXCHANGE] = DIST_EXCHANGE};
-  DistInstruction *instruction = translation->instruction = dist_builder_append(
-      translation->builder, kinds[translation->transfer.kind], dist_op_name(translation->op),
-      translation->input_count + translation->output_count);
+  DistInstruction *instruction = translation->instruction =
+      dist_builder_append(translation->builder, kinds[translation->transfer.kind],
+                          translation->name, translation->input_count + translation->output_count);
   for (size_t index = 0; instruction && index < instruction->operand_count; index++) {
     instruction->operands[index] =
         index < translation->input_count
@@ -337,21 +331,26 @@ static bool append_instruction(Translation *translation, const DistView *const *
   return instruction != NULL;
 }
 
-bool dist_translate_transfer(DistBuilder *builder, MlirOperation op) {
-  Translation translation = {.builder = builder,
-                             .op = op,
-                             .input_count = (size_t)mlirOperationGetNumOperands(op),
-                             .output_count = (size_t)mlirOperationGetNumResults(op)};
-  if (!dist_transfer_read(&builder->scratch, op, &translation.transfer))
-    return false;
-  const DistView **inputs = read_inputs(&translation);
-  if (!inputs)
+bool dist_builder_transfer(DistBuilder *builder, const char *name, const DistTransfer *transfer,
+                           const DistTransferPieces *pieces) {
+  Translation translation = {builder,
+                             name,
+                             *transfer,
+                             pieces->shapes,
+                             pieces->operand_count,
+                             .output_count = pieces->result_count};
+  const DistView **inputs = pieces->views, **outputs = inputs + pieces->operand_count;
+  if (!prepare_inputs(&translation, inputs))
     return false;
   const DistView *slice = translation.input_count ? find_slice(&translation, inputs[0]) : NULL;
-  if (slice)
-    return dist_builder_bind(builder, mlirOperationGetResult(op, 0).ptr, slice);
+  if (slice) {
+    outputs[0] = slice;
+    return true;
+  }
   if (!append_instruction(&translation, inputs))
     return false;
+  for (size_t index = 0; index < translation.output_count; index++)
+    outputs[index] = output(&translation, index);
   switch (translation.transfer.kind) {
   case DIST_TRANSFER_LOCAL:
   case DIST_TRANSFER_EXCHANGE:

@@ -1,5 +1,5 @@
 // The plan for a member of a `padded` bucket: one named collective, even for uneven pieces.
-#include "passes/reshard/tensor_plan.h"
+#include "planner/reshard/bucket.h"
 
 static bool equal_but_for(DistLayout a, DistLayout b, int axis) {
   a.placements[axis] = b.placements[axis] = (DistPlacement){.kind = DIST_REPLICATE};
@@ -54,14 +54,14 @@ static bool describe_collective(DistPool *pool, const DistShape *shape, int axis
   return true;
 }
 
-bool dist_tensor_plan_try_padded(const DistReshardSite *site, DistTensorPlan *plan,
-                                 MlirAttribute src) {
-  DistLayout *ends = DIST_NEW(site->pool, DistLayout, 2);
-  DistStep *step = DIST_NEW(site->pool, DistStep, 1);
+bool dist_bucket_try_padded(const DistBucket *bucket, DistTensorPlan *plan, const DistLayout *src,
+                            const DistLayout *dst) {
+  DistLayout *ends = DIST_NEW(bucket->pool, DistLayout, 2);
+  DistStep *step = DIST_NEW(bucket->pool, DistStep, 1);
   if (!ends || !step)
     return false;
-  ends[0] = dist_layout_from_attr(src);
-  ends[1] = dist_layout_from_attr(plan->dst);
+  ends[0] = *src;
+  ends[1] = *dst;
   int axis = find_axis(&ends[0], &ends[1]);
   if (axis < 0)
     return false;
@@ -69,6 +69,6 @@ bool dist_tensor_plan_try_padded(const DistReshardSite *site, DistTensorPlan *pl
       (DistStep){.kind = DIST_TRANSFER_IDLE, .rule = "padded", .src = &ends[0], .dst = &ends[1]};
   plan->steps = (DistSteps){step, 1};
   plan->padded = true;
-  int64_t position = dist_mesh_position(&ends[0].mesh, site->rank);
-  return position < 0 || describe_collective(site->pool, &plan->shape, axis, position, step);
+  int64_t position = dist_mesh_position(&ends[0].mesh, bucket->rank);
+  return position < 0 || describe_collective(bucket->pool, &plan->shape, axis, position, step);
 }

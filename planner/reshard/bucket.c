@@ -1,10 +1,12 @@
-// Turns steps into ops. Tensors that travel together go in phases, with their last steps aligned.
-// In a phase, steps with one kind and group share a collective, and one exchange then takes all
-// that goes from rank to rank.
+// Turns steps into transfers. Tensors that travel together go in phases, with their last steps
+// aligned. In a phase, steps with one kind and group share a collective, and one exchange then
+// takes all that goes from rank to rank.
 //
 // Each rank decides alone, yet all agree: a group's members see the same steps for that group, and
 // every rank orders its collectives by their first tensor, so there is one order across ranks.
-#include "passes/reshard/tensor_plan.h"
+#include "planner/reshard/bucket.h"
+
+#include "core/map.h"
 
 #include <string.h>
 
@@ -12,7 +14,7 @@
 // less as routes of the exchange.
 enum { FEW_COLLECTIVES = 4, SMALL_PIECE_BYTES = 1 << 20 };
 
-static DistTransferKind op_kind(DistTransferKind kind) {
+static DistTransferKind transfer_kind(DistTransferKind kind) {
   return kind < DIST_TRANSFER_LOCAL ? DIST_TRANSFER_LOCAL : kind;
 }
 
@@ -25,12 +27,12 @@ static bool is_pairwise(DistTransferKind kind) {
   return kind == DIST_TRANSFER_SEND || kind == DIST_TRANSFER_RECV || kind == DIST_TRANSFER_EXCHANGE;
 }
 
-static bool takes_operand(const DistReshardSite *site, const DistTensorPlan *plan) {
+static bool takes_operand(const DistBucket *bucket, const DistTensorPlan *plan) {
   const DistStep *step = plan->step;
-  if (DIST_IS_NULL(plan->value) || step->kind == DIST_TRANSFER_RECV)
+  if (!plan->is_held || step->kind == DIST_TRANSFER_RECV)
     return false;
   if (step->kind == DIST_TRANSFER_BROADCAST)
-    return step->peer == site->rank;
+    return step->peer == bucket->rank;
   if (step->kind != DIST_TRANSFER_LOCAL && step->kind != DIST_TRANSFER_EXCHANGE)
     return true;
   // An operand that is never read still gives the result its `?` dims.
@@ -40,8 +42,8 @@ static bool takes_operand(const DistReshardSite *site, const DistTensorPlan *pla
   return needed;
 }
 
-static bool gives_result(const DistReshardSite *site, const DistTensorPlan *plan) {
-  return dist_mesh_position(&plan->step->dst->mesh, site->rank) >= 0;
+static bool gives_result(const DistBucket *bucket, const DistTensorPlan *plan) {
+  return dist_mesh_position(&plan->step->dst->mesh, bucket->rank) >= 0;
 }
 
 static const DistStep *last_step(const DistTensorPlan *plan) {
@@ -55,36 +57,27 @@ static bool gives_intermediate(const DistTensorPlan *plan) {
   return false;
 }
 
-static MlirAttribute result_layout(const DistTensorPlan *plan) {
-  if (plan->step == last_step(plan))
-    return plan->dst;
-  return dist_layout_attr(mlirTypeGetContext(plan->type), plan->step->dst);
-}
-
-// One op's operands, results and attributes, as its tensors add to them.
+// One transfer, as its tensors add to it.
 typedef struct Draft {
-  DIST_VECTOR(MlirValue) operands;
-  DIST_VECTOR(MlirType) types;
-  DIST_VECTOR(MlirAttribute) layouts;
+  DistTransferPlans plans;
   DIST_VECTOR(const int64_t *) split, concat;
   DIST_VECTOR(int64_t) numbers, result_numbers;
   DistRouteList routes;
   bool shares_dims, all_intermediate;
 } Draft;
 
-static void add_to_draft(const DistReshardSite *site, DistTransferKind kind,
-                         const DistTensorPlan *plan, Draft *draft) {
-  DistPool *pool = site->pool;
+static void add_to_draft(const DistBucket *bucket, DistTransferKind kind, DistTensorPlan *plan,
+                         Draft *draft) {
+  DistPool *pool = bucket->pool;
   if (kind == DIST_TRANSFER_LOCAL || kind == DIST_TRANSFER_EXCHANGE)
-    dist_tensor_plan_append_routes(site, plan, (int64_t)draft->operands.count,
-                                   (int64_t)draft->types.count, &draft->routes);
-  if (takes_operand(site, plan)) {
-    (void)DIST_PUSH(pool, &draft->operands, plan->value);
+    dist_bucket_append_routes(bucket, plan, (int64_t)draft->plans.operands.count,
+                              (int64_t)draft->plans.results.count, &draft->routes);
+  if (takes_operand(bucket, plan)) {
+    (void)DIST_PUSH(pool, &draft->plans.operands, plan);
     (void)DIST_PUSH(pool, &draft->numbers, plan->number);
   }
-  if (gives_result(site, plan)) {
-    (void)DIST_PUSH(pool, &draft->types, plan->type);
-    (void)DIST_PUSH(pool, &draft->layouts, result_layout(plan));
+  if (gives_result(bucket, plan)) {
+    (void)DIST_PUSH(pool, &draft->plans.results, plan);
     (void)DIST_PUSH(pool, &draft->result_numbers, plan->number);
     draft->all_intermediate &= gives_intermediate(plan);
   }
@@ -93,15 +86,15 @@ static void add_to_draft(const DistReshardSite *site, DistTransferKind kind,
   draft->shares_dims |= plan->shares_dims;
 }
 
-// One op of the given kind for the current steps of all the tensors.
-static bool build_op(const DistReshardSite *site, DistTransferKind kind,
-                     DistTensorPlan *const *plans, size_t count) {
-  Draft draft = {.all_intermediate = true};
+// One transfer of the given kind for the current steps of all the tensors.
+static bool build_transfer(const DistBucket *bucket, DistTransferKind kind,
+                           DistTensorPlan *const *plans, size_t count) {
+  Draft draft = {.plans.first = plans[0], .all_intermediate = true};
   for (size_t i = 0; i < count; i++)
-    add_to_draft(site, kind, plans[i], &draft);
+    add_to_draft(bucket, kind, plans[i], &draft);
   for (size_t i = 0; i < draft.result_numbers.count; i++)
-    (void)DIST_PUSH(site->pool, &draft.numbers, draft.result_numbers.items[i]);
-  if (site->pool->exhausted)
+    (void)DIST_PUSH(bucket->pool, &draft.numbers, draft.result_numbers.items[i]);
+  if (bucket->pool->exhausted)
     return false;
   const DistStep *step = plans[0]->step;
   DistTransfer transfer = {.kind = kind,
@@ -113,29 +106,23 @@ static bool build_op(const DistReshardSite *site, DistTransferKind kind,
                            .padded = plans[0]->padded,
                            .routes = draft.routes.items,
                            .route_count = draft.routes.count,
-                           .intermediate = draft.all_intermediate && draft.types.count,
+                           .intermediate = draft.all_intermediate && draft.plans.results.count,
                            .tensors = draft.shares_dims ? draft.numbers.items : NULL};
-  DistTransferValues values = {draft.operands.items, draft.operands.count, draft.types.items,
-                               draft.layouts.items, draft.types.count};
-  DistCursor at = site->at;
-  at.location = plans[0]->location;
-  MlirOperation op = dist_transfer_build(site->pool, at, &transfer, &values);
-  if (DIST_IS_NULL(op))
+  if (!bucket->visit(bucket->state, &transfer, &draft.plans))
     return false;
-  intptr_t next_result = 0;
   for (size_t i = 0; i < count; i++)
-    plans[i]->value =
-        gives_result(site, plans[i]) ? mlirOperationGetResult(op, next_result++) : (MlirValue){0};
+    plans[i]->is_held = gives_result(bucket, plans[i]);
   return true;
 }
 
-static bool build_alone(const DistReshardSite *site, DistTensorPlan *plan) {
-  // With an empty tensor nothing is sent, so an op with no result is all that names its `?` dims.
-  bool names_dims = plan->shares_dims && !DIST_IS_NULL(plan->value) &&
+static bool build_alone(const DistBucket *bucket, DistTensorPlan *plan) {
+  // With an empty tensor nothing is sent, so a transfer with no result is all that names its `?`
+  // dims.
+  bool names_dims = plan->shares_dims && plan->is_held &&
                     dist_sizes_volume(plan->shape.dims, plan->shape.dim_count) == 0;
   if (plan->step->kind != DIST_TRANSFER_IDLE || names_dims)
-    return build_op(site, op_kind(plan->step->kind), &plan, 1);
-  plan->value = (MlirValue){0};
+    return build_transfer(bucket, transfer_kind(plan->step->kind), &plan, 1);
+  plan->is_held = false;
   return true;
 }
 
@@ -176,36 +163,38 @@ static bool joins_exchange(const DistTensorPlan *plan, const Party *party) {
          is_small(plan);
 }
 
-static bool lower_phase(const DistReshardSite *site, const DistTensorPlans *plans) {
-  DistPool *pool = site->pool;
+static bool lower_phase(const DistBucket *bucket, const DistTensorPlans *plans) {
+  DistPool *pool = bucket->pool;
   DistMap by_key = {0};
   Party **parties = DIST_NEW(pool, Party *, plans->count);
   for (size_t i = 0; parties && i < plans->count; i++)
-    if (op_kind(plans->items[i]->step->kind) != DIST_TRANSFER_LOCAL &&
+    if (transfer_kind(plans->items[i]->step->kind) != DIST_TRANSFER_LOCAL &&
         !is_pairwise(plans->items[i]->step->kind))
       parties[i] = join_party(pool, &by_key, plans->items[i]);
   DistTensorPlans exchanged = {0};
-  for (size_t i = 0; !pool->exhausted && i < plans->count; i++) {
+  bool ok = !pool->exhausted;
+  for (size_t i = 0; ok && i < plans->count; i++) {
     DistTensorPlan *plan = plans->items[i];
     Party *party = parties[i];
     if (joins_exchange(plan, party)) {
-      (void)DIST_PUSH(pool, &exchanged, plan);
+      ok = DIST_PUSH(pool, &exchanged, plan);
     } else if (!party || !is_variadic(plan->step->kind)) {
-      build_alone(site, plan);
+      ok = build_alone(bucket, plan);
     } else if (!party->built) {
       party->built = true;
-      build_op(site, op_kind(plan->step->kind), party->plans.items, party->plans.count);
+      ok = build_transfer(bucket, plan->step->kind, party->plans.items, party->plans.count);
     }
   }
-  if (pool->exhausted || exchanged.count == 0)
-    return !pool->exhausted;
+  if (!ok || exchanged.count == 0)
+    return ok;
   return exchanged.count == 1
-             ? build_alone(site, exchanged.items[0])
-             : build_op(site, DIST_TRANSFER_EXCHANGE, exchanged.items, exchanged.count);
+             ? build_alone(bucket, exchanged.items[0])
+             : build_transfer(bucket, DIST_TRANSFER_EXCHANGE, exchanged.items, exchanged.count);
 }
 
-bool dist_tensor_plans_lower(const DistReshardSite *site, DistTensorPlan *plans, size_t count) {
-  size_t phases = 0;
+bool dist_bucket_visit_transfers(const DistBucket *bucket) {
+  DistTensorPlan *plans = bucket->plans;
+  size_t count = bucket->count, phases = 0;
   for (size_t i = 0; i < count; i++)
     phases = plans[i].steps.count > phases ? plans[i].steps.count : phases;
   for (size_t left = phases; left > 0; left--) {
@@ -214,10 +203,10 @@ bool dist_tensor_plans_lower(const DistReshardSite *site, DistTensorPlan *plans,
       if (plans[i].steps.count < left)
         continue;
       plans[i].step = &plans[i].steps.items[plans[i].steps.count - left];
-      if (!DIST_PUSH(site->pool, &active, &plans[i]))
+      if (!DIST_PUSH(bucket->pool, &active, &plans[i]))
         return false;
     }
-    if (!lower_phase(site, &active))
+    if (!lower_phase(bucket, &active))
       return false;
   }
   return true;

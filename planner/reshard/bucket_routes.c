@@ -1,5 +1,5 @@
 // Spells steps as routes, so that a bucket's many small transfers can share one exchange.
-#include "passes/reshard/tensor_plan.h"
+#include "planner/reshard/bucket.h"
 
 static const int64_t origin[DIST_MAX_DIMS];
 
@@ -134,24 +134,24 @@ static bool spell_whole(Speller *speller) {
   return add(speller, route);
 }
 
-bool dist_tensor_plan_append_routes(const DistReshardSite *site, const DistTensorPlan *plan,
-                                    int64_t operand, int64_t result, DistRouteList *routes) {
+bool dist_bucket_append_routes(const DistBucket *bucket, const DistTensorPlan *plan,
+                               int64_t operand, int64_t result, DistRouteList *routes) {
   const DistStep *step = plan->step;
-  DistBox *boxes = DIST_NEW(site->pool, DistBox, 2);
+  DistBox *boxes = DIST_NEW(bucket->pool, DistBox, 2);
   if (!boxes)
     return false;
-  dist_layout_box(step->src, &plan->shape, site->rank, &boxes[0]);
+  dist_layout_box(step->src, &plan->shape, bucket->rank, &boxes[0]);
   Speller speller = {
-      .pool = site->pool,
+      .pool = bucket->pool,
       .routes = routes,
       .dim_count = plan->shape.dim_count,
       .operand = operand,
       .result = result,
       .step = step,
-      .rank = site->rank,
+      .rank = bucket->rank,
       .src_size = boxes[0].size,
       .dst_size = boxes[1].size,
-      .has_result = dist_layout_box(step->dst, &plan->shape, site->rank, &boxes[1]),
+      .has_result = dist_layout_box(step->dst, &plan->shape, bucket->rank, &boxes[1]),
   };
   Tree tree;
   switch (step->kind) {
@@ -168,6 +168,6 @@ bool dist_tensor_plan_append_routes(const DistReshardSite *site, const DistTenso
   default:
     for (size_t i = 0; i < step->route_count; i++)
       add(&speller, step->routes[i]);
-    return !site->pool->exhausted;
+    return !bucket->pool->exhausted;
   }
 }

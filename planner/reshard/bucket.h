@@ -1,0 +1,49 @@
+// A bucket's tensors on their way through their plans' steps, and one rank's transfers for them.
+#ifndef DIST_PLANNER_RESHARD_BUCKET_H
+#define DIST_PLANNER_RESHARD_BUCKET_H
+
+#include "planner/reshard/planner.h"
+
+typedef struct DistTensorPlan {
+  DistShape shape;
+  DistSteps steps;
+  bool is_held; // this rank has a piece, after the steps so far
+  bool padded;
+  // The same on every rank. It is recorded when ranks may have to learn a `?` from other ranks.
+  int64_t number;
+  bool shares_dims;
+
+  const DistStep *step; // the current one
+} DistTensorPlan;
+
+typedef DIST_VECTOR(DistTensorPlan *) DistTensorPlans;
+typedef DIST_VECTOR(DistRoute) DistRouteList;
+
+// The tensors whose current steps are one transfer.
+typedef struct DistTransferPlans {
+  const DistTensorPlan *first; // it may be neither an operand nor a result
+  DistTensorPlans operands, results;
+} DistTransferPlans;
+
+typedef struct DistBucket {
+  DistPool *pool;
+  int64_t rank;
+  DistTensorPlan *plans;
+  size_t count;
+  bool (*visit)(void *state, const DistTransfer *transfer, const DistTransferPlans *plans);
+  void *state;
+} DistBucket;
+
+// Visits the rank's transfers in order. False when the visitor is, or when memory runs out.
+bool dist_bucket_visit_transfers(const DistBucket *bucket);
+
+// Makes the plan one padded allgather or reduce_scatter, if that is all it needs.
+bool dist_bucket_try_padded(const DistBucket *bucket, DistTensorPlan *plan, const DistLayout *src,
+                            const DistLayout *dst);
+
+// Appends the plan's current step as routes over the given operand and result. The step is neither
+// an allreduce, an allgather nor a reduce_scatter.
+bool dist_bucket_append_routes(const DistBucket *bucket, const DistTensorPlan *plan,
+                               int64_t operand, int64_t result, DistRouteList *routes);
+
+#endif
