@@ -66,6 +66,14 @@ DistLayout dist_layout_with(const DistLayout *layout, int axis, DistPlacement pl
   return dist_layout_canonical(&changed);
 }
 
+DistLayout dist_layout_reduced(const DistLayout *layout) {
+  DistLayout reduced = *layout;
+  for (int axis = 0; axis < layout->mesh.axis_count; axis++)
+    if (layout->placements[axis].kind == DIST_PARTIAL)
+      reduced.placements[axis] = (DistPlacement){.kind = DIST_REPLICATE};
+  return reduced;
+}
+
 DistAxes dist_layout_axes(const DistLayout *layout, DistPlacementKind kind) {
   DistAxes axes = 0;
   for (int axis = 0; axis < layout->mesh.axis_count; axis++)

@@ -34,6 +34,9 @@ DistLayout dist_layout_canonical(const DistLayout *layout);
 // The canonical layout with another placement on one axis. A shard cuts its dim last.
 DistLayout dist_layout_with(const DistLayout *layout, int axis, DistPlacement placement);
 
+// The layout with its partials reduced to replicas.
+DistLayout dist_layout_reduced(const DistLayout *layout);
+
 // The axes with this kind of placement, leaving out those of size 1.
 DistAxes dist_layout_axes(const DistLayout *layout, DistPlacementKind kind);
 

@@ -33,6 +33,12 @@ int dist_mesh_find_axis(const DistMesh *mesh, const char *name);
 // The same ranks at the same positions, whatever the grids.
 bool dist_mesh_same_ranks(const DistMesh *a, const DistMesh *b);
 
+// The same sizes of axes, whatever the ranks.
+bool dist_mesh_same_grid(const DistMesh *a, const DistMesh *b);
+
+// Whether every rank of `inner` is on `outer`.
+bool dist_mesh_covers(const DistMesh *outer, const DistMesh *inner);
+
 // The same grid of the same ranks, whatever the axes' names.
 bool dist_mesh_equal(const DistMesh *a, const DistMesh *b);
 

@@ -3,8 +3,8 @@
 // If they all need one shard, the op computes just that shard, as long as no more bytes move. The
 // slice then travels up to where it meets a partial and makes a reduce_scatter of an allreduce, or
 // to an argument with no layout, which takes it.
-#include "passes/propagate/cost.h"
 #include "passes/propagate/graph.h"
+#include "planner/reshard/estimate.h"
 
 // The placements that all of the tensor's users want, and replicas along the other axes. False if
 // there is no user, or they are on different meshes.

@@ -3,8 +3,8 @@
 // An axis along which the inputs agree is settled: the user's layouts say how the work divides, and
 // no estimate overrules them. The other axes are decided one at a time, by the cost of the reshards
 // before the op and of those that its results will need.
-#include "passes/propagate/cost.h"
 #include "passes/propagate/graph.h"
+#include "planner/reshard/estimate.h"
 
 // A partial that may as well be reduced later is, since it may meet another or never be asked for.
 static const double later_weight = 0.999;

@@ -3,9 +3,9 @@
 
 #include "passes/propagate/build.h"
 #include "passes/propagate/check.h"
-#include "passes/propagate/cost.h"
 #include "passes/propagate/nominal.h"
 #include "passes/propagate/scales.h"
+#include "planner/reshard/estimate.h"
 
 // How much more it costs to move what the user has placed. Both are large enough to decide any
 // real case, and still leave the cheaper of two such moves the winner.

@@ -3,7 +3,7 @@
 #include "core/map.h"
 #include "passes/propagate/build.h"
 #include "passes/propagate/check.h"
-#include "passes/propagate/cost.h"
+#include "planner/reshard/estimate.h"
 
 // A longer chain of scalar ops is sent as a value instead of being computed again.
 enum { MAX_DEPTH = 64 };

@@ -2,9 +2,9 @@
 // they are needed, and a layout on every value.
 #include "core/text.h"
 #include "passes/propagate/build.h"
-#include "passes/propagate/cost.h"
 #include "passes/propagate/describe/reshape.h"
 #include "passes/propagate/graph.h"
+#include "planner/reshard/estimate.h"
 
 // Functions here give a null value after a located error, or when memory runs out.
 static const MlirValue failure = {0};

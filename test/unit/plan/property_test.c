@@ -2,6 +2,7 @@
 // DIST_TEST_SEED picks other pairs, and DIST_TEST_CASES more of them.
 #include "core/check.h"
 #include "core/map.h"
+#include "planner/reshard/estimate.h"
 #include "test/unit/plan/simulator.h"
 #include "test/unit/suite.h"
 
@@ -212,11 +213,36 @@ START_TEST(large_meshes_stay_within_the_bounds) {
 }
 END_TEST
 
+START_TEST(the_estimate_agrees_with_the_plan) {
+  Random random = {(uint64_t)setting("DIST_TEST_SEED", 1)};
+  DistPool pool = {0};
+  for (int64_t i = setting("DIST_TEST_CASES", 8000) / 4; i > 0; i--) {
+    Case reshard = {.shape = {DIST_F32, 3, {720, 720, 720}}}; // every grid cuts it evenly
+    DistMesh mesh = random_grid(&random, 24);
+    reshard.src = random_layout(&pool, &random, &reshard.shape, mesh, NULL);
+    reshard.dst = random_layout(&pool, &random, &reshard.shape, mesh, &reshard.src);
+    DistSummary summary =
+        summarize(case_request(&pool, &reshard, &(DistPlanOptions){.max_scratch = INT64_MAX}));
+    DistLayout src = dist_layout_canonical(&reshard.src), dst = dist_layout_canonical(&reshard.dst);
+    double total = (double)summary.total_bytes;
+    double estimate =
+        dist_estimate_bytes(720. * 720 * 720 * 4, &src, &dst) * (double)dist_mesh_size(&mesh);
+    bool is_routed = !strcmp(summary.rule, "exchange") || !strcmp(summary.rule, "same_status");
+    if (!is_routed || estimate == 0)
+      at_most(&pool, &reshard, "the total", total, estimate + 1);
+    if (!is_routed || (total == 0 && dist_layout_addends(&dst) == 1))
+      at_most(&pool, &reshard, "the estimate", estimate, total + 1);
+    dist_pool_release(&pool);
+  }
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("planner properties");
   TCase *tests = tcase_create("random");
   tcase_add_test(tests, small_tensors_keep_their_value_under_every_rule);
   tcase_add_test(tests, large_meshes_stay_within_the_bounds);
+  tcase_add_test(tests, the_estimate_agrees_with_the_plan);
   suite_add_tcase(suite, tests);
   return suite;
 }

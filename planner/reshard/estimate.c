@@ -1,47 +1,7 @@
-#include "passes/propagate/cost.h"
+#include "planner/reshard/estimate.h"
 
 double dist_shard_bytes(double bytes, const DistLayout *layout) {
   return bytes / (double)dist_mesh_group_size(&layout->mesh, dist_layout_axes(layout, DIST_SHARD));
-}
-
-DistLayout dist_layout_reduced(const DistLayout *layout) {
-  DistLayout reduced = *layout;
-  for (int axis = 0; axis < layout->mesh.axis_count; axis++)
-    if (layout->placements[axis].kind == DIST_PARTIAL)
-      reduced.placements[axis] = (DistPlacement){.kind = DIST_REPLICATE};
-  return reduced;
-}
-
-bool dist_mesh_same_grid(const DistMesh *a, const DistMesh *b) {
-  bool same = a->axis_count == b->axis_count;
-  for (int axis = 0; same && axis < a->axis_count; axis++)
-    same = a->sizes[axis] == b->sizes[axis];
-  return same;
-}
-
-bool dist_mesh_covers(const DistMesh *outer, const DistMesh *inner) {
-  if (!outer->ranks)
-    return dist_mesh_highest_rank(inner) < dist_mesh_size(outer);
-  if (dist_mesh_same_ranks(outer, inner))
-    return true;
-  // A window of ranks at a time, as a set of bits.
-  enum { WINDOW = 1 << 15 };
-  int64_t outer_size = dist_mesh_size(outer), inner_size = dist_mesh_size(inner);
-  int64_t highest = dist_mesh_highest_rank(inner);
-  for (int64_t first = 0; first <= highest; first += WINDOW) {
-    uint8_t held[WINDOW / 8] = {0};
-    for (int64_t position = 0; position < outer_size; position++) {
-      int64_t bit = dist_mesh_rank(outer, position) - first;
-      if (bit >= 0 && bit < WINDOW)
-        held[bit / 8] |= 1U << bit % 8;
-    }
-    for (int64_t position = 0; position < inner_size; position++) {
-      int64_t bit = dist_mesh_rank(inner, position) - first;
-      if (bit >= 0 && bit < WINDOW && !(held[bit / 8] >> bit % 8 & 1))
-        return false;
-    }
-  }
-  return true;
 }
 
 static double bytes_between_meshes(double bytes, const DistLayout *from, const DistLayout *to) {
