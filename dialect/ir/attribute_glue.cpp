@@ -52,10 +52,6 @@ bool dist_glue_is_layout(MlirAttribute attr) {
   return isa_and_present<LayoutAttr>(unwrap(attr));
 }
 
-bool dist_glue_is_route(MlirAttribute attr) {
-  return isa_and_present<RouteAttr>(unwrap(attr));
-}
-
 static_assert(sizeof(StringAttr) == sizeof(MlirAttribute), "both are one pointer to the storage");
 
 MlirAttribute dist_glue_mesh_get(MlirContext context, DistMeshStorage storage) {

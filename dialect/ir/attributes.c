@@ -14,10 +14,6 @@ bool dist_attr_is_layout(MlirAttribute attr) {
   return dist_glue_is_layout(attr);
 }
 
-bool dist_attr_is_route(MlirAttribute attr) {
-  return dist_glue_is_route(attr);
-}
-
 static bool ranks_count_from_zero(const DistMesh *mesh) {
   int64_t size = mesh->ranks ? dist_mesh_size(mesh) : 0;
   for (int64_t position = 0; position < size; position++)
@@ -222,11 +218,6 @@ bool dist_shape_from_type(MlirType type, DistShape *out_shape) {
   for (int dim = 0; dim < out_shape->dim_count; dim++)
     out_shape->dims[dim] = mlirShapedTypeGetDimSize(type, dim);
   return dist_element_from_type(mlirShapedTypeGetElementType(type), &out_shape->element);
-}
-
-MlirType dist_shape_type(MlirContext context, const DistShape *shape) {
-  return mlirRankedTensorTypeGet(shape->dim_count, shape->dims,
-                                 dist_element_type(context, shape->element), (MlirAttribute){0});
 }
 
 const char *dist_type_check(DistPool *pool, MlirType type) {

@@ -31,7 +31,6 @@
 // These three take a null attribute too.
 bool dist_attr_is_mesh(MlirAttribute attr);
 bool dist_attr_is_layout(MlirAttribute attr);
-bool dist_attr_is_route(MlirAttribute attr);
 
 // The struct must be valid (core/check.h). An axis with no name gets a0, a1, ...
 MlirAttribute dist_mesh_attr(MlirContext context, const DistMesh *mesh);
@@ -59,7 +58,6 @@ MlirType dist_element_type(MlirContext context, DistElementType element);
 // False unless the type is a ranked tensor of at most DIST_MAX_DIMS dims and one of the ten element
 // types. If only the element type is at fault, the dims are still set and the element is i64.
 bool dist_shape_from_type(MlirType type, DistShape *out_shape);
-MlirType dist_shape_type(MlirContext context, const DistShape *shape);
 
 // NULL for a type that dist ops take, or else a message that says why not.
 const char *dist_type_check(DistPool *pool, MlirType type);

@@ -24,7 +24,6 @@ typedef struct DistMeshStorage {
 
 bool dist_glue_is_mesh(MlirAttribute attr);
 bool dist_glue_is_layout(MlirAttribute attr);
-bool dist_glue_is_route(MlirAttribute attr);
 MlirAttribute dist_glue_layout_mesh(MlirAttribute layout);
 MlirAttribute dist_glue_mesh_get(MlirContext context, DistMeshStorage storage);
 DistMeshStorage dist_glue_mesh_storage(MlirAttribute mesh);

@@ -4,10 +4,6 @@
 #include <string.h>
 #include <xxhash.h>
 
-DistPool *dist_builder_pool(DistBuilder *builder) {
-  return builder->program->pool;
-}
-
 DistSizes *dist_builder_sizes(DistBuilder *builder) {
   return &builder->program->sizes;
 }

@@ -42,8 +42,7 @@ typedef struct DistOperand {
   DistAccess access;
 } DistOperand;
 
-// Both last until the program is written, and all ranks share them.
-DistPool *dist_builder_pool(DistBuilder *builder);
+// The table lasts until the program is written, and all ranks share it.
 DistSizes *dist_builder_sizes(DistBuilder *builder);
 
 // The view that is bound to a value, which is any handle of the caller's; NULL, with no error, if
