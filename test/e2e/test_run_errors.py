@@ -49,6 +49,11 @@ def test_help_and_version(dist):
         ("", "no program"),
         ("a.mlir b.mlir", "'a.mlir' and 'b.mlir'"),
         ("a.mlir --ouput y", "did you mean --output?"),
+        ("a.mlir --param w", "did you mean --params?"),
+        ("a.mlir -output y", "unknown option '-output'"),
+        ("a.mlir --input= x", "--input needs a value"),
+        ("a.mlir -- --print", "'a.mlir' and '--print'"),
+        ("a.distprog --mlir-timing", "compiled already"),
         ("a.mlir --input", "--input needs a value"),
         ("a.mlir --stats --print", "--stats needs a value"),
         ("a.mlir --print=1", "takes no value"),
@@ -98,6 +103,8 @@ def test_every_compile_option_is_taken(dist):
     listing = dist.tool("dist-compile", program, "--listing").stdout
     done = dist.run(program, "--random-inputs", "--listing", "--output=y.npy")
     assert "dist.allreduce" in listing and done.stdout == listing
+    done = dist.run(program, "--mlir-print-ir-after=dist-to-dense", "--random-inputs")
+    assert "IR Dump After" in done.stderr
 
 
 def test_a_run_with_no_outputs_says_how_long_it_took(dist):

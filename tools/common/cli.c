@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
+#include <getopt.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -129,6 +131,7 @@ static bool store(const ToolOption *option, const char *text, void *field, ToolE
     *(bool *)field = true;
     return true;
   case TOOL_LIST:
+  case TOOL_FAMILY:
     return list_append(field, text, error);
   case TOOL_INTEGER:
     return parse_integer(option, text, field) ||
@@ -172,52 +175,68 @@ static size_t edit_distance(const char *word, size_t length, const char *name) {
   return row[length];
 }
 
-static bool find_option(ToolCli *cli, const char *word, size_t length, ToolError *error,
-                        ToolOptionGroup **out_group, const ToolOption **out_option) {
-  const char *nearest = NULL;
-  size_t least = length > 5 ? 3 : 1;
-  for (size_t g = 0; g < cli->group_count && length <= LONGEST_NAME; g++)
+// What getopt returns. An option's code tells its group and its place there.
+enum { CODE_OPERAND = 1, CODE_OPTION = 256, GROUP_CODES = 1 << 16 };
+
+// NULL if memory ran out.
+static struct option *getopt_table(const ToolCli *cli) {
+  size_t count = 0;
+  for (size_t g = 0; g < cli->group_count; g++)
+    count += cli->groups[g].option_count;
+  struct option *table = calloc(count + 1, sizeof *table), *next = table;
+  for (size_t g = 0; table && g < cli->group_count; g++)
     for (size_t i = 0; i < cli->groups[g].option_count; i++) {
       const ToolOption *option = &cli->groups[g].options[i];
-      size_t distance = edit_distance(word, length, option->name);
-      if (distance == 0) {
-        *out_group = &cli->groups[g];
-        *out_option = option;
-        return true;
-      }
-      if (distance < least) {
-        least = distance;
-        nearest = option->name;
-      }
+      *next++ = (struct option){.name = option->name + strspn(option->name, "-"),
+                                .has_arg = option->value_name ? required_argument : no_argument,
+                                .val = (int)(CODE_OPTION + g * GROUP_CODES + i)};
     }
-  if (nearest)
-    return TOOL_FAIL(error, "unknown option '%.*s'; did you mean %s?", (int)length, word, nearest);
-  return TOOL_FAIL(error, "unknown option '%.*s'", (int)length, word);
+  return table;
 }
 
-// Parses the option at argv[*at], and leaves `*at` on its last word.
-static bool parse_option(ToolCli *cli, int argc, char **argv, int *at, ToolError *error) {
-  const char *word = argv[*at];
-  size_t length = strcspn(word, "=");
-  ToolOptionGroup *group;
-  const ToolOption *option;
-  if (!find_option(cli, word, length, error, &group, &option) ||
-      !list_append(&group->given, word, error))
-    return false;
+static bool refuse_value(const ToolOption *option, ToolError *error) {
+  return option->value_name
+             ? TOOL_FAIL(error, "%s needs a value: %s", option->name, option->value_name)
+             : TOOL_FAIL(error, "%s takes no value", option->name);
+}
 
-  const char *text = word[length] ? word + length + 1 : "";
-  if (option->kind == TOOL_FLAG && word[length])
-    return TOOL_FAIL(error, "%s takes no value", option->name);
+// Takes a word that getopt has refused if it is of a family, and otherwise says what is wrong.
+static bool take_stray(ToolCli *cli, const char *word, ToolError *error) {
+  const ToolOption *nearest = NULL;
+  size_t length = strcspn(word, "="), least = length > 5 ? 3 : 1;
+  for (ToolOptionGroup *group = cli->groups; group < cli->groups + cli->group_count; group++)
+    for (size_t i = 0; i < group->option_count; i++) {
+      const ToolOption *option = &group->options[i];
+      if (option->kind == TOOL_FAMILY && fnmatch(option->name, word, 0) == 0)
+        return list_append(&group->given, word, error) &&
+               store(option, word, (char *)group->values + option->offset, error);
+      size_t distance = length > LONGEST_NAME ? length : edit_distance(word, length, option->name);
+      if (distance < least) {
+        least = distance;
+        nearest = option;
+      }
+    }
+  if (!nearest)
+    return TOOL_FAIL(error, "unknown option '%.*s'", (int)length, word);
+  return least == 0 ? refuse_value(nearest, error)
+                    : TOOL_FAIL(error, "unknown option '%.*s'; did you mean %s?", (int)length, word,
+                                nearest->name);
+}
+
+// Takes the option that getopt has just found, in `word` and perhaps the next one.
+static bool take_option(ToolCli *cli, int code, const char *word, bool value_apart,
+                        ToolError *error) {
+  ToolOptionGroup *group = &cli->groups[(code - CODE_OPTION) / GROUP_CODES];
+  const ToolOption *option = &group->options[(code - CODE_OPTION) % GROUP_CODES];
+  // An abbreviation would stop working when an option is added.
+  if (option->kind == TOOL_FAMILY || strncmp(word, option->name, strlen(option->name)) != 0)
+    return take_stray(cli, word, error);
   // A following option is far likelier to mean a forgotten value than to be one.
-  if (option->kind != TOOL_FLAG && !word[length] && *at + 1 < argc &&
-      strncmp(argv[*at + 1], "--", 2) != 0) {
-    text = argv[++*at];
-    if (!list_append(&group->given, text, error))
-      return false;
-  }
-  if (option->kind != TOOL_FLAG && !*text)
-    return TOOL_FAIL(error, "%s needs a value: %s", option->name, option->value_name);
-  return store(option, text, (char *)group->values + option->offset, error);
+  if (optarg && (!*optarg || (value_apart && strncmp(optarg, "--", 2) == 0)))
+    return refuse_value(option, error);
+  return list_append(&group->given, word, error) &&
+         (!value_apart || list_append(&group->given, optarg, error)) &&
+         store(option, optarg ? optarg : "", (char *)group->values + option->offset, error);
 }
 
 // Prints what --help or --version asks for; false for any other word.
@@ -233,27 +252,27 @@ static bool answer(const ToolCli *cli, const char *word) {
 
 bool tool_cli_parse(ToolCli *cli, int argc, char **argv, int *out_status) {
   ToolError error;
-  bool options_ended = false;
-  for (int at = 1; at < argc; at++) {
-    const char *word = argv[at];
-    bool ok = true;
-    if (options_ended || word[0] != '-' || !word[1]) {
-      ok = list_append(&cli->operands, word, &error);
-    } else if (strcmp(word, "--") == 0) {
-      options_ended = true;
-    } else if (answer(cli, word)) {
-      *out_status = fflush(stdout) == 0 ? TOOL_EXIT_DONE : TOOL_EXIT_FAILED;
-      return false;
-    } else {
-      ok = parse_option(cli, argc, argv, &at, &error);
-    }
-    if (!ok) {
-      *out_status = tool_cli_usage_error(cli, "%s", error.message);
-      return false;
-    }
+  struct option *table = getopt_table(cli);
+  bool ok = table || TOOL_OUT_OF_MEMORY(&error), answered = false;
+  // "-" keeps the words in order, and ":" leaves the messages to us.
+  for (int at = optind; ok && !answered; at = optind) {
+    int code = getopt_long_only(argc, argv, "-:", table, NULL);
+    if (code == -1)
+      break;
+    answered = answer(cli, argv[at]);
+    if (code == CODE_OPERAND)
+      ok = list_append(&cli->operands, optarg, &error);
+    else if (!answered)
+      ok = code >= CODE_OPTION ? take_option(cli, code, argv[at], optind - at == 2, &error)
+                               : take_stray(cli, argv[at], &error);
   }
-  *out_status = TOOL_EXIT_DONE;
-  return true;
+  free(table);
+  for (int at = optind; ok && at < argc; at++)
+    ok = list_append(&cli->operands, argv[at], &error);
+  *out_status = !ok                   ? tool_cli_usage_error(cli, "%s", error.message)
+                : fflush(stdout) == 0 ? TOOL_EXIT_DONE
+                                      : TOOL_EXIT_FAILED;
+  return ok && !answered;
 }
 
 void tool_cli_release(ToolCli *cli) {
@@ -262,7 +281,7 @@ void tool_cli_release(ToolCli *cli) {
     ToolOptionGroup *group = &cli->groups[g];
     list_release(&group->given);
     for (size_t i = 0; i < group->option_count; i++)
-      if (group->options[i].kind == TOOL_LIST)
+      if (group->options[i].kind == TOOL_LIST || group->options[i].kind == TOOL_FAMILY)
         list_release((ToolList *)((char *)group->values + group->options[i].offset));
   }
 }

@@ -1,4 +1,4 @@
-// Table-driven command lines, with --help, --version and usage errors.
+// Tables of typed options for getopt, with --help, --version and usage errors.
 #ifndef DIST_TOOLS_COMMON_CLI_H
 #define DIST_TOOLS_COMMON_CLI_H
 
@@ -19,6 +19,7 @@ typedef enum ToolOptionKind {
   TOOL_TEXT,    // const char *
   TOOL_CHOICE,  // const char *: one of the words in `value_name`, which | separates
   TOOL_LIST,    // ToolList: the option may be repeated
+  TOOL_FAMILY,  // ToolList: the words that match `name` as a pattern, for another parser
   TOOL_INTEGER, // int64_t, from `least` to `most`
   TOOL_BYTES,   // int64_t, from `least` to `most`; takes a unit, as in 64MiB
   TOOL_COUNTS,  // const char *: integers from `least` to `most`, which commas separate
@@ -27,7 +28,7 @@ typedef enum ToolOptionKind {
 
 typedef struct ToolOption {
   const char *name;       // with its dashes: "--entry" or "-o"
-  const char *value_name; // NULL for a flag
+  const char *value_name; // NULL for a flag or a family
   ToolOptionKind kind;
   size_t offset; // of the field, in the group's `values`
   const char *help;

@@ -38,6 +38,9 @@ static const ToolOption table[] = {
      .help = "Print each reshard's rule, steps, traffic and scratch."},
     {"--explain-html", "F.html", TOOL_TEXT, FIELD(explain_html),
      .help = "Write one page that draws each reshard's tiles and traffic."},
+    {"--mlir-*", NULL, TOOL_FAMILY, FIELD(mlir_flags),
+     .help = "MLIR's dump, timing and crash reproducer flags, as --mlir-NAME or --mlir-NAME=VALUE. "
+             "dist-opt --help lists them."},
 };
 
 ToolOptionGroup tool_compile_options_group(ToolCompileOptions *options) {

@@ -21,6 +21,7 @@ typedef struct ToolCompileOptions {
   const char *report;
   bool listing, explain;
   const char *explain_html;
+  ToolList mlir_flags;
 } ToolCompileOptions;
 
 // Sets the defaults, and returns the group that parses into `options`.

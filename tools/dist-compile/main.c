@@ -7,6 +7,7 @@
 #include "tools/common/progress.h"
 #include "tools/common/signals.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -148,28 +149,24 @@ static int check_usage(const ToolCli *cli, const Options *options) {
   return TOOL_EXIT_DONE;
 }
 
-// Takes the --mlir-* flags out of the command line, for MLIR to parse. False if it refuses one.
-static bool take_mlir_flags(int *argc, char **argv, DistInstruments **out_instruments) {
-  enum { MOST_FLAGS = 256 };
-  const char *flags[1 + MOST_FLAGS] = {TOOL_NAME};
-  int flag_count = 1, kept = 1;
-  bool options_ended = false;
-  for (int at = 1; at < *argc; at++) {
-    options_ended |= strcmp(argv[at], "--") == 0;
-    if (!options_ended && flag_count <= MOST_FLAGS && strncmp(argv[at], "--mlir-", 7) == 0)
-      flags[flag_count++] = argv[at];
-    else
-      argv[kept++] = argv[at];
+// False if MLIR refuses a flag, which it has then explained.
+static bool create_instruments(ToolList flags, DistInstruments **out_instruments) {
+  if (flags.count == 0)
+    return true;
+  const char **words = calloc(flags.count + 1, sizeof *words);
+  if (!words) {
+    perror(TOOL_NAME);
+    return false;
   }
-  *argc = kept;
-  *out_instruments = flag_count > 1 ? dist_instruments_create(flags, flag_count) : NULL;
-  return flag_count == 1 || *out_instruments;
+  words[0] = TOOL_NAME;
+  memcpy(words + 1, flags.items, flags.count * sizeof *words);
+  *out_instruments = dist_instruments_create(words, (int)flags.count + 1);
+  free(words);
+  return *out_instruments != NULL;
 }
 
 int main(int argc, char **argv) {
   Options options = {0};
-  if (!take_mlir_flags(&argc, argv, &options.instruments))
-    return TOOL_EXIT_USAGE;
   ToolOptionGroup groups[] = {{.title = "Output",
                                .options = own_options,
                                .option_count = sizeof own_options / sizeof *own_options,
@@ -180,9 +177,7 @@ int main(int argc, char **argv) {
       .synopsis = "FILE.mlir... [-o P.distprog] [options]",
       .description = "Lowers a program for every rank, checks the ranks against each other, and "
                      "writes one\nfile for dist-run or libdistrt. Give one global program (- reads "
-                     "standard input), or one\nalready lowered file for each rank. It also takes "
-                     "MLIR's dump, timing and crash\nreproducer flags, as --mlir-NAME or "
-                     "--mlir-NAME=VALUE; dist-opt --help lists them.",
+                     "standard input), or one\nalready lowered file for each rank.",
       .examples = "  dist-compile model.mlir -o model.distprog\n"
                   "  dist-compile model.mlir --explain --report report.json\n"
                   "  dist-compile model.mlir --mlir-timing --mlir-print-ir-after=dist-propagate\n"
@@ -193,7 +188,9 @@ int main(int argc, char **argv) {
   if (tool_cli_parse(&cli, argc, argv, &status)) {
     status = check_usage(&cli, &options);
     if (status == TOOL_EXIT_DONE)
-      status = run(&options, cli.operands);
+      status = create_instruments(options.compile.mlir_flags, &options.instruments)
+                   ? run(&options, cli.operands)
+                   : TOOL_EXIT_USAGE;
   }
   dist_glue_instruments_destroy(options.instruments);
   tool_cli_release(&cli);
