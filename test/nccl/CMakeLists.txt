@@ -18,7 +18,7 @@ dist_test_client(nccl_breaches SOURCES nccl_breaches.c LIBS distrt_gpu)
 # LD_LIBRARY_PATH; it is never installed.
 file(GLOB sources CONFIGURE_DEPENDS standin/*.c)
 add_library(standin MODULE ${sources})
-target_link_libraries(standin PRIVATE distrt_cuda_headers m ${CMAKE_DL_LIBS})
+target_link_libraries(standin PRIVATE distrt_cuda_headers Threads::Threads m ${CMAKE_DL_LIBS})
 set_target_properties(standin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/standin)
 find_package(CUDAToolkit QUIET)
 foreach(name libcuda.so.1 libnccl.so.2 libcublas.so.${CUDAToolkit_VERSION_MAJOR})

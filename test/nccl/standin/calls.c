@@ -1,8 +1,10 @@
-// The log, the injected failure, and the report of a breach.
+// The lock, the log, the injected failure, and the report of a breach.
 #include "test/nccl/standin/standin.h"
 
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +12,30 @@
 #include <unistd.h>
 
 enum { BREACH_STATUS = 70, UNOPENED = -2 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local int lock_depth;
+
+int standin_lock(void) {
+  return lock_depth++ ? 0 : pthread_mutex_lock(&lock);
+}
+
+void standin_unlock(const int *unused) {
+  (void)unused;
+  if (--lock_depth == 0)
+    pthread_mutex_unlock(&lock);
+}
+
+void standin_idle(int turn) {
+  enum { EAGER_TURNS = 200, NAP_US = 200 };
+  standin_pump();
+  pthread_mutex_unlock(&lock);
+  if (turn < EAGER_TURNS)
+    sched_yield();
+  else
+    usleep(NAP_US);
+  pthread_mutex_lock(&lock);
+}
 
 void standin_breach(const char *format, ...) {
   char text[512];

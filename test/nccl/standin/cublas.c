@@ -4,6 +4,8 @@
 #include <cublas_v2.h>
 #include <stdlib.h>
 
+enum { HANDLE_BYTES = 8 << 20 };
+
 struct cublasContext {
   CUstream stream;
   bool has_workspace;
@@ -29,12 +31,15 @@ const char *cublasGetStatusString(cublasStatus_t status) {
 
 cublasStatus_t cublasCreate(cublasHandle_t *handle) {
   CALL(CUBLAS_STATUS_ALLOC_FAILED, "device=%d", standin_current_device(__func__));
+  standin_reserve(HANDLE_BYTES);
   *handle = standin_allocate(sizeof **handle);
   return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t cublasDestroy(cublasHandle_t handle) {
   CALL(CUBLAS_STATUS_INTERNAL_ERROR, "device=%d", standin_current_device(__func__));
+  standin_finish_all();
+  standin_reserve(-HANDLE_BYTES);
   free(handle);
   return CUBLAS_STATUS_SUCCESS;
 }
@@ -90,6 +95,15 @@ static bool run_gemm(void *payload, bool *out_moved) {
   return *out_moved = true;
 }
 
+// cuBLAS loads a kernel when it first needs it, and loading waits for the whole device.
+static void load_kernel(cublasHandle_t handle, const Gemm *gemm) {
+  static bool loaded[DISTRT_BF16 + 1][2][2];
+  bool *kernel = &loaded[gemm->a.type][gemm->a.row_step == 1][gemm->b.row_step == 1];
+  if (!*kernel && !standin_is_capturing(handle->stream))
+    standin_finish_all();
+  *kernel = true;
+}
+
 cublasStatus_t cublasGemmStridedBatchedEx_64(
     cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int64_t m, int64_t n,
     int64_t k, const void *alpha, const void *A, cudaDataType Atype, int64_t lda, long long strideA,
@@ -111,6 +125,7 @@ cublasStatus_t cublasGemmStridedBatchedEx_64(
                batchCount,
                wide ? *(const double *)alpha : *(const float *)alpha,
                wide ? *(const double *)beta : *(const float *)beta};
-  standin_enqueue(handle->stream, (StandinWork){run_gemm, &gemm, sizeof gemm, false});
+  load_kernel(handle, &gemm);
+  standin_enqueue(handle->stream, STANDIN_WORK(run_gemm, gemm));
   return CUBLAS_STATUS_SUCCESS;
 }

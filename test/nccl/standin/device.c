@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_DEVICES = 64, MOST_NESTING = 16, ALIGNMENT = 256, GARBAGE = 0xA5 };
+enum { MOST_DEVICES = 64, MOST_NESTING = 16, ALIGNMENT = 256, WIDEST_WORD = 16, GARBAGE = 0xA5 };
+#define DEVICE_BYTES ((size_t)80 << 30)
 
 // No x86-64 or AArch64 process can map an address with this bit.
 #define DEVICE_BIT ((uintptr_t)1 << 55)
@@ -20,9 +21,10 @@ typedef struct Allocation {
 } Allocation;
 
 static struct CUctx_st contexts[MOST_DEVICES];
-static CUcontext current[MOST_NESTING];
-static int nesting;
+static _Thread_local CUcontext current[MOST_NESTING];
+static _Thread_local int nesting;
 static Allocation *allocations;
+static int64_t bytes_in_use;
 
 static int device_count(void) {
   const char *count = getenv("STANDIN_DEVICES");
@@ -75,6 +77,7 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice dev) {
 }
 
 CUresult cuCtxPushCurrent(CUcontext ctx) {
+  LOCKED;
   REQUIRE(ctx && ctx->retained && nesting < MOST_NESTING,
           "a dead context is pushed, or none popped");
   current[nesting++] = ctx;
@@ -94,14 +97,34 @@ CUresult cuCtxGetDevice(CUdevice *device) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuCtxSynchronize(void) {
+  CUDA_CALL("device=%d", standin_current_device(__func__));
+  standin_forbid_in_capture(__func__);
+  standin_finish_all();
+  return CUDA_SUCCESS;
+}
+
+void standin_reserve(int64_t bytes) {
+  bytes_in_use += bytes;
+}
+
+CUresult cuMemGetInfo(size_t *free, size_t *total) {
+  CUDA_CALL("used=%lld", (long long)bytes_in_use);
+  *total = DEVICE_BYTES;
+  *free = DEVICE_BYTES - (size_t)bytes_in_use;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize) {
+  LOCKED;
   standin_current_device(__func__);
   standin_forbid_in_capture(__func__);
   REQUIRE(bytesize, "cuMemAlloc of no bytes");
   void *memory;
-  if (standin_call(__func__, "bytes=%zu", bytesize) || posix_memalign(&memory, ALIGNMENT, bytesize))
+  if (standin_call(__func__, "bytes=%zu", bytesize) || posix_memalign(&memory, ALIGNMENT, bytesize + WIDEST_WORD))
     return CUDA_ERROR_OUT_OF_MEMORY;
-  memset(memory, GARBAGE, bytesize);
+  memset(memory, GARBAGE, bytesize + WIDEST_WORD);
+  standin_reserve((int64_t)bytesize);
   Allocation *allocation = standin_allocate(sizeof *allocation);
   *allocation = (Allocation){allocations, memory, bytesize};
   allocations = allocation;
@@ -119,18 +142,29 @@ CUresult cuMemFree(CUdeviceptr dptr) {
   Allocation *allocation = *link;
   REQUIRE(allocation, "cuMemFree of %#llx, which is not allocated", dptr);
   *link = allocation->next;
+  standin_reserve(-(int64_t)allocation->bytes);
   free(allocation->memory);
   free(allocation);
   return CUDA_SUCCESS;
 }
 
 char *standin_memory(uintptr_t address, size_t bytes) {
-  for (const Allocation *at = allocations; at; at = at->next) {
+  for (Allocation **link = &allocations, *at; (at = *link); link = &at->next) {
     uintptr_t offset = address - ((uintptr_t)at->memory | DEVICE_BIT);
-    if (offset <= at->bytes && bytes <= at->bytes - offset)
-      return at->memory + offset;
+    if (offset > at->bytes || bytes > at->bytes - offset)
+      continue;
+    // To the front, since a kernel keeps to a few buffers.
+    *link = at->next;
+    at->next = allocations;
+    allocations = at;
+    return at->memory + offset;
   }
   standin_breach("%zu bytes at %#zx are not within device memory", bytes, address);
+}
+
+char *standin_word(uintptr_t address, size_t bytes) {
+  REQUIRE(address % bytes == 0, "a kernel's access of %zu bytes is misaligned", bytes);
+  return standin_memory(address, 1);
 }
 
 uint64_t standin_parameter(uint64_t parameter) {
@@ -167,7 +201,7 @@ static bool run_copy(void *payload, bool *out_moved) {
 }
 
 static CUresult queue_copy(Copy copy, CUstream stream) {
-  standin_enqueue(stream, (StandinWork){run_copy, &copy, sizeof copy, false});
+  standin_enqueue(stream, STANDIN_WORK(run_copy, copy));
   return CUDA_SUCCESS;
 }
 
@@ -184,8 +218,7 @@ CUresult cuMemcpyDtoHAsync(void *dstHost, CUdeviceptr srcDevice, size_t ByteCoun
   standin_forbid_in_capture(__func__);
   queue_copy((Copy){dstHost, standin_memory(srcDevice, ByteCount), ByteCount}, hStream);
   // A copy to pageable memory returns only when it is done.
-  standin_finish_all();
-  return CUDA_SUCCESS;
+  return cuStreamSynchronize(hStream);
 }
 
 CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t ByteCount,

@@ -1,4 +1,7 @@
 // Runs a group of NCCL calls. In a collective, every member exchanges a message with every other.
+//
+// NCCL cuts a group's sends over channels together, and runs them in an order of its own. So here
+// nothing moves until every peer is in its own group, and two ranks' groups must mirror each other.
 #include "test/nccl/standin/numbers.h"
 #include "test/nccl/standin/wire.h"
 
@@ -7,6 +10,7 @@
 typedef struct StandinFlight {
   StandinMessage *messages;
   size_t message_count;
+  uint64_t peers; // of its sends and receives, as bits
   char *terms; // for each reduction in turn, every member's
 } StandinFlight;
 
@@ -110,6 +114,31 @@ static size_t terms_bytes(const StandinGroup *group, const StandinCall *call) {
   return gathers_terms(call, group->comm->rank) ? (size_t)group->comm->size * call_bytes(call) : 0;
 }
 
+static void match_groups(const StandinGroup *group) {
+  StandinFlight *flight = group->flight;
+  StandinMessage *end = flight->messages + flight->message_count;
+  int counts[64][2] = {{0}};
+  for (const StandinMessage *message = flight->messages; message < end; message++) {
+    if (message->signature.kind != STANDIN_SEND)
+      continue;
+    counts[message->peer][message->sends]++;
+    if (!(flight->peers >> message->peer & 1))
+      standin_world_arrive(group->comm->world, STANDIN_ON_DEVICE, message->peer);
+    flight->peers |= (uint64_t)1 << message->peer;
+  }
+  for (StandinMessage *message = flight->messages; message < end; message++) {
+    message->signature.sends = counts[message->peer][message->sends];
+    message->signature.receives = counts[message->peer][!message->sends];
+  }
+}
+
+static ncclResult_t meet_peers(const StandinGroup *group) {
+  ncclResult_t result = ncclSuccess;
+  for (uint64_t peers = group->flight->peers; peers && result == ncclSuccess; peers &= peers - 1)
+    result = standin_world_meet(group->comm->world, STANDIN_ON_DEVICE, __builtin_ctzll(peers));
+  return result;
+}
+
 static void take_off(StandinGroup *group) {
   size_t bytes = 0;
   for (size_t c = 0; c < group->call_count; c++)
@@ -120,9 +149,17 @@ static void take_off(StandinGroup *group) {
   char *terms = flight->terms = standin_allocate(bytes);
   for (size_t c = 0; c < group->call_count; terms += terms_bytes(group, &group->calls[c++]))
     add_call(group, &group->calls[c], terms);
+  match_groups(group);
 }
 
-// Like NCCL, it rounds to the element type after each term, and divides the terms of an average.
+static DistrtNumber rounded(DistrtType type, size_t size, DistrtNumber number) {
+  char element[sizeof(double)];
+  standin_write(type, size, number, element);
+  return standin_read(type, size, element);
+}
+
+// Like NCCL, it rounds to the element type after each step, and multiplies the terms of an average
+// by a rounded 1/n.
 static void reduce(const StandinCall *call, int members, const char *terms) {
   static const DistrtReduce kinds[] = {[ncclSum] = DISTRT_REDUCE_SUM,
                                        [ncclProd] = DISTRT_REDUCE_PROD,
@@ -131,12 +168,13 @@ static void reduce(const StandinCall *call, int members, const char *terms) {
                                        [ncclAvg] = DISTRT_REDUCE_SUM};
   DistrtType type = element_type(call->signature.type);
   size_t size = standin_type_size(call->signature.type), bytes = call_bytes(call);
-  double factor = call->signature.op == ncclAvg ? 1.0 / members : 1;
+  bool averages = call->signature.op == ncclAvg;
+  DistrtNumber factor = rounded(type, size, (DistrtNumber){1.0 / members, 1.0f / (float)members, 0});
   for (int m = 0; m < members; m++)
     for (size_t at = 0; at < bytes; at += size) {
       DistrtNumber value = standin_read(type, size, terms + (size_t)m * bytes + at);
-      value.wide *= factor;
-      value.narrow *= (float)factor;
+      if (averages)
+        value = rounded(type, size, distrt_reduce(DISTRT_REDUCE_PROD, value, factor));
       if (m)
         value = distrt_reduce(kinds[call->signature.op],
                               standin_read(type, size, call->output + at), value);
@@ -160,15 +198,16 @@ static void land(StandinGroup *group, bool arrived) {
 bool standin_run_group(void *payload, bool *out_moved) {
   StandinGroup *group = payload;
   ncclComm_t comm = group->comm;
-  if (comm->gone) {
+  if (*comm->aborted) {
     if (group->flight)
       land(group, false);
     return true;
   }
   if (!group->flight)
     take_off(group);
-  ncclResult_t result = standin_world_pass(comm->world, group->flight->messages,
-                                           group->flight->message_count, out_moved);
+  ncclResult_t result = meet_peers(group);
+  if (result == ncclSuccess)
+    result = standin_world_pass(comm->world, group->flight->messages, group->flight->message_count, out_moved);
   if (result == ncclSuccess)
     land(group, true);
   else if (result != ncclInProgress)

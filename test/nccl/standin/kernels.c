@@ -33,6 +33,7 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
   CUDA_CALL("kind=%s", magic == FATBIN_MAGIC ? "fatbin" : "ptx");
   REQUIRE(magic == FATBIN_MAGIC || strstr(image, ".version"),
           "a module is neither a fat binary nor PTX");
+  standin_finish_all();
   *module = standin_allocate(sizeof **module);
   (*module)->ptx = magic == FATBIN_MAGIC ? NULL : image;
   return CUDA_SUCCESS;
@@ -40,6 +41,7 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
 
 CUresult cuModuleUnload(CUmodule hmod) {
   CUDA_CALL("module=%p", (void *)hmod);
+  standin_finish_all();
   for (CUfunction function = hmod->functions, next; function; function = next) {
     next = function->next;
     free(function);
@@ -98,7 +100,7 @@ static CUresult launch_ptx(CUfunction function, unsigned blocks, unsigned thread
     memcpy(&launch.parameters[i], parameters[i], sizeof(uint64_t));
     launch.parameters[i] = standin_parameter(launch.parameters[i]);
   }
-  standin_enqueue(stream, (StandinWork){run_on_host, &launch, sizeof launch, false});
+  standin_enqueue(stream, STANDIN_WORK(run_on_host, launch));
   return CUDA_SUCCESS;
 }
 
@@ -133,6 +135,6 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
   if (!batch)
     return launch_ptx(f, gridDimX, blockDimX, hStream, kernelParams);
   Launch launch = {*batch, gridDimY, (int64_t)gridDimX * blockDimX, f == &arithmetic_kernel};
-  standin_enqueue(hStream, (StandinWork){run_launch, &launch, sizeof launch, false});
+  standin_enqueue(hStream, STANDIN_WORK(run_launch, launch));
   return CUDA_SUCCESS;
 }

@@ -10,9 +10,12 @@ typedef struct Batch {
   StandinGroup *group;
 } Batch;
 
-static Batch open_batch;
-static int group_depth;
-static ncclResult_t group_error;
+enum { MOST_ABORTS = 256 };
+
+static _Thread_local Batch open_batch;
+static _Thread_local int group_depth, abort_count;
+static _Thread_local ncclResult_t group_error;
+static _Thread_local ncclComm_t aborts[MOST_ABORTS];
 
 static size_t group_bytes(size_t call_count) {
   return sizeof(StandinGroup) + call_count * sizeof(StandinCall);
@@ -20,15 +23,49 @@ static size_t group_bytes(size_t call_count) {
 
 typedef struct Deferred {
   CUstream stream;
+  uint64_t connecting; // members, as bits
   max_align_t group[];
 } Deferred;
 
-// A nonblocking communicator puts its work on the stream only after the call has returned.
+// The first use of a connection waits on the host for its other end.
+static uint64_t start_connecting(const StandinGroup *group) {
+  ncclComm_t comm = group->comm;
+  uint64_t members = 0;
+  for (const StandinCall *call = group->calls; call < group->calls + group->call_count; call++) {
+    int kind = call->signature.kind;
+    int use = kind == STANDIN_SEND   ? STANDIN_TO
+              : kind == STANDIN_RECV ? STANDIN_FROM
+                                     : STANDIN_COLLECTIVE;
+    for (int m = 0; m < comm->size; m++) {
+      if ((use == STANDIN_COLLECTIVE ? m == comm->rank : m != call->peer) ||
+          comm->connections[m] & use)
+        continue;
+      comm->connections[m] |= use;
+      if (!(members >> m & 1))
+        standin_world_arrive(comm->world, STANDIN_ON_HOST, comm->members[m]);
+      members |= (uint64_t)1 << m;
+    }
+  }
+  return members;
+}
+
+// A nonblocking communicator does this on a thread of its own, after the call has returned.
 static bool finish_queueing(ncclComm_t comm) {
   const Deferred *deferred = comm->pending_state;
   const StandinGroup *group = (const StandinGroup *)deferred->group;
-  standin_enqueue(deferred->stream,
-                  (StandinWork){standin_run_group, group, group_bytes(group->call_count), true});
+  for (uint64_t members = deferred->connecting; members; members &= members - 1) {
+    ncclResult_t result =
+        standin_world_meet(comm->world, STANDIN_ON_HOST, comm->members[__builtin_ctzll(members)]);
+    if (result == ncclInProgress)
+      return false;
+    if (result != ncclSuccess) {
+      comm->error = result;
+      return true;
+    }
+  }
+  standin_enqueue(comm->blocking ? deferred->stream : standin_stream_elsewhere(deferred->stream),
+                  (StandinWork){standin_run_group, group, group_bytes(group->call_count),
+                                &comm->graph_count, standin_world_sequence(comm->world)});
   return true;
 }
 
@@ -38,13 +75,25 @@ static ncclResult_t close_batch(void) {
   if (group && result == ncclSuccess) {
     Deferred *deferred = standin_allocate(sizeof *deferred + group_bytes(group->call_count));
     deferred->stream = open_batch.stream;
+    deferred->connecting = start_connecting(group);
     memcpy(deferred->group, group, group_bytes(group->call_count));
     result = standin_defer(group->comm, finish_queueing, deferred);
   }
   free(group);
   open_batch = (Batch){0};
   group_error = ncclSuccess;
+  for (int i = 0; i < abort_count; i++)
+    standin_reclaim(aborts[i]);
+  abort_count = 0;
   return result;
+}
+
+void standin_reclaim_with_group(ncclComm_t comm) {
+  REQUIRE(abort_count < MOST_ABORTS, "over %d aborts in a group", MOST_ABORTS);
+  if (group_depth)
+    aborts[abort_count++] = comm;
+  else
+    standin_reclaim(comm);
 }
 
 ncclResult_t ncclGroupStart(void) {
@@ -54,6 +103,7 @@ ncclResult_t ncclGroupStart(void) {
 }
 
 ncclResult_t ncclGroupEnd(void) {
+  LOCKED;
   REQUIRE(group_depth-- > 0, "ncclGroupEnd without ncclGroupStart");
   if (standin_call(__func__, "depth=%d", group_depth))
     group_error = ncclSystemError;
@@ -99,6 +149,7 @@ static void resolve_buffers(const char *function, StandinCall *call, ncclComm_t 
 static ncclResult_t communicate(const char *function, StandinKind kind, const void *input,
                                 void *output, size_t count, ncclDataType_t type, ncclRedOp_t op,
                                 int rank, ncclComm_t comm, CUstream stream) {
+  LOCKED;
   standin_check_comm(comm, function);
   bool paired = kind == STANDIN_SEND || kind == STANDIN_RECV;
   REQUIRE(count, "%s of nothing; both sides must skip it", function);
@@ -106,9 +157,12 @@ static ncclResult_t communicate(const char *function, StandinKind kind, const vo
   REQUIRE(rank >= 0 && rank < comm->size && !(paired && rank == comm->rank), "%s names rank %d",
           function, rank);
   REQUIRE(op >= ncclSum && op <= ncclAvg, "%s has no reduction %d", function, op);
-  StandinCall call = {.signature = {comm->id, count, kind, type, op, paired ? 0 : rank},
+  StandinCall call = {.signature = {comm->id, count, kind, type, op, .root = paired ? 0 : rank},
                       .peer = rank};
   resolve_buffers(function, &call, comm, input, output);
+  call.signature.captured = standin_is_capturing(stream);
+  call.signature.registered = (uintptr_t)input - comm->registered < comm->registered_bytes ||
+                              (uintptr_t)output - comm->registered < comm->registered_bytes;
   bool fails =
       standin_call(function, "from=%p to=%p count=%zu type=%d op=%d rank=%d ranks=%d stream=%d",
                    input, output, count, type, op, rank, comm->size, standin_stream_id(stream));

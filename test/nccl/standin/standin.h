@@ -1,14 +1,9 @@
 // A stand-in for the CUDA driver, NCCL and cuBLAS, for testing the nccl back end with no GPU. It
-// moves real data between processes, in host memory, and is stricter than what it stands for:
+// moves real data between processes, in host memory, and is at least as strict as what it stands
+// for. docs/backends.md lists what it models.
 //
-// - Device addresses cannot be read by the host, and every access to one is bounds-checked.
-// - Nothing queued runs until the host asks after it, and then the *newest* ready operation runs
-//   first. So a missing event gives wrong values.
-// - A send is never buffered, and a nonblocking communicator always answers ncclInProgress.
-// - A breach of CUDA's or NCCL's rules ends the process with status 70.
-//
-// It cannot execute PTX itself. Like the real libraries it has process-wide state; one thread may
-// use it.
+// A breach of CUDA's or NCCL's rules ends the process with status 70. Where the real libraries
+// would block, it blocks. One lock guards all its state, and a call that waits lets go of it.
 //
 //   STANDIN_LOG=F        appends each call to F.<rank>
 //   STANDIN_FAIL=name:N  makes the Nth call of that function fail
@@ -18,6 +13,8 @@
 //                        and `const unsigned NAME_parameter_count`
 //   STANDIN_SKIP_PTX=1   checks and logs the launches of a program's kernels instead of failing
 //   them
+//
+// It also obeys NCCL_HOSTID and NCCL_COMM_BLOCKING.
 #ifndef DIST_TEST_NCCL_STANDIN_H
 #define DIST_TEST_NCCL_STANDIN_H
 
@@ -29,20 +26,29 @@
 __attribute__((noreturn, format(printf, 1, 2))) void standin_breach(const char *format, ...);
 #define REQUIRE(condition, ...) ((condition) ? (void)0 : standin_breach(__VA_ARGS__))
 
+// Holds the lock until the end of the block. It nests.
+int standin_lock(void);
+void standin_unlock(const int *unused);
+#define LOCKED __attribute__((cleanup(standin_unlock), unused)) const int locked = standin_lock()
+
+// One turn of a wait: runs what can run, and lets other threads and processes have a go.
+void standin_idle(int turn);
+#define AWAIT(condition)                                                                           \
+  for (int turn = 0; !(condition); turn += turn < INT32_MAX)                                       \
+  standin_idle(turn)
+
 // Logs a call, and returns whether it is the one to fail.
 __attribute__((format(printf, 2, 3))) bool standin_call(const char *function, const char *format,
                                                         ...);
+// How most functions begin.
 #define CALL(failure, ...)                                                                         \
-  do {                                                                                             \
-    if (standin_call(__func__, __VA_ARGS__))                                                       \
-      return failure;                                                                              \
-  } while (0)
+  LOCKED;                                                                                          \
+  if (standin_call(__func__, __VA_ARGS__))                                                         \
+  return failure
 // The same, for a call that needs a current context.
 #define CUDA_CALL(...)                                                                             \
-  do {                                                                                             \
-    standin_current_device(__func__);                                                              \
-    CALL(CUDA_ERROR_UNKNOWN, __VA_ARGS__);                                                         \
-  } while (0)
+  standin_current_device(__func__);                                                                \
+  CALL(CUDA_ERROR_UNKNOWN, __VA_ARGS__)
 
 int standin_current_device(const char *function);
 // Zeroed, and never NULL.
@@ -50,9 +56,15 @@ __attribute__((returns_nonnull)) void *standin_allocate(size_t bytes);
 
 // Where the host keeps these bytes of device memory.
 char *standin_memory(uintptr_t address, size_t bytes);
-
+// The same for an aligned word of which a kernel uses only a part.
+char *standin_word(uintptr_t address, size_t bytes);
 // The same for a kernel's parameter, which is left alone if it is no device address.
 uint64_t standin_parameter(uint64_t parameter);
+// Counts device memory that a library takes for itself, or gives back.
+void standin_reserve(int64_t bytes);
+
+// NCCL's operations that must be in one order: those of a communicator and all its splits.
+enum { STANDIN_SEQUENCES = 8 };
 
 // Work on a stream. `run` is called again and again until it returns true. Each queued copy of the
 // payload is its own, so that a graph can be replayed.
@@ -60,15 +72,25 @@ typedef struct StandinWork {
   bool (*run)(void *payload, bool *out_moved);
   const void *payload;
   size_t payload_bytes;
-  bool is_nccl; // NCCL runs its operations in the order of their calls, whatever their streams
+  // For NCCL's work.
+  int *graph_count; // of its communicator
+  int sequence;
 } StandinWork;
 
+#define STANDIN_WORK(run, payload) ((StandinWork){run, &(payload), sizeof(payload), NULL, 0})
+
+// Blocks while the launch queue is full.
 void standin_enqueue(CUstream handle, StandinWork work);
 // Runs all that can run now.
 void standin_pump(void);
-// As the real libraries do before freeing memory.
+bool standin_device_is_idle(void);
+bool standin_sequence_is_idle(int sequence);
+// As the real libraries do before they free memory or load code.
 void standin_finish_all(void);
 void standin_forbid_in_capture(const char *function);
-int standin_stream_id(CUstream stream);
+bool standin_is_capturing(CUstream handle);
+int standin_stream_id(CUstream handle);
+// What a handle means on a thread of NCCL's own.
+CUstream standin_stream_elsewhere(CUstream handle);
 
 #endif

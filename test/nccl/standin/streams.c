@@ -1,285 +1,177 @@
-// Streams, events, graphs, and the scheduler that runs them.
-#include "test/nccl/standin/standin.h"
+// Streams and events.
+#include "test/nccl/standin/streams.h"
 
-#include <sched.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { MOST_STREAMS = 32 };
+// The first is the legacy stream.
+struct CUstream_st standin_streams[STANDIN_MOST_STREAMS] = {{.exists = true}};
+static const CUstream legacy = standin_streams; // NOLINT(misc-misplaced-const)
 
-// For each stream, the latest of its operations that a point comes after.
-typedef struct Clock {
-  uint64_t of[MOST_STREAMS];
-} Clock;
-
-typedef struct Operation {
-  struct Operation *next;
-  uint64_t number;
-  int stream;
-  Clock after;
-  uint64_t nccl_turn;
-  StandinWork work;
-  max_align_t payload[];
-} Operation;
-
-struct CUstream_st {
-  bool exists;
-  Clock clock;
-  CUgraph capture;
-  Clock clock_before_capture;
-  Operation *first, *last;
-  uint64_t done;
-};
-
-struct CUevent_st {
-  Clock clock;
-  bool captured;
-};
-
-struct CUgraph_st {
-  int origin;
-  Operation *first, *last;
-};
-
-struct CUgraphExec_st {
-  CUgraph graph; // borrowed: destroy this first
-};
-
-// The first is the default stream.
-static struct CUstream_st streams[MOST_STREAMS] = {{.exists = true}};
-static uint64_t operations, nccl_queued, nccl_done;
-static CUgraph open_capture;
-
-int standin_stream_id(CUstream stream) {
-  REQUIRE(!stream || stream->exists, "a destroyed stream is used");
-  return stream ? (int)(stream - streams) : 0;
+static CUstream new_stream(bool blocking) {
+  CUstream stream = standin_streams, end = stream + STANDIN_MOST_STREAMS;
+  while (stream < end && stream->exists)
+    stream++;
+  REQUIRE(stream < end, "over %d streams exist", STANDIN_MOST_STREAMS);
+  standin_refer(&stream->last, NULL);
+  *stream = (struct CUstream_st){.exists = true, .blocking = blocking};
+  return stream;
 }
 
-void standin_forbid_in_capture(const char *function) {
-  REQUIRE(!open_capture, "%s while a graph is being captured", function);
+CUstream standin_stream(CUstream handle) {
+  static _Thread_local CUstream per_thread;
+  if (handle == CU_STREAM_PER_THREAD)
+    return per_thread = per_thread ? per_thread : new_stream(true);
+  if (!handle || handle == CU_STREAM_LEGACY)
+    return legacy;
+  REQUIRE(handle->exists, "a destroyed stream is used");
+  return handle;
 }
 
-static void merge(Clock *clock, const Clock *other) {
-  for (int s = 0; s < MOST_STREAMS; s++)
-    clock->of[s] = other->of[s] > clock->of[s] ? other->of[s] : clock->of[s];
+CUstream standin_stream_elsewhere(CUstream handle) {
+  static CUstream per_thread;
+  if (handle != CU_STREAM_PER_THREAD)
+    return handle;
+  return per_thread = per_thread ? per_thread : new_stream(true);
 }
 
-static bool has_passed(const Clock *clock) {
-  for (int s = 0; s < MOST_STREAMS; s++)
-    if (clock->of[s] > streams[s].done)
-      return false;
-  return true;
+int standin_stream_id(CUstream handle) {
+  return (int)(standin_stream(handle) - standin_streams);
 }
 
-static void append(Operation **first, Operation **last, Operation *operation) {
-  *(*first ? &(*last)->next : first) = operation;
-  *last = operation;
+bool standin_is_capturing(CUstream handle) {
+  return standin_stream(handle)->capture;
+}
+
+static void push(CUstream stream, StandinWork work, StandinOperation *also) {
+  StandinOperation *operation = standin_submit(work, stream->last, also);
+  standin_refer(&stream->last, NULL);
+  stream->last = operation;
+}
+
+// The legacy stream and each blocking stream wait for one another.
+static void follow_implicitly(CUstream stream) {
+  for (CUstream other = legacy; other < legacy + STANDIN_MOST_STREAMS; other++) {
+    if (stream == legacy ? !other->blocking : !stream->blocking || other != legacy)
+      continue;
+    REQUIRE(!other->capture, "the legacy stream is used while a blocking one is captured");
+    if (other->last && !other->last->done)
+      push(stream, (StandinWork){0}, other->last);
+  }
+}
+
+void standin_append(CUstream stream, StandinWork work, StandinOperation *also) {
+  REQUIRE(!standin_open_capture(), "work is queued outside the graph that is being captured");
+  follow_implicitly(stream);
+  push(stream, work, also);
 }
 
 void standin_enqueue(CUstream handle, StandinWork work) {
-  int id = standin_stream_id(handle);
-  CUstream stream = &streams[id];
-  Operation *operation = standin_allocate(sizeof *operation + work.payload_bytes);
-  *operation =
-      (Operation){.number = ++operations, .stream = id, .after = stream->clock, .work = work};
-  operation->work.payload = memcpy(operation->payload, work.payload, work.payload_bytes);
-  stream->clock.of[id] = operation->number;
+  CUstream stream = standin_stream(handle);
   if (stream->capture) {
-    append(&stream->capture->first, &stream->capture->last, operation);
+    standin_capture(stream, work, 0, NULL);
     return;
   }
-  REQUIRE(!open_capture, "work is queued outside the graph that is being captured");
-  operation->nccl_turn = work.is_nccl ? nccl_queued++ : 0;
-  append(&stream->first, &stream->last, operation);
-}
-
-// The newest operation that may run and is older than `limit`.
-static Operation *newest_ready(uint64_t limit) {
-  Operation *newest = NULL;
-  for (CUstream stream = streams; stream < streams + MOST_STREAMS; stream++) {
-    Operation *head = stream->first;
-    if (head && head->number < limit && (!newest || head->number > newest->number) &&
-        (!head->work.is_nccl || head->nccl_turn == nccl_done) && has_passed(&head->after))
-      newest = head;
-  }
-  return newest;
-}
-
-static bool run_one(void) {
-  for (Operation *next = newest_ready(UINT64_MAX); next; next = newest_ready(next->number)) {
-    bool moved = false;
-    if (next->work.run(next->payload, &moved)) {
-      streams[next->stream].first = next->next;
-      streams[next->stream].done = next->number;
-      nccl_done += next->work.is_nccl;
-      free(next);
-      return true;
-    }
-    if (moved)
-      return true;
-  }
-  return false;
-}
-
-// A peer often answers within a few time slices.
-void standin_pump(void) {
-  enum { IDLE_TRIES = 4 };
-  for (int idle = 0; idle < IDLE_TRIES && newest_ready(UINT64_MAX); idle++) {
-    while (run_one())
-      idle = 0;
-    sched_yield();
-  }
-}
-
-void standin_finish_all(void) {
-  while (newest_ready(UINT64_MAX))
-    standin_pump();
+  standin_await_room();
+  standin_append(stream, work, NULL);
 }
 
 CUresult cuStreamCreateWithPriority(CUstream *phStream, unsigned flags, int priority) {
   CUDA_CALL("flags=%u priority=%d", flags, priority);
-  CUstream stream = streams;
-  while (stream < streams + MOST_STREAMS && (stream->exists || stream->first))
-    stream++;
-  REQUIRE(stream < streams + MOST_STREAMS, "over %d streams exist", MOST_STREAMS);
-  stream->exists = true;
-  *phStream = stream;
+  *phStream = new_stream(!(flags & CU_STREAM_NON_BLOCKING));
   return CUDA_SUCCESS;
 }
 
 CUresult cuStreamDestroy(CUstream hStream) {
   CALL(CUDA_ERROR_UNKNOWN, "stream=%d", standin_stream_id(hStream));
-  hStream->exists = false;
+  hStream->exists = hStream->blocking = false;
   return CUDA_SUCCESS;
 }
 
-static CUresult query(const Clock *clock) {
+static bool has_passed(const StandinOperation *point) {
+  return !point || point->done;
+}
+
+static CUresult query(StandinOperation *const *point) {
   standin_forbid_in_capture("a query");
-  standin_pump();
-  return has_passed(clock) ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
+  if (!has_passed(*point))
+    standin_pump();
+  return has_passed(*point) ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }
 
 CUresult cuStreamQuery(CUstream hStream) {
   CUDA_CALL("stream=%d", standin_stream_id(hStream));
-  return query(&streams[standin_stream_id(hStream)].clock);
+  return query(&standin_stream(hStream)->last);
 }
 
 CUresult cuStreamSynchronize(CUstream hStream) {
   CUDA_CALL("stream=%d", standin_stream_id(hStream));
-  while (query(&streams[standin_stream_id(hStream)].clock) != CUDA_SUCCESS)
-    continue;
+  AWAIT(query(&standin_stream(hStream)->last) == CUDA_SUCCESS);
   return CUDA_SUCCESS;
 }
 
 CUresult cuEventCreate(CUevent *phEvent, unsigned Flags) {
   CUDA_CALL("flags=%u", Flags);
   *phEvent = standin_allocate(sizeof **phEvent);
+  (*phEvent)->timed = !(Flags & CU_EVENT_DISABLE_TIMING);
   return CUDA_SUCCESS;
 }
 
 CUresult cuEventDestroy(CUevent hEvent) {
   CALL(CUDA_ERROR_UNKNOWN, "event=%p", (void *)hEvent);
+  standin_refer(&hEvent->point, NULL);
   free(hEvent);
+  return CUDA_SUCCESS;
+}
+
+static CUresult record(CUevent event, CUstream stream, bool external) {
+  REQUIRE(!external || stream->capture, "an external record outside a capture");
+  event->capture = external ? NULL : stream->capture;
+  event->node = stream->last_node;
+  if (external)
+    standin_capture(stream, (StandinWork){0}, 0, event);
+  if (!stream->capture) {
+    standin_append(stream, (StandinWork){0}, NULL);
+    standin_refer(&event->point, stream->last);
+  }
   return CUDA_SUCCESS;
 }
 
 CUresult cuEventRecord(CUevent hEvent, CUstream hStream) {
   CUDA_CALL("event=%p stream=%d", (void *)hEvent, standin_stream_id(hStream));
-  CUstream stream = &streams[standin_stream_id(hStream)];
-  *hEvent = (struct CUevent_st){stream->clock, stream->capture != NULL};
-  return CUDA_SUCCESS;
+  return record(hEvent, standin_stream(hStream), false);
+}
+
+CUresult cuEventRecordWithFlags(CUevent hEvent, CUstream hStream, unsigned flags) {
+  CUDA_CALL("event=%p stream=%d flags=%u", (void *)hEvent, standin_stream_id(hStream), flags);
+  return record(hEvent, standin_stream(hStream), flags & CU_EVENT_RECORD_EXTERNAL);
 }
 
 CUresult cuEventQuery(CUevent hEvent) {
   CUDA_CALL("event=%p", (void *)hEvent);
-  if (hEvent->captured)
-    return CUDA_ERROR_CAPTURED_EVENT;
-  return has_passed(&hEvent->clock) ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
+  return hEvent->capture ? CUDA_ERROR_CAPTURED_EVENT : query(&hEvent->point);
 }
 
-static void join_capture(CUstream stream) {
-  stream->capture = open_capture;
-  stream->clock_before_capture = stream->clock;
-  stream->clock = (Clock){0};
+CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd) {
+  CUDA_CALL("start=%p end=%p", (void *)hStart, (void *)hEnd);
+  REQUIRE(hStart->timed && hEnd->timed && hStart->point && hEnd->point && hStart->point->done &&
+              hEnd->point->done && !hStart->capture && !hEnd->capture,
+          "the time of an event that has none");
+  *pMilliseconds = (float)((double)(hEnd->point->done_ns - hStart->point->done_ns) * 1e-6);
+  return CUDA_SUCCESS;
 }
 
 CUresult cuStreamWaitEvent(CUstream hStream, CUevent hEvent, unsigned Flags) {
   CUDA_CALL("event=%p stream=%d flags=%u", (void *)hEvent, standin_stream_id(hStream), Flags);
-  CUstream stream = &streams[standin_stream_id(hStream)];
-  if (hEvent->captured && open_capture && !stream->capture)
-    join_capture(stream);
-  REQUIRE(hEvent->captured == (stream->capture != NULL), "an event crosses the edge of a graph");
-  merge(&stream->clock, &hEvent->clock);
-  return CUDA_SUCCESS;
-}
-
-CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode mode) {
-  CUDA_CALL("stream=%d mode=%d", standin_stream_id(hStream), mode);
-  standin_forbid_in_capture(__func__);
-  REQUIRE(hStream, "the default stream cannot be captured");
-  open_capture = standin_allocate(sizeof *open_capture);
-  open_capture->origin = standin_stream_id(hStream);
-  join_capture(hStream);
-  return CUDA_SUCCESS;
-}
-
-CUresult cuStreamEndCapture(CUstream hStream, CUgraph *phGraph) {
-  CUDA_CALL("stream=%d", standin_stream_id(hStream));
-  REQUIRE(open_capture && &streams[open_capture->origin] == hStream,
-          "this stream began no capture");
-  Clock joined = hStream->clock;
-  for (int s = 0; s < MOST_STREAMS; s++) {
-    if (!streams[s].capture)
-      continue;
-    REQUIRE(streams[s].clock.of[s] == joined.of[s], "stream %d has not rejoined the captured one",
-            s);
-    streams[s].clock = streams[s].clock_before_capture;
-    streams[s].capture = NULL;
+  CUstream stream = standin_stream(hStream);
+  if (hEvent->capture && hEvent->capture == standin_open_capture() && !stream->capture) {
+    REQUIRE(stream != legacy, "the legacy stream cannot be captured");
+    stream->capture = hEvent->capture;
+    stream->last_node = 0;
   }
-  *phGraph = open_capture;
-  open_capture = NULL;
-  return CUDA_SUCCESS;
-}
-
-CUresult cuGraphInstantiate(CUgraphExec *phGraphExec, CUgraph hGraph, unsigned long long flags) {
-  CUDA_CALL("flags=%llu", flags);
-  *phGraphExec = standin_allocate(sizeof **phGraphExec);
-  (*phGraphExec)->graph = hGraph;
-  return CUDA_SUCCESS;
-}
-
-// Queues the operations again on their own streams, with their numbers and clocks shifted alike.
-CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream) {
-  CUDA_CALL("stream=%d", standin_stream_id(hStream));
-  CUgraph graph = hGraphExec->graph;
-  REQUIRE(&streams[graph->origin] == hStream,
-          "the stand-in replays a graph only where it was captured");
-  Clock start = hStream->clock, end = start;
-  uint64_t shift = graph->first ? operations + 1 - graph->first->number : 0;
-  for (const Operation *operation = graph->first; operation; operation = operation->next) {
-    CUstream stream = &streams[operation->stream];
-    Clock after = operation->after;
-    for (int s = 0; s < MOST_STREAMS; s++)
-      after.of[s] += after.of[s] ? shift : 0;
-    merge(&stream->clock, &after);
-    merge(&stream->clock, &start);
-    standin_enqueue(stream, operation->work);
-    merge(&end, &stream->clock);
-  }
-  hStream->clock = end;
-  return CUDA_SUCCESS;
-}
-
-CUresult cuGraphExecDestroy(CUgraphExec hGraphExec) {
-  free(hGraphExec);
-  return CUDA_SUCCESS;
-}
-
-CUresult cuGraphDestroy(CUgraph hGraph) {
-  for (Operation *operation = hGraph->first, *next; operation; operation = next) {
-    next = operation->next;
-    free(operation);
-  }
-  free(hGraph);
+  REQUIRE(hEvent->capture == stream->capture, "an event crosses the edge of a graph");
+  if (stream->capture)
+    standin_capture(stream, (StandinWork){0}, hEvent->node, NULL);
+  else
+    standin_append(stream, (StandinWork){0}, hEvent->point);
   return CUDA_SUCCESS;
 }

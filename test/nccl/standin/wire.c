@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { MOST_RANKS = 64, MAILBOX_BYTES = 64 * 1024 };
+enum { MOST_RANKS = 64, MAILBOX_BYTES = 256 * 1024 };
 
 typedef struct Mailbox {
   atomic_bool full;
@@ -18,25 +18,34 @@ typedef struct Mailbox {
 } Mailbox;
 
 typedef struct Shared {
-  atomic_int devices[MOST_RANKS]; // one more than each rank's, once it has joined
+  atomic_ulong devices[MOST_RANKS]; // each rank's host and GPU, or 0 until it has joined
   atomic_bool failed[MOST_RANKS];
+  atomic_long arrivals[2][MOST_RANKS][MOST_RANKS];
   Mailbox mailboxes[];
 } Shared;
 
 struct StandinWorld {
   char name[NCCL_UNIQUE_ID_BYTES];
-  int size, rank, references;
+  int size, rank, references, sequence;
   Shared *shared;
   size_t shared_bytes;
 };
 
+static unsigned long identify(int device) {
+  unsigned long hash = 0;
+  for (const char *host = getenv("NCCL_HOSTID"); host && *host; host++)
+    hash = hash * 131 + (unsigned char)*host;
+  return hash << 8 | (unsigned long)(device + 1);
+}
+
 StandinWorld *standin_world_join(const ncclUniqueId *id, int size, int rank, int device) {
+  static int worlds;
   REQUIRE(rank >= 0 && rank < size && size <= MOST_RANKS, "rank %d of %d is out of range", rank,
           size);
   REQUIRE(id->internal[0] == '/' && memchr(id->internal, 0, sizeof *id),
           "the id did not come from ncclGetUniqueId");
   StandinWorld *world = standin_allocate(sizeof *world);
-  *world = (StandinWorld){.size = size, .rank = rank, .references = 1};
+  *world = (StandinWorld){.size = size, .rank = rank, .references = 1, .sequence = worlds++ % STANDIN_SEQUENCES};
   world->shared_bytes = sizeof(Shared) + (size_t)size * (size_t)size * sizeof(Mailbox);
   memcpy(world->name, id->internal, sizeof world->name);
   int file = shm_open(world->name, O_RDWR | O_CREAT, 0600);
@@ -44,7 +53,7 @@ StandinWorld *standin_world_join(const ncclUniqueId *id, int size, int rank, int
   world->shared = mmap(NULL, world->shared_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   close(file);
   REQUIRE(world->shared != MAP_FAILED, "cannot map shared memory");
-  REQUIRE(!atomic_exchange(&world->shared->devices[rank], device + 1), "two processes are rank %d",
+  REQUIRE(!atomic_exchange(&world->shared->devices[rank], identify(device)), "two processes are rank %d",
           rank);
   return world;
 }
@@ -59,6 +68,22 @@ ncclResult_t standin_world_state(StandinWorld *world) {
       if (world->shared->devices[rank] == world->shared->devices[other])
         return ncclInvalidUsage;
   return ncclSuccess;
+}
+
+int standin_world_sequence(const StandinWorld *world) {
+  return world->sequence;
+}
+
+void standin_world_arrive(StandinWorld *world, StandinMeeting meeting, int peer) {
+  world->shared->arrivals[meeting][world->rank][peer]++;
+}
+
+ncclResult_t standin_world_meet(StandinWorld *world, StandinMeeting meeting, int peer) {
+  Shared *shared = world->shared;
+  bool failed = shared->failed[peer];
+  if (shared->arrivals[meeting][peer][world->rank] >= shared->arrivals[meeting][world->rank][peer])
+    return ncclSuccess;
+  return failed ? ncclRemoteError : ncclInProgress;
 }
 
 void standin_world_retain(StandinWorld *world) {
@@ -112,9 +137,9 @@ static void describe(const StandinSignature *call, char *out_text, size_t bytes)
   static const char *const names[] = {"send/recv",      "",          "allreduce",
                                       "reduce_scatter", "allgather", "alltoall",
                                       "broadcast",      "reduce",    "split"};
-  (void)snprintf(out_text, bytes, "%s (count %llu, type %d, op %d, root %d, communicator %llx)",
+  (void)snprintf(out_text, bytes, "%s (count %llu, type %d, op %d, root %d, communicator %llx, captured %d, registered %d; its group has %d one way and %d back)",
                  names[call->kind], (unsigned long long)call->count, call->type, call->op,
-                 call->root, (unsigned long long)call->comm_id);
+                 call->root, (unsigned long long)call->comm_id, call->captured, call->registered, call->sends, call->receives);
 }
 
 static bool receive_part(const StandinWorld *world, StandinMessage *message) {
@@ -122,7 +147,7 @@ static bool receive_part(const StandinWorld *world, StandinMessage *message) {
   if (!in->full)
     return false;
   if (memcmp(&in->signature, &message->signature, sizeof in->signature) != 0) {
-    char mine[128], theirs[128];
+    char mine[224], theirs[224];
     describe(&message->signature, mine, sizeof mine);
     describe(&in->signature, theirs, sizeof theirs);
     standin_breach("calls do not match: rank %d is in %s, but rank %d in %s", world->rank, mine,

@@ -10,13 +10,22 @@
 
 typedef struct StandinWorld StandinWorld;
 
+// What a communicator has connected to a member for.
+enum { STANDIN_TO = 1, STANDIN_FROM = 2, STANDIN_COLLECTIVE = 4 };
+
 struct ncclComm {
   struct ncclComm *next; // all are kept, so that a use after destruction is caught
   StandinWorld *world;
   uint64_t id, splits;
   int rank, size, device;
   int *members; // ranks in the world
-  bool blocking, finalized, gone;
+  uint8_t *connections;
+  bool blocking, shares, finalized, gone;
+  bool *aborted, own_aborted; // splits that share their parent's resources share its flag too
+  int64_t reserved_bytes;
+  int graph_count, blocked_calls;
+  uintptr_t registered;
+  size_t registered_bytes;
   ncclResult_t error;
   // Finishes the last call, or returns false. The communicator takes no other call meanwhile.
   bool (*pending)(ncclComm_t comm);
@@ -39,6 +48,8 @@ typedef enum StandinKind {
 typedef struct StandinSignature {
   uint64_t comm_id, count;
   int32_t kind, type, op, root;
+  int32_t captured, registered;
+  int32_t sends, receives; // in the sender's group, with this peer
 } StandinSignature;
 
 typedef struct StandinCall {
@@ -61,11 +72,19 @@ size_t standin_type_size(int type);
 bool standin_run_group(void *payload, bool *out_moved);
 
 StandinWorld *standin_world_join(const ncclUniqueId *id, int size, int rank, int device);
+int standin_world_sequence(const StandinWorld *world);
 // ncclInProgress until all have joined.
 ncclResult_t standin_world_state(StandinWorld *world);
 void standin_world_retain(StandinWorld *world);
 // With `failed`, ranks that wait for this one get ncclRemoteError.
 void standin_world_release(StandinWorld *world, bool failed);
+
+// Two ranks meet on the host to connect, and on the device at the start of a group. Each counts
+// its arrivals.
+typedef enum StandinMeeting { STANDIN_ON_HOST, STANDIN_ON_DEVICE } StandinMeeting;
+void standin_world_arrive(StandinWorld *world, StandinMeeting meeting, int peer);
+// ncclInProgress until the peer has come as often as this rank.
+ncclResult_t standin_world_meet(StandinWorld *world, StandinMeeting meeting, int peer);
 
 typedef struct StandinMessage {
   StandinSignature signature;
@@ -80,6 +99,9 @@ typedef struct StandinMessage {
 ncclResult_t standin_world_pass(StandinWorld *world, StandinMessage *messages, size_t count,
                                 bool *out_moved);
 
+// Ends the communicator now, or with the thread's open group.
+void standin_reclaim_with_group(ncclComm_t comm);
+void standin_reclaim(ncclComm_t comm);
 // Requires that the communicator can take a call.
 void standin_check_comm(ncclComm_t comm, const char *function);
 // Gives the communicator a call to finish, and waits for that if it is blocking.
