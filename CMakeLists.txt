@@ -4,6 +4,7 @@ project(Dist VERSION 0.1.0 LANGUAGES C DESCRIPTION "A compiler and runtime for d
 option(DIST_BUILD_COMPILER "Build the dialect, passes and compiler tools (needs MLIR 22)"
        ${PROJECT_IS_TOP_LEVEL})
 option(DIST_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(DIST_REQUIRE_NCCL "Fail where the nccl back end or its tests would be left out" OFF)
 option(DIST_WERROR "Treat warnings as errors" OFF)
 set(DIST_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize= takes them: address,undefined")
 

@@ -17,6 +17,8 @@ typedef struct DistrtRank {
   // The back end adds to these as it moves data. The executor zeroes them before each run, and
   // attributes to a transfer's trace event what distrt_transfer_traffic gives.
   DistrtTraffic traffic;
+  int64_t library_bytes;
+  DistrtEvent *events; // one for each instruction when tracing, and otherwise NULL
   // The back end sets these in `prepare`.
   int64_t staging_bytes; // what it holds for this rank
   int64_t scratch_bytes; // the most staging plus `intermediate_bytes` that one transfer needs
@@ -66,20 +68,19 @@ typedef struct DistrtBackend {
   // itself only the first time or to grow.
   DistrtStatus (*prepare)(void *state, DistrtRank *ranks);
 
+  // A back end with a device has these two, and none of those below. The first queues a whole run.
+  // The second blocks until all queued work is done, and sets the events' times.
+  DistrtStatus (*run)(void *state, DistrtRank *rank);
+  DistrtStatus (*synchronize)(void *state);
+
   // The rest run on the rank's own thread, in program order.
   DistrtStatus (*launch)(void *state, DistrtRank *rank, const DistrtInstruction *transfer);
   // Orders later instructions after this transfer and all before it. They may be complete already.
   DistrtStatus (*wait)(void *state, DistrtRank *rank, const DistrtInstruction *transfer);
-  // Optional. The default runs them on the host, at once.
-  DistrtStatus (*copy)(void *state, DistrtRank *rank, const DistrtInstruction *copy);
-  DistrtStatus (*compute)(void *state, DistrtRank *rank, const DistrtInstruction *compute,
-                          void *const *pointers);
   // Optional. Called before the rank's first instruction.
   DistrtStatus (*begin)(void *state, DistrtRank *rank);
   // Optional. Called between host instructions while a transfer is in flight.
   DistrtStatus (*progress)(void *state, DistrtRank *rank);
-  // Optional. Blocks until all queued work is done.
-  DistrtStatus (*synchronize)(void *state);
 } DistrtBackend;
 
 // The one back end that is linked in; the others are loaded on demand.

@@ -52,6 +52,11 @@ static DistrtStatus unbind(DistrtSession *session, int rank, bool is_result, int
   if (!binding->piece)
     return distrt_error(DISTRT_INVALID_ARGUMENT, "rank %d holds no piece of %s", rank,
                         distrt_describe_tensor(program, tensor).text);
+  if (session->options.fixed_buffers && session->has_run && data != binding->data)
+    return distrt_error(DISTRT_INVALID_ARGUMENT,
+                        "rank %d's buffer for %s cannot change after the first run, since the "
+                        "session has the option fixed_buffers",
+                        rank, distrt_describe_tensor(program, tensor).text);
   binding->bound = false;
   state->stale = true;
   size_t size = distrt_type_size(program->tensors[tensor].tensor.type);

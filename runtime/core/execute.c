@@ -9,32 +9,19 @@ typedef struct Execution {
 } Execution;
 
 static DistrtStatus compute(const Execution *execution, const DistrtInstruction *instruction) {
-  const DistrtSession *session = execution->session;
   DistrtRank *shared = execution->rank->shared;
   const DistrtCompute *call = &instruction->compute;
   void *pointers[DISTRT_ROUTINE_MAX_ARGUMENTS];
-  for (int i = 0; i < call->pointer_count; i++) {
-    char *buffer = shared->buffers[call->pointers[i].buffer];
-    pointers[i] = buffer ? buffer + call->pointers[i].offset : NULL;
-  }
-  if (session->backend->compute)
-    return session->backend->compute(session->state, shared, instruction, pointers);
+  distrt_compute_pointers(call, shared->buffers, pointers);
   const char *failure =
       distrt_cpu_run(execution->rank->runner, call->routine, pointers, call->integers);
   return failure ? distrt_error(DISTRT_FAILED, "%s (on rank %d)", failure, shared->code.rank)
                  : NULL;
 }
 
-static DistrtStatus copy(const Execution *execution, const DistrtInstruction *instruction) {
-  const DistrtSession *session = execution->session;
-  DistrtRank *shared = execution->rank->shared;
-  if (distrt_copy_is_idle(&instruction->copy, shared->buffers))
-    return NULL;
-  if (session->backend->copy)
-    return session->backend->copy(session->state, shared, instruction);
-  distrt_host_run_local_routes(instruction->copy.routes, instruction->copy.route_count,
-                               shared->buffers);
-  return NULL;
+static void copy(const DistrtCopy *instruction, char *const *buffers) {
+  if (!distrt_copy_is_idle(instruction, buffers))
+    distrt_host_run_local_routes(instruction->routes, instruction->route_count, buffers);
 }
 
 static DistrtStatus wait_for(Execution *execution, const DistrtInstruction *transfer) {
@@ -44,10 +31,10 @@ static DistrtStatus wait_for(Execution *execution, const DistrtInstruction *tran
   if (transfer->transfer.index < execution->awaited)
     return NULL;
   DISTRT_TRY(session->backend->wait(session->state, rank->shared, transfer));
-  int64_t now = rank->events ? distrt_clock_ns() : 0;
+  int64_t now = rank->shared->events ? distrt_clock_ns() : 0;
   for (; execution->awaited <= transfer->transfer.index; execution->awaited++)
-    if (rank->events)
-      rank->events[code->transfers[execution->awaited] - code->instructions].end_ns = now;
+    if (rank->shared->events)
+      rank->shared->events[code->transfers[execution->awaited] - code->instructions].end_ns = now;
   return NULL;
 }
 
@@ -61,10 +48,22 @@ static DistrtStatus step(Execution *execution, const DistrtInstruction *instruct
     execution->launched++;
     return backend->launch(session->state, shared, instruction);
   }
-  DISTRT_TRY(instruction->kind == DISTRT_EVENT_COPY ? copy(execution, instruction)
-                                                    : compute(execution, instruction));
+  if (instruction->kind == DISTRT_EVENT_COPY)
+    copy(&instruction->copy, shared->buffers);
+  else
+    DISTRT_TRY(compute(execution, instruction));
   bool in_flight = execution->launched > execution->awaited;
   return in_flight && backend->progress ? backend->progress(session->state, shared) : NULL;
+}
+
+// Until the device has said when they ran, the events all have the time of their queueing.
+static DistrtStatus queue_on_device(DistrtSession *session, DistrtRankState *rank) {
+  DistrtRank *shared = rank->shared;
+  rank->event_count = shared->events ? (size_t)shared->code.instruction_count : 0;
+  int64_t now = shared->events ? distrt_clock_ns() : 0;
+  for (size_t i = 0; i < rank->event_count; i++)
+    shared->events[i].start_ns = shared->events[i].end_ns = now;
+  return session->backend->run(session->state, shared);
 }
 
 static DistrtStatus execute(DistrtSession *session, DistrtRankState *rank) {
@@ -80,7 +79,7 @@ static DistrtStatus execute(DistrtSession *session, DistrtRankState *rank) {
       return NULL;
     if (atomic_load_explicit(&session->watch.cancelled, memory_order_relaxed))
       return distrt_error(DISTRT_CANCELLED, "the run was cancelled");
-    DistrtEvent *event = rank->events ? &rank->events[rank->event_count++] : NULL;
+    DistrtEvent *event = rank->shared->events ? &rank->shared->events[rank->event_count++] : NULL;
     if (event)
       event->start_ns = distrt_clock_ns();
     DistrtStatus status = step(&execution, &shared->code.instructions[i]);
@@ -94,7 +93,8 @@ static DistrtStatus execute(DistrtSession *session, DistrtRankState *rank) {
 void distrt_execute_rank(void *context, int member) {
   DistrtSession *session = context;
   DistrtRankState *rank = &session->ranks[session->member_ranks[member]];
-  DistrtStatus status = execute(session, rank);
+  DistrtStatus status =
+      session->backend->run ? queue_on_device(session, rank) : execute(session, rank);
   distrt_report_finish(rank);
   if (distrt_session_fail(session, status))
     session->failure = status;
@@ -108,6 +108,7 @@ DistrtStatus distrt_session_enqueue(DistrtSession *session) {
     DISTRT_TRY(distrt_session_prepare(session));
   DISTRT_TRY(distrt_bindings_apply(session));
   session->prepared = false;
+  session->has_run = true;
   distrt_team_run(session->team);
   DistrtStatus failure = session->failure;
   session->failure = NULL;

@@ -55,12 +55,12 @@ static DistrtStatus list_peers(DistrtSession *session, int rank, const DistrtTra
 
 static DistrtStatus create_events(DistrtSession *session, DistrtRankState *rank) {
   const DistrtRankCode *code = &rank->shared->code;
-  DISTRT_TAKE(&session->memory, rank->events, (size_t)code->instruction_count);
+  DISTRT_TAKE(&session->memory, rank->shared->events, (size_t)code->instruction_count);
   for (int i = 0; i < code->instruction_count; i++) {
     const DistrtInstruction *instruction = &code->instructions[i];
-    DistrtEvent *event = &rank->events[i];
+    DistrtEvent *event = &rank->shared->events[i];
     if (instruction->kind == DISTRT_EVENT_WAIT)
-      *event = rank->events[instruction->awaited - code->instructions];
+      *event = rank->shared->events[instruction->awaited - code->instructions];
     event->kind = instruction->kind;
     event->name = instruction->name;
     event->location = instruction->location;
@@ -84,10 +84,10 @@ void distrt_report_resize(DistrtRankState *rank) {
     const DistrtInstruction *instruction = &code->instructions[i];
     if (instruction->intermediate_bytes > rank->intermediate_bytes)
       rank->intermediate_bytes = instruction->intermediate_bytes;
-    if (rank->events && instruction->kind == DISTRT_EVENT_TRANSFER) {
+    if (rank->shared->events && instruction->kind == DISTRT_EVENT_TRANSFER) {
       DistrtTraffic traffic = distrt_transfer_traffic(&instruction->transfer);
-      rank->events[i].sent_bytes = traffic.sent_bytes;
-      rank->events[i].received_bytes = traffic.received_bytes;
+      rank->shared->events[i].sent_bytes = traffic.sent_bytes;
+      rank->shared->events[i].received_bytes = traffic.received_bytes;
     }
   }
   distrt_report_finish(rank);
@@ -100,6 +100,7 @@ void distrt_report_finish(DistrtRankState *rank) {
   rank->stats.scratch_bytes = shared->scratch_bytes > rank->intermediate_bytes
                                   ? shared->scratch_bytes
                                   : rank->intermediate_bytes;
+  rank->stats.library_bytes = shared->library_bytes;
   rank->stats.arena_bytes = rank->arena_bytes + shared->staging_bytes + rank->constant_bytes;
 }
 
@@ -110,5 +111,5 @@ const DistrtStats *distrt_session_stats(const DistrtSession *session, int rank) 
 
 const DistrtEvent *distrt_session_event(const DistrtSession *session, int rank, size_t index) {
   const DistrtRankState *state = distrt_session_rank(session, rank);
-  return state && index < state->event_count ? &state->events[index] : NULL;
+  return state && index < state->event_count ? &state->shared->events[index] : NULL;
 }

@@ -145,23 +145,11 @@ static DistrtStatus place_constant(DistrtSession *session, int index) {
   return session->backend->write(session->state, buffer, constant->data, constant->len);
 }
 
-static DistrtStatus decode_rank(DistrtSession *session, DistrtRankState *rank, int number) {
-  const Distrt__Pb__Program *program = session->program->source;
-  const ProtobufCBinaryData *packed = &program->ranks[number];
-  ProtobufCMessage *message = NULL;
-  DistrtStatus status = distrt_blocks_unpack(&session->memory, &distrt__pb__rank__descriptor,
-                                             packed->data, packed->len, &message);
-  if (!status)
-    status = distrt_code_decode(program, (Distrt__Pb__Rank *)message, number, &rank->shared->code);
-  return distrt_status_code(status) == DISTRT_INVALID_PROGRAM
-             ? distrt_status_wrap(status, "the program is invalid")
-             : status;
-}
-
 static DistrtStatus create_rank(DistrtSession *session, int index) {
   DistrtRankState *rank = &session->ranks[index];
   rank->shared = &session->shared[index];
-  DISTRT_TRY(decode_rank(session, rank, session->placement.first_rank + index));
+  DISTRT_TRY(distrt_code_unpack(session->program->source, session->placement.first_rank + index,
+                                &rank->shared->code));
   const DistrtRankCode *code = &rank->shared->code;
   DISTRT_TAKE(&session->memory, rank->shared->buffers, (size_t)code->buffer_count);
   for (int i = 0; i < code->buffer_count; i++)
@@ -174,7 +162,7 @@ static DistrtStatus create_rank(DistrtSession *session, int index) {
 
 static DistrtStatus load_kernels(DistrtSession *session) {
   const Distrt__Pb__Program *program = session->program->source;
-  if (!computes(program) || session->backend->compute)
+  if (!computes(program) || session->backend->run)
     return NULL;
   DISTRT_TRY(distrt_cpu_library_load(program->library, &session->library));
   for (int i = 0; i < session->placement.rank_count; i++)

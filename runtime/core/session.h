@@ -27,8 +27,7 @@ typedef struct DistrtRankState {
   int64_t arena_bytes, constant_bytes, intermediate_bytes;
   DistrtCpuRunner *runner;
   DistrtStats stats;
-  DistrtEvent *events; // one for each instruction, when tracing
-  size_t event_count;  // that the last run reached
+  size_t event_count; // that the last run reached
 } DistrtRankState;
 
 // A dim of an argument that is `?` on some rank.
@@ -64,6 +63,7 @@ struct DistrtSession {
   DistrtTeam *team;
   int *member_ranks; // for each of its members, an index into `ranks`
   DistrtShapes shapes;
+  bool has_run;
   bool prepared; // this call's shapes are agreed
   atomic_bool failed;
   DistrtStatus failure; // the first, until it is handed to the caller

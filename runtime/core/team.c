@@ -1,11 +1,9 @@
 #include "runtime/core/team.h"
 
 #include "runtime/host/bell.h"
+#include "runtime/host/thread.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 
 // Many more would use up the host's process ids before they failed to start.
 enum { MOST_MEMBERS = 1 << 14 };
@@ -44,25 +42,6 @@ static void *serve(void *argument) {
   }
 }
 
-// The caller's signal handlers stay on the caller's threads. Faults cannot be sent elsewhere.
-static int start_threads(DistrtTeam *team, int size) {
-  sigset_t blocked, original;
-  sigfillset(&blocked);
-  const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGPROF};
-  for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
-    sigdelset(&blocked, faults[i]);
-  pthread_sigmask(SIG_BLOCK, &blocked, &original);
-  int error = 0;
-  while (!error && team->size < size) {
-    Member *member = &team->members[team->size];
-    member->team = team;
-    error = pthread_create(&member->thread, NULL, serve, member);
-    team->size += !error;
-  }
-  pthread_sigmask(SIG_SETMASK, &original, NULL);
-  return error;
-}
-
 DistrtStatus distrt_team_create(int size, DistrtTeamWork *work, void *context,
                                 DistrtTeam **out_team) {
   *out_team = NULL;
@@ -77,14 +56,14 @@ DistrtStatus distrt_team_create(int size, DistrtTeamWork *work, void *context,
   team->work = work;
   team->context = context;
   team->spin_ns = distrt_spin_ns(size);
-  team->size = 1;
-  int error = start_threads(team, size);
-  if (error)
-    return distrt_error(
-        DISTRT_OUT_OF_MEMORY,
-        "cannot start a thread for each rank, only %d of %d (%s); raise the limit on threads "
-        "or use the mpi back end",
-        team->size, size, strerror(error));
+  for (team->size = 1; team->size < size; team->size++) {
+    Member *member = &team->members[team->size];
+    member->team = team;
+    DISTRT_TRY(distrt_status_wrap(distrt_thread_create(serve, member, &member->thread),
+                                  "cannot start a thread for each rank, only %d of %d; raise the "
+                                  "limit on threads or use the mpi back end",
+                                  team->size, size));
+  }
   return NULL;
 }
 

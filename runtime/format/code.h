@@ -132,6 +132,9 @@ typedef struct DistrtRankCode {
 DISTRT_MUST_USE DistrtStatus distrt_code_decode(const Distrt__Pb__Program *program,
                                                 const Distrt__Pb__Rank *source, int rank,
                                                 DistrtRankCode *out_code);
+// The same for a rank as the program stores it.
+DISTRT_MUST_USE DistrtStatus distrt_code_unpack(const Distrt__Pb__Program *program, int rank,
+                                                DistrtRankCode *out_code);
 // `values` come from distrt_sizes_evaluate.
 DISTRT_MUST_USE DistrtStatus distrt_code_resolve(DistrtRankCode *code, const int64_t *values);
 void distrt_code_destroy(DistrtRankCode *code);
@@ -147,6 +150,15 @@ static inline bool distrt_route_is_fill(const DistrtRoute *route) {
 
 static inline bool distrt_scale_is_one(DistrtScale scale) {
   return scale.numerator == scale.denominator;
+}
+
+// `buffers` has the address of each of the rank's buffers, which is NULL for some that are empty.
+static inline void distrt_compute_pointers(const DistrtCompute *compute, char *const *buffers,
+                                           void **out_pointers) {
+  for (int i = 0; i < compute->pointer_count; i++) {
+    char *buffer = buffers[compute->pointers[i].buffer];
+    out_pointers[i] = buffer ? buffer + compute->pointers[i].offset : NULL;
+  }
 }
 
 // Where the i-th of n even shares of `count` starts: count * i / n, without overflow.

@@ -322,14 +322,15 @@ static void finish_transfers(DistrtRankCode *code) {
     code->instructions[code->instruction_count++] = wait_for(code->transfers[launched - 1]);
 }
 
-DistrtStatus distrt_code_decode(const Distrt__Pb__Program *program, const Distrt__Pb__Rank *source,
-                                int rank, DistrtRankCode *out_code) {
+static DistrtStatus decode_rank(const Distrt__Pb__Program *program, const Distrt__Pb__Rank *source,
+                                int rank, DistrtBlocks memory, DistrtRankCode *out_code) {
   DistrtRankCode *code = out_code;
   *code = (DistrtRankCode){.rank = rank,
                            .buffer_count = (int)source->n_buffers,
                            .instruction_count = (int)source->n_instructions,
                            .program = program,
-                           .source = source};
+                           .source = source,
+                           .memory = memory};
   DISTRT_TAKE(&code->memory, code->buffers, source->n_buffers);
   DISTRT_TAKE(&code->memory, code->instructions, source->n_instructions + 1);
   DISTRT_TAKE(&code->memory, code->transfers, source->n_instructions);
@@ -342,6 +343,25 @@ DistrtStatus distrt_code_decode(const Distrt__Pb__Program *program, const Distrt
         distrt_status_wrap(decode_instruction(code, i), "rank %d, instruction %zu", rank, i));
   finish_transfers(code);
   return NULL;
+}
+
+DistrtStatus distrt_code_decode(const Distrt__Pb__Program *program, const Distrt__Pb__Rank *source,
+                                int rank, DistrtRankCode *out_code) {
+  return decode_rank(program, source, rank, (DistrtBlocks){0}, out_code);
+}
+
+DistrtStatus distrt_code_unpack(const Distrt__Pb__Program *program, int rank,
+                                DistrtRankCode *out_code) {
+  const ProtobufCBinaryData *packed = &program->ranks[rank];
+  ProtobufCMessage *message = NULL;
+  *out_code = (DistrtRankCode){0};
+  DistrtStatus status = distrt_blocks_unpack(&out_code->memory, &distrt__pb__rank__descriptor,
+                                             packed->data, packed->len, &message);
+  if (!status)
+    status = decode_rank(program, (Distrt__Pb__Rank *)message, rank, out_code->memory, out_code);
+  return distrt_status_code(status) == DISTRT_INVALID_PROGRAM
+             ? distrt_status_wrap(status, "the program is invalid")
+             : status;
 }
 
 void distrt_code_destroy(DistrtRankCode *code) {

@@ -147,17 +147,39 @@ typedef struct DistrtOptions {
   // MPI_COMM_WORLD, and starts MPI if the caller has not.
   const void *mpi_comm;
   void *nccl_comm;        // the caller's ncclComm_t, which must outlive the session
-  void *cuda_stream;      // the caller's cudaStream_t; runs are ordered with its other work
+  void *cuda_stream;      // any cudaStream_t; runs are ordered with its other work
   const char *rendezvous; // `nccl` with no communicator: "HOST:PORT" or a file that all ranks see
+  // A promise that no buffer is bound anew after the first run. If every rank makes it, `nccl`
+  // replays a static program as one graph, NCCL's calls included.
+  bool fixed_buffers;
 } DistrtOptions;
+
+// What a caller must do under `nccl`:
+//
+// Streams. A run starts after the work that is on `cuda_stream`, and that stream's later work
+// follows it. NULL is the legacy default stream, and cudaStreamPerThread is that of the thread that
+// makes each call. Order work on any other stream with events. Keep the stream alive as long as the
+// session, and a run's buffers until the run has ended.
+//
+// Graphs. Run once before capturing distrt_session_enqueue, since NCCL connects on first use. All
+// ranks capture the same run, and launch their graphs equally often. A graph keeps the buffers that
+// were bound at its capture. Destroy it before the session: otherwise distrt_session_destroy leaves
+// the communicators to a thread that frees them once the graph is gone.
+//
+// Its own collectives. NCCL may deadlock if two communicators are at work at once. So put your
+// collectives, and other sessions' runs, on `cuda_stream` or order them with it, in one order on
+// all ranks. Call no function of this library inside an NCCL group. A failure aborts only the
+// session's private split of `nccl_comm`, so abort your own too. If `nccl_comm` has splitShare set,
+// the two share their memory and NCCL aborts both. If creation times out, abort `nccl_comm`,
+// because the split still waits on it.
 
 // Collective. Checks that all processes hold the same program, and that there are as many as it has
 // ranks. `options` may be NULL.
 DISTRT_MUST_USE DistrtStatus distrt_session_create(const DistrtProgram *program,
                                                    const DistrtOptions *options,
                                                    DistrtSession **out_session);
-// Works after any error. If the session failed or was cancelled, this ends the other processes'
-// waits too. Takes NULL.
+// Works after any error, and returns within the timeout and a few seconds. If the session failed or
+// was cancelled, this ends the other processes' waits too. Takes NULL.
 void distrt_session_destroy(DistrtSession *session);
 
 // This process runs `rank_count` consecutive ranks.
@@ -233,16 +255,20 @@ typedef struct DistrtStats {
   int64_t arena_bytes;   // all tensor memory held for the rank, beyond the caller's buffers
   int op_count;
   const DistrtOpCount *ops; // communication only
+  // Under `nccl`, the device memory that NCCL, cuBLAS and the kernels hold for the session. It is
+  // how far free memory fell during its calls, so other users of the GPU disturb it.
+  int64_t library_bytes;
 } DistrtStats;
 
 typedef enum DistrtEventKind {
   DISTRT_EVENT_COPY = 0,
-  DISTRT_EVENT_TRANSFER = 1, // from its launch until it was seen complete; overlaps later events
+  DISTRT_EVENT_TRANSFER = 1, // from its launch until it was seen complete; may overlap later ones
   DISTRT_EVENT_WAIT = 2,     // has the name, place and peers of the transfer it waited for
   DISTRT_EVENT_COMPUTE = 3,
 } DistrtEventKind;
 
-// One instruction. Under `nccl` its times are those at which the host queued it.
+// One instruction. Under `nccl` its times are the GPU's, once the run is synchronized; a run that
+// the caller captures has none.
 typedef struct DistrtEvent {
   DistrtEventKind kind;
   const char *name;

@@ -5,7 +5,8 @@
         message = dist.run("missing.distprog", status=1).stderr
 
 The back ends are "local", "mpi", "standin" (nccl on the stand-in of test/nccl, in host memory)
-and "gpu" (nccl on real GPUs). One that cannot run here skips the test.
+and "gpu" (nccl on real GPUs, which ranks share if they must). One that cannot run here skips
+the test.
 """
 
 import contextlib
@@ -19,6 +20,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import gpurun
 import ml_dtypes
 import numpy as np
 import pytest
@@ -33,6 +35,13 @@ CRASH_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|runtime error:|interna
 def mpirun(**settings):
     """The launcher's words, up to but not including -n. Tests share the processors."""
     return mpirun_options(crowded=True, **settings)
+
+
+def launcher(backend, ranks):
+    """The words that start a process for each rank. GPUs need no MPI."""
+    if backend == "gpu":
+        return gpurun.command_for(ranks)
+    return [] if backend == "local" else [*mpirun(), "-n", ranks]
 
 
 @functools.cache
@@ -86,9 +95,9 @@ class Job:
         return found
 
     def rank_process(self, rank):
-        mark = f"OMPI_COMM_WORLD_RANK={rank}".encode()
+        marks = {f"{name}={rank}".encode() for name in ("OMPI_COMM_WORLD_RANK", "RANK")}
         environments = {m: Path(f"/proc/{m}/environ").read_bytes() for m in self.members()}
-        [found] = [member for member, text in environments.items() if mark in text.split(b"\0")]
+        [found] = [m for m, text in environments.items() if marks & set(text.split(b"\0"))]
         return found
 
     def wait_for_steps(self):
@@ -136,10 +145,13 @@ class Dist:
         self.build, self.folder, self.bin = build, folder, build / "bin"
         self.jobs = []
 
+    def setting(self, name):
+        cache = (self.build / "CMakeCache.txt").read_text()
+        return re.search(rf"^{name}:\w+=(.*)", cache, re.MULTILINE)[1]
+
     @property
     def sanitized(self):
-        cache = (self.build / "CMakeCache.txt").read_text()
-        return bool(re.search(r"^DIST_SANITIZE:\w+=.+", cache, re.MULTILINE))
+        return bool(self.setting("DIST_SANITIZE"))
 
     def end_jobs(self):
         for job in self.jobs:
@@ -172,14 +184,19 @@ class Dist:
     def require(self, backend, ranks=1):
         """Skips the test unless `backend` can run that many ranks here."""
         modules = {"mpi": "mpi", "standin": "nccl", "gpu": "nccl"}
-        if backend in modules and not shutil.which("mpirun"):
-            pytest.skip("Open MPI is not installed")
+        skip = (
+            pytest.fail
+            if backend == "standin" and self.setting("DIST_REQUIRE_NCCL") == "ON"
+            else pytest.skip
+        )
+        if backend in ("mpi", "standin") and not shutil.which("mpirun"):
+            skip("Open MPI is not installed")
         if backend in modules and not any(self.build.glob(f"lib/**/*{modules[backend]}*.so")):
-            pytest.skip(f"the {modules[backend]} back end was not built")
+            skip(f"the {modules[backend]} back end was not built")
         if backend == "standin" and not self.standin.is_dir():
-            pytest.skip("the NCCL stand-in was not built")
-        if backend == "gpu" and gpu_count() < ranks:
-            pytest.skip("too few GPUs")
+            skip("the NCCL stand-in was not built")
+        if backend == "gpu" and not gpu_count():
+            pytest.skip("no GPU")
 
     @property
     def standin(self):
@@ -218,11 +235,10 @@ class Dist:
         return [self.bin / "dist-run", *args, *([] if name == "local" else ["--backend", name])]
 
     def start_run(self, *args, backend="local", ranks=1, **options):
-        """Starts dist-run, under mpirun with `ranks` processes unless the back end is local."""
+        """Starts dist-run, with `ranks` processes unless the back end is local."""
         self.require(backend, ranks)
-        launcher = [] if backend == "local" else [*mpirun(), "-n", ranks]
         command = self.run_command(*args, backend=backend)
-        return self.start(*launcher, *command, backend=backend, **options)
+        return self.start(*launcher(backend, ranks), *command, backend=backend, **options)
 
     def run(self, *args, status=0, stdin=None, **options):
         """Runs dist-run to its end, and checks its exit status."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import mpirun
+from harness import launcher
 from oracle import Layout, Partial, Replicate, Shard, random_addends, reshard_program
 
 pytestmark = pytest.mark.parametrize("backend", ["mpi", "standin", "gpu"])
@@ -16,7 +16,7 @@ def run_suite(dist, name, backend, ranks):
         "CK_FORK": "no",
     }
     program = dist.build / "test/bin" / name
-    done = dist.start(*mpirun(), "-n", ranks, program, backend=backend, env=env).finish(None)
+    done = dist.start(*launcher(backend, ranks), program, backend=backend, env=env).finish(None)
     assert done.stdout.count("Failures: 0, Errors: 0") == ranks, done.stdout + done.stderr
     assert done.returncode == 0, done.stderr
 

@@ -1,56 +1,61 @@
-"""The nccl back end's own promises: its calls, its launchers and its failures.
+"""The nccl back end's calls, graphs, kernels and figures.
 
-Tests that read the call log or inject a failure need the stand-in; the others also run on GPUs.
+Tests that read the call log need the stand-in; the others also run on GPUs.
 """
 
 import collections
 import re
-import socket
 
+import gpurun
+import ml_dtypes
 import numpy as np
 import pytest
-from harness import gpu_count, mpirun
+from nccl_log import calls_named, read_log
 from oracle import Layout, Partial, Replicate, Shard, reshard_program
 from programs import allreduce
 
 DEVICES = pytest.mark.parametrize("backend", ["standin", "gpu"])
 P, R, S0, S1 = (Layout([2], p) for p in (Partial(), Replicate(), Shard(0), Shard(1)))
-Call = collections.namedtuple("Call", "name fields")
 
-# Everything that may happen between the start of a run and its final wait. Polling a nonblocking
-# communicator waits for NCCL to queue a call, not for the GPU.
+# Everything that may happen between the start of a first run and its final wait.
 QUEUEING = re.compile(
-    r"nccl(Group|Send|Recv|All|Reduce|Broadcast|CommGetAsyncError)"
-    r"|cu(LaunchKernel|EventRecord|StreamWaitEvent|blasGemm)"
+    r"nccl(Group|Send|Recv|All|Reduce|Broadcast)"
+    r"|cu(LaunchKernel|EventRecord|StreamWaitEvent|StreamIsCapturing|MemGetInfo|blasGemm)"
 )
-WORK = re.compile(r"nccl(Send|Recv|All|Reduce|Broadcast)|cu(LaunchKernel|blasGemm|Memcpy)")
+WORK = re.compile(r"nccl(Send|Recv|All|Reduce|Broadcast)|cu(LaunchKernel|GraphLaunch|blasGemm)")
 
 
-def read_log(dist, rank=0):
-    lines = (line.split() for line in (dist.folder / f"log.{rank}").read_text().splitlines())
-    return [Call(name, dict(field.split("=") for field in fields)) for name, *fields in lines]
-
-
-def run_client(dist, text, *flags, backend="standin", ranks=2):
-    """Runs test/nccl/nccl_client.c, which also replays the program as a CUDA graph."""
-    dist.require(backend, ranks)
+def run_client(dist, text, *flags, backend="standin", fixed=False, env=None):
+    """Runs test/nccl/nccl_client.c, which also replays the program as CUDA graphs."""
+    dist.require(backend, 2)
     program = dist.compile(text, *flags, backend=backend)
-    command = [*mpirun(), "-n", ranks, dist.build / "test/bin/nccl_client", program]
-    env = {"STANDIN_LOG": "log", "STANDIN_SKIP_PTX": "1"} if backend == "standin" else {}
-    dist.start(*command, backend=backend, env=env).finish()
+    command = [*gpurun.command_for(2), dist.build / "test/bin/nccl_client", program]
+    logged = {"STANDIN_LOG": "log", "STANDIN_SKIP_PTX": "1"} if backend == "standin" else {}
+    dist.start(*command, *["fixed"] * fixed, backend=backend, env=logged | (env or {})).finish()
+
+
+def calls_of_run(dist, number, rank=0):
+    log = read_log(dist, rank)
+    starts, ends = (
+        [i for i, call in enumerate(log) if call.name == name]
+        for name in ("#enqueue", "#synchronize")
+    )
+    return log[starts[number] + 1 : ends[number]]
+
+
+def work_in(calls):
+    return [c for c in calls if WORK.match(c.name) and c.fields.get("kernel") != "distrt_address"]
 
 
 def work_of_one_run(dist, rank=0):
     """Also checks that the run neither allocates nor waits for the GPU."""
-    log = read_log(dist, rank)
-    names = [call.name for call in log]
-    calls = log[names.index("#enqueue") + 1 : names.index("#synchronize")]
+    calls = calls_of_run(dist, 0, rank)
     assert [call.name for call in calls if not QUEUEING.match(call.name)] == []
-    return [call for call in calls if WORK.match(call.name)]
+    return work_in(calls)
 
 
 def addresses(dist, role, rank=0):
-    return [call.fields["address"] for call in read_log(dist, rank) if call.name == f"#{role}"]
+    return [call["address"] for call in calls_named(dist, f"#{role}", rank)]
 
 
 @pytest.mark.parametrize(
@@ -85,22 +90,167 @@ def test_a_contiguous_send_needs_no_copy(dist):
 
 
 @DEVICES
+@pytest.mark.parametrize("fixed", [False, True])
 @pytest.mark.parametrize("shape", [(256, 512), (255, 511)])
-def test_a_graph_replays_rounds_on_two_streams(dist, backend, shape):
+def test_a_graph_replays_rounds_on_two_streams(dist, backend, shape, fixed):
     text = reshard_program(shape, "f32", (S1, R), (P, S1), (S0, S1))
-    run_client(dist, text, "--max-scratch=131072", "--bucket-bytes=1", backend=backend)
+    run_client(dist, text, "--max-scratch=131072", "--bucket-bytes=1", backend=backend, fixed=fixed)
     if backend == "standin":
         work = work_of_one_run(dist)
         assert len({call.fields["stream"] for call in work}) == 2
-        units = {call.fields["unit"] for call in work if call.name == "cuLaunchKernel"}
-        assert units == {"16"} or shape == (255, 511)
         assert not any(call.name.startswith("cublas") for call in read_log(dist))
 
 
 def test_many_small_tensors_take_few_launches_and_messages(dist):
-    run_client(dist, reshard_program((5, 7), "f32", *[(S0, S1)] * 60))
+    run_client(dist, reshard_program((5, 7), "f32", *[(S0, S1)] * 600))
     names = collections.Counter(call.name for call in work_of_one_run(dist))
-    assert names["ncclSend"] == names["ncclRecv"] == 1 and names["cuLaunchKernel"] <= 8
+    assert names["ncclSend"] == names["ncclRecv"] == 1 and names["cuLaunchKernel"] <= 3
+
+
+@DEVICES
+def test_copies_that_depend_on_each_other_do_not_share_a_launch(dist, backend):
+    """Each turns its input by one element. The third reuses the memory that the second reads."""
+    t = "tensor<1000xf32>"
+    turn = """[#dist.route<size [999], read 0 at [1], write 0 at [0]>,
+               #dist.route<size [1], read 0 at [0], write 0 at [999]>]"""
+    steps = {"a": "x", "b": "a", "c": "x", "d": "c", "e": "d"}
+    copies = [f"%{y} = dist.local_copy %{x} {turn} : ({t}) -> {t}" for y, x in steps.items()]
+    text = f"""module attributes {{dist.rank = 0, dist.world = 1}} {{
+        func.func @main(%x: {t}) -> ({t}, {t}) {{
+          {chr(10).join(copies)}
+          return %b, %e : {t}, {t}
+        }}}}"""
+    dist.require(backend)
+    x = np.arange(1000, dtype=np.float32)
+    dist.write("arg0.rank0.npy", x)
+    flags = ["--input-shards=.", "--output-shards=."]
+    dist.run(dist.compile(text, backend=backend), *flags, backend=backend)
+    for result, turns in enumerate([2, 3]):
+        np.testing.assert_array_equal(dist.load(f"result{result}.rank0.npy"), np.roll(x, -turns))
+
+
+def test_one_launch_cuts_hundreds_of_tensors(dist):
+    run_client(dist, reshard_program((64, 126), "bf16", *[(R, S1)] * 256))
+    [launch] = work_of_one_run(dist)
+    assert (launch.fields["kernel"], launch.fields["moves"]) == ("distrt_copy", "256")
+
+
+CHAIN = f"""
+    !t = tensor<8x8xf32>
+    func.func @main(%p: !t {{dist.layout = {P}}}) -> !t {{
+      %x = dist.reshard %p : !t to {R}
+      %y = arith.mulf %x, %x : !t
+      %z = linalg.matmul ins(%y, %x : !t, !t) outs(%x : !t) -> !t
+      return %z : !t
+    }}"""
+
+
+@pytest.mark.parametrize(
+    ("fixed", "expected"), [(False, ["ncclAllReduce", "cuGraphLaunch"]), (True, ["cuGraphLaunch"])]
+)
+def test_a_run_with_the_same_buffers_is_replayed(dist, fixed, expected):
+    run_client(dist, CHAIN, fixed=fixed)
+    calls = calls_of_run(dist, 2)
+    assert [call.name for call in work_in(calls)] == expected
+    assert len(calls) <= 2 * len(expected) + 1
+
+
+def test_a_spoilt_capture_is_played_directly(dist):
+    run_client(dist, CHAIN, env={"STANDIN_FAIL": "cuStreamEndCapture:1"})
+    assert [c.name for c in work_in(calls_of_run(dist, 2))] == [
+        c.name for c in work_of_one_run(dist)
+    ]
+
+
+def test_dist_run_replays_its_steps_as_a_graph(dist):
+    dist.require("standin")
+    program = dist.compile(allreduce(2), backend="standin")
+    flags = ["--random-inputs", "--steps=10", "--output=y.npy"]
+    dist.run(program, *flags, backend="standin", ranks=2, env={"STANDIN_LOG": "log"})
+    names = collections.Counter(call.name for call in read_log(dist))
+    assert (names["ncclAllReduce"], names["cuGraphLaunch"]) == (2, 9)
+
+
+@DEVICES
+def test_a_transfer_follows_one_that_overlaps_compute(dist, backend):
+    """The second is on the main stream, and shares the first's communicator and staging."""
+    text = f"""
+        !t = tensor<8x8xf32>
+        func.func @main(%a: !t {{dist.layout = {S1}}}, %x: !t {{dist.layout = {S1}}}) -> (!t, !t) {{
+          %first = dist.reshard %a : !t to {R}
+          %y = arith.mulf %x, %x : !t
+          %second = dist.reshard %y : !t to {R}
+          return %first, %second : !t, !t
+        }}"""
+    run_client(dist, text, "--bucket-bytes=1", backend=backend)
+    if backend == "standin":
+        work = work_of_one_run(dist)
+        first, second = (c.fields["stream"] for c in work if c.name == "ncclAllGather")
+        assert [c.fields["stream"] for c in work if c.fields.get("kernel") == "ptx"] == [second]
+        assert first != second
+
+
+@DEVICES
+@pytest.mark.parametrize("fixed", [False, True])
+def test_nonblocking_communicators_work_too(dist, backend, fixed):
+    text = reshard_program((5, 7), "f32", (P, R), (S0, S1))
+    run_client(dist, text, backend=backend, fixed=fixed, env={"NCCL_COMM_BLOCKING": "0"})
+
+
+@pytest.mark.parametrize(
+    ("shape", "moves", "registered"),
+    [
+        ((1024, 1024), [(S1, R)], True),
+        ((64, 64), [(S1, R)], False),
+        ((1024, 1024), [(S1, R), (S0, S1)], False),
+    ],
+    ids=["collective", "small", "also sent"],
+)
+def test_staging_is_registered_where_all_ranks_can(dist, shape, moves, registered):
+    run_client(dist, reshard_program(shape, "f32", *moves), "--bucket-bytes=1", fixed=True)
+    assert [len(calls_named(dist, "ncclCommRegister", r)) for r in range(2)] == [registered] * 2
+
+
+@DEVICES
+@pytest.mark.parametrize(("element", "dtype"), [("bf16", ml_dtypes.bfloat16), ("f16", np.float16)])
+@pytest.mark.parametrize("placement", [Replicate(), Shard(0)])
+def test_an_average_of_three_has_no_bias(dist, backend, element, dtype, placement):
+    """In bf16 all the sums are exact. In f16 some overflow, though no average does."""
+    dist.require(backend, 3)
+    x = np.arange(1, 85) * (1 if element == "bf16" else 512)
+    source, destination = Layout([3], Partial("avg")), Layout([3], placement)
+    program = dist.compile(
+        reshard_program(x.shape, element, (source, destination)), backend=backend
+    )
+    for rank in range(3):
+        dist.write(f"arg0.rank{rank}.npy", x.astype(dtype))
+    dist.run(program, "--input-shards=.", "--output=y.npy", backend=backend, ranks=3)
+    np.testing.assert_array_equal(dist.load("y.npy").astype(np.float32), x)
+
+
+@DEVICES
+def test_stats_count_what_nccl_holds(dist, backend):
+    """The stand-in's communicators take 40 MiB each, unless they share it."""
+    dist.require(backend, 2)
+    swapped = Layout(np.array([1, 0]), Shard(1)), Layout(np.array([1, 0]), Replicate())
+    x = np.ones((1024, 1024), np.float32)
+    dist.evaluate(reshard_program(x.shape, "f32", swapped), [x], backend=backend, ranks=2)
+    held = [rank["library_bytes"] >> 20 for rank in dist.load("stats.json")["ranks"]]
+    assert held == [44, 44] if backend == "standin" else min(held) > 4
+
+
+def test_a_trace_shows_when_work_ran(dist):
+    """The stand-in runs nothing while the host queues, and a replay queues all with one call."""
+    dist.require("standin")
+    text = reshard_program((2048, 1024), "f32", (S1, R), (P, R))
+    x = np.ones((2048, 1024), np.float32)
+    flags = ["--trace=trace.json"]
+    dist.evaluate(text, [x, x], "--bucket-bytes=1", run_flags=flags, backend="standin", ranks=2)
+    events = [e for e in dist.load("trace.json")["traceEvents"] if e.get("ph") == "X"]
+    first, second = (e for e in events if e["pid"] == events[0]["pid"] and e["cat"] == "transfer")
+    call = dist.load("stats.json")["median_us"]
+    assert 0 <= first["ts"] < first["ts"] + first["dur"] <= second["ts"] + 1
+    assert first["dur"] + second["dur"] > call / 2
 
 
 @DEVICES
@@ -132,8 +282,8 @@ def test_disjoint_groups_share_a_split_and_keep_their_order(dist):
     dist.run(program, *flags, backend="standin", ranks=4, env={"STANDIN_LOG": "log"})
     np.testing.assert_array_equal(dist.load("y.npy"), x)
     for rank, key in enumerate([1, 0, 1, 0]):
-        keys = [call.fields["key"] for call in read_log(dist, rank) if call.name == "ncclCommSplit"]
-        assert keys == [str(key)]
+        [split] = calls_named(dist, "ncclCommSplit", rank)
+        assert (split["key"], split["shares"]) == (str(key), "1")
 
 
 @DEVICES
@@ -162,168 +312,14 @@ def test_the_device_kernels_agree_with_the_host(dist, backend):
         ("in_progress", "still in progress"),
         ("allocation_in_graph", "while a graph is being captured"),
         ("unjoined_stream", "has not rejoined"),
+        ("unlike_groups", "calls do not match"),
+        ("unordered_streams", "no stream or event orders"),
+        ("captured_alone", "calls do not match"),
+        ("registered_alone", "calls do not match"),
         ("none", ""),
     ],
 )
 def test_the_standin_notices_a_breach(dist, name, message):
     dist.require("standin")
     job = dist.start(dist.build / "test/bin/nccl_breaches", name, backend="standin")
-    assert message in job.finish(status=70 if message else 0).stderr
-
-
-def free_port():
-    """One whose predecessor is left listening, as torchrun's store is. Returns both."""
-    while True:
-        store = socket.create_server(("127.0.0.1", 0))
-        port = store.getsockname()[1] + 1
-        with socket.socket() as probe:
-            try:
-                probe.bind(("127.0.0.1", port))
-            except (OSError, OverflowError):
-                store.close()
-                continue
-        return store, port
-
-
-def torchrun(rank, world=2):
-    return {"RANK": str(rank), "WORLD_SIZE": str(world), "LOCAL_RANK": str(world - 1 - rank)}
-
-
-def srun(rank):
-    return {"SLURM_PROCID": str(rank), "SLURM_NTASKS": "2", "SLURM_LOCALID": str(rank)}
-
-
-def start_ranks(dist, program, envs, *flags, backend="standin"):
-    command = dist.run_command(program, *flags, backend=backend)
-    return [dist.start(*command, backend=backend, env=env) for env in envs]
-
-
-def sum_on_two_ranks(dist, envs, *flags, backend="standin"):
-    dist.require(backend, 2)
-    x = np.arange(8, dtype=np.float32)
-    program = dist.compile(allreduce(2, x.shape), backend=backend)
-    flags = ["--input", dist.write("x.npy", x), "--output=y.npy", *flags]
-    for job in start_ranks(dist, program, envs, *flags, backend=backend):
-        job.finish()
-    np.testing.assert_array_equal(dist.load("y.npy"), x)
-
-
-@DEVICES
-def test_under_torchrun(dist, backend):
-    store, port = free_port()
-    common = {"MASTER_ADDR": "localhost", "MASTER_PORT": str(port - 1), "STANDIN_LOG": "log"}
-    with store:
-        sum_on_two_ranks(dist, [torchrun(rank) | common for rank in (1, 0)], backend=backend)
-    if backend == "standin":
-        [joined] = [call for call in read_log(dist, 0) if call.name == "ncclCommInitRankConfig"]
-        assert (joined.fields["device"], joined.fields["blocking"]) == ("1", "0")
-
-
-@DEVICES
-def test_under_srun_with_a_file_that_an_earlier_job_left(dist, backend):
-    stale = b"dist-id1" + b"/stale".ljust(128, b"\0") + b"\1" * 16
-    dist.write("meet", stale)
-    dist.write("meet.1", stale[:-8])
-    sum_on_two_ranks(dist, [srun(0), srun(1)], "--rendezvous=meet", backend=backend)
-    assert not [name for name in dist.files() if name.startswith("meet")]
-
-
-def refusal(dist, env, *flags):
-    dist.require("standin")
-    program = dist.compile(allreduce(2), backend="standin")
-    [job] = start_ranks(dist, program, [env], "--random-inputs", "--output=y.npy", *flags)
-    message = job.finish(status=1).stderr
-    assert "y.npy" not in dist.files()
-    return message
-
-
-@pytest.mark.parametrize(
-    ("env", "flag", "message"),
-    [
-        ({"STANDIN_DEVICES": "0"}, "--timeout=1", "found no GPU"),
-        (torchrun(0, 4) | {"STANDIN_DEVICES": "2"}, "--timeout=1", "local rank 3 has no GPU"),
-        (torchrun(0), "--timeout=1", "has no way to reach the others"),
-        (torchrun(2), "--timeout=1", "RANK is '2', but must be a number from 0 to 1"),
-        ({"RANK": "0"}, "--timeout=1", "WORLD_SIZE is not set"),
-        (torchrun(0), "--rendezvous=localhost:http", "the port of the rendezvous is 'http'"),
-        (torchrun(0), "--rendezvous=program.mlir", "is not a rendezvous file"),
-        (torchrun(1), "--rendezvous=missing/meet", "cannot write the rendezvous file"),
-    ],
-)
-def test_a_bad_launch_is_explained(dist, env, flag, message):
-    assert message in refusal(dist, env, flag)
-
-
-@pytest.mark.parametrize("rank", [0, 1])
-@pytest.mark.parametrize("over_tcp", [False, True])
-def test_the_rendezvous_names_the_rank_that_never_came(dist, rank, over_tcp):
-    store, port = free_port()
-    store.close()
-    place = f"127.0.0.1:{port}" if over_tcp else "meet"
-    message = refusal(dist, torchrun(rank), f"--rendezvous={place}", "--timeout=0.2")
-    assert f"rank {rank} waited 0.2 s for rank {1 - rank} in the rendezvous ({place})" in message
-    assert not [name for name in dist.files() if name.startswith("meet")]
-
-
-def test_a_port_that_is_taken(dist):
-    store, port = free_port()
-    with store:
-        assert "cannot listen on" in refusal(
-            dist, torchrun(0), f"--rendezvous=127.0.0.1:{port - 1}"
-        )
-
-
-def test_two_ranks_on_one_gpu_are_refused(dist):
-    dist.require("standin")
-    program = dist.compile(allreduce(2), backend="standin")
-    envs = [torchrun(rank) | {"STANDIN_DEVICES": "1"} for rank in range(2)]
-    for job in start_ranks(dist, program, envs, "--random-inputs", "--rendezvous=meet"):
-        assert "ncclCommInitRankConfig failed" in job.finish(status=1).stderr
-
-
-def test_a_machine_with_no_driver(dist):
-    dist.require("standin")
-    if gpu_count():
-        pytest.skip("this machine has a GPU")
-    command = dist.run_command(dist.compile(allreduce(1)), "--random-inputs", backend="gpu")
-    assert re.search("(needs a|found no) GPU", dist.start(*command).finish(status=1).stderr)
-
-
-def calls_to_fail(log):
-    """Every NCCL call, and the first and last of each kind of CUDA call."""
-    totals = collections.Counter(call.name for call in log)
-    for name, total in totals.items():
-        # How often a wait polls varies from run to run.
-        polls = "Query" in name or "AsyncError" in name
-        numbers = [1] if polls else range(1, total + 1) if "nccl" in name else {1, total}
-        yield from (f"{name}:{number}" for number in numbers)
-
-
-def test_each_call_fails_in_turn(dist):
-    """The failing rank says why, its peer ends too, and no rule is broken on the way out."""
-    dist.require("standin")
-    swapped = np.array([1, 0])
-    moves = [(Layout(swapped, Partial()), Layout(swapped, Replicate())), (S1, R), (S0, S1)]
-    text = reshard_program((4, 6), "f32", *moves)
-    program = dist.compile(text, "--bucket-bytes=1", backend="standin")
-    flags = ["--random-inputs", "--rendezvous=meet", "--timeout=20"]
-    envs = [torchrun(rank) | {"STANDIN_LOG": "log"} for rank in range(2)]
-    for job in start_ranks(dist, program, envs, *flags):
-        job.finish()
-    log = read_log(dist)
-    names = [call.name for call in log]
-    before_joining = names[: names.index("ncclCommInitRankConfig") + 1]
-    cleans_up = re.compile("Destroy|Finalize|Free|Release|Unload|EventQuery")
-    for choice in calls_to_fail(log):
-        name = choice.split(":")[0]
-        envs = [torchrun(0) | {"STANDIN_FAIL": choice}, torchrun(1)]
-        failing, peer = start_ranks(dist, program, envs, *flags)
-        message = failing.finish(status=0 if cleans_up.search(name) else 1).stderr
-        assert cleans_up.search(name) or re.search("injected failure|out of memory", message), (
-            choice
-        )
-        if name in before_joining or "AsyncError" in name:
-            peer.end()  # it may never hear from the other, and would wait out its deadline
-        else:
-            done = peer.finish(status=None)
-            assert done.returncode in (0, 1) and "waited" not in done.stderr, choice
+    assert message in job.finish(status=70 if message else 0, seconds=60).stderr

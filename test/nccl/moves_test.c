@@ -1,5 +1,5 @@
 // The device kernels against the host's copies and reductions, on random strided boxes.
-#include "runtime/backends/nccl/moves.h"
+#include "runtime/backends/nccl/mover.h"
 #include "test/nccl/dice.h"
 #include "test/unit/runtime/builder.h"
 #include "test/unit/runtime/elements.h"
@@ -8,12 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DIMS = 3, MOST_SPANS = 600, MEMORY_BYTES = 1 << 20 };
+enum { DIMS = 3, MOST_SPANS = 600, MEMORY_BYTES = 8 << 20 };
 
 // The same memory on the host and on the device.
 typedef struct Bench {
   DistrtGpu gpu;
   DistrtMover mover;
+  DistrtMoveTable table;
+  int launches[DISTRT_KERNEL_COUNT];
   char *device;
   _Alignas(256) char expected[MEMORY_BYTES];
   char got[MEMORY_BYTES];
@@ -36,50 +38,85 @@ static Bench *bench_create(void) {
 
 static void bench_destroy(Bench *bench) {
   distrt_gpu_free(&bench->gpu, bench->device);
+  distrt_table_destroy(&bench->table);
   distrt_mover_destroy(&bench->mover);
   expect_ok(distrt_gpu_leave(&bench->gpu, NULL));
   distrt_gpu_close(&bench->gpu);
   free(bench);
 }
 
-// Lays a box out after the last, with gaps and an offset that are multiples of `grain` elements.
+// Lays a box out after the last, perhaps transposed, with gaps and an offset that are multiples of
+// `grain` elements.
 static void place_span(Bench *bench, uint64_t *dice, int index, DistrtType type, int64_t begin,
                        int grain) {
   int64_t size = (int64_t)distrt_type_size(type), stride = grain == 1 && roll(dice, 5) == 0 ? 2 : 1;
   bool dense = roll(dice, 3) == 0;
-  for (int d = DIMS - 1; d >= 0; d--) {
+  int order[DIMS] = {0, 1, 2};
+  for (int i = roll(dice, 3) ? 0 : DIMS - 1; i > 0; i--) {
+    int other = roll(dice, i + 1), moved = order[i];
+    order[i] = order[other];
+    order[other] = moved;
+  }
+  for (int i = DIMS - 1; i >= 0; i--) {
+    int d = order[i];
     bench->strides[index][d] = stride;
     stride = stride * bench->extents[d] + roll(dice, 2) * grain;
   }
-  size_t offset = bench->used + (size_t)(roll(dice, 3) * grain * size);
+  size_t offset = bench->used + (size_t)(roll(dice, 17) * grain * size);
   bench->used = (offset + (size_t)(stride * size) + 255) / 256 * 256;
   ck_assert_uint_le(bench->used, MEMORY_BYTES);
   for (int64_t i = 0; i < stride; i++)
     element_set(type, bench->expected + offset, i, element_sample(type, (uint64_t)index, i));
   DistrtSpan span = {bench->expected + offset, DIMS, bench->extents, bench->strides[index], begin};
   bench->spans[index] = bench->device_spans[index] = dense ? distrt_span_dense(span.data) : span;
-  bench->device_spans[index].data = bench->device + offset;
+  bench->device_spans[index].data = bench->table.atlas.places[0] + offset;
 }
 
-static void compare(Bench *bench, uint64_t *dice, DistrtCombine combine, int grain) {
-  int64_t elements = bench->extents[0] * bench->extents[1] * bench->extents[2];
-  int64_t begin = roll(dice, (int)elements) / grain * grain;
-  combine.count = 1 + roll(dice, (int)(elements - begin));
+static void start(Bench *bench) {
   bench->used = 0;
-  for (int i = 0; i < combine.source_count + combine.target_count; i++)
-    place_span(bench, dice, i, combine.type, begin, grain);
+  expect_ok(distrt_table_start(&bench->table, &(DistrtBuffer){.bytes = MEMORY_BYTES}, 1));
+}
+
+// Runs the table's moves on what `got` holds.
+static void run_on_device(Bench *bench) {
   const DistrtGpu *gpu = &bench->gpu;
   CUdeviceptr device = (CUdeviceptr)bench->device;
-  expect_ok(
-      DISTRT_CUDA_CALL(gpu, cuMemcpyHtoDAsync, device, bench->expected, bench->used, gpu->stream));
+  DistrtLaunch launches[2];
+  int count = 0;
+  while (count < 2 && distrt_table_take_launch(&bench->table, &launches[count]))
+    count++;
+  expect_ok(distrt_table_finish(&bench->table));
+  expect_ok(DISTRT_CUDA_CALL(gpu, cuMemcpyHtoDAsync, device, bench->got, bench->used, gpu->stream));
+  expect_ok(distrt_mover_upload(&bench->mover, &bench->table));
+  expect_ok(distrt_mover_bind(&bench->mover, &bench->table.atlas, &bench->device, NULL));
+  for (int i = 0; i < count; i++) {
+    expect_ok(distrt_mover_launch(&bench->mover, &launches[i], gpu->stream));
+    bench->launches[launches[i].kernel]++;
+  }
+  expect_ok(DISTRT_CUDA_CALL(gpu, cuMemcpyDtoHAsync, bench->got, device, bench->used, gpu->stream));
+}
+
+// Places a random range of a box, and moves it on the host.
+static void add(Bench *bench, uint64_t *dice, DistrtCombine combine, int grain) {
+  int64_t elements = bench->extents[0] * bench->extents[1] * bench->extents[2];
+  int64_t begin = roll(dice, 2) ? roll(dice, (int)elements) / grain * grain : 0;
+  combine.count = roll(dice, 2) ? 1 + roll(dice, (int)(elements - begin)) : elements - begin;
+  size_t first = bench->used;
+  for (int i = 0; i < combine.source_count + combine.target_count; i++)
+    place_span(bench, dice, i, combine.type, begin, grain);
+  memcpy(bench->got + first, bench->expected + first, bench->used - first);
   combine.sources = bench->device_spans;
   combine.targets = bench->device_spans + combine.source_count;
-  expect_ok(distrt_mover_add(&bench->mover, gpu->stream, &combine));
-  expect_ok(distrt_mover_flush(&bench->mover, gpu->stream));
-  expect_ok(DISTRT_CUDA_CALL(gpu, cuMemcpyDtoHAsync, bench->got, device, bench->used, gpu->stream));
+  distrt_table_add(&bench->table, &combine);
   combine.sources = bench->spans;
   combine.targets = bench->spans + combine.source_count;
   distrt_host_combine(&combine);
+}
+
+static void compare(Bench *bench, uint64_t *dice, DistrtCombine combine, int grain) {
+  start(bench);
+  add(bench, dice, combine, grain);
+  run_on_device(bench);
   ck_assert_msg(!memcmp(bench->got, bench->expected, bench->used), "%s, reduction %d, %d sources",
                 distrt_type_name(combine.type), combine.reduce, combine.source_count);
 }
@@ -104,7 +141,42 @@ START_TEST(the_device_agrees_with_the_host) {
   bench_destroy(bench);
 }
 
-START_TEST(more_operands_than_one_launch_holds) {
+// These take many blocks, and tiles whose edges are anywhere.
+START_TEST(large_boxes_at_any_alignment) {
+  Bench *bench = bench_create();
+  uint64_t dice = 3;
+  for (int i = 0; i < 1000; i++) {
+    DistrtCombine copy = {
+        .type = roll(&dice, DISTRT_TYPE_COUNT), .source_count = 1, .target_count = 1};
+    for (int d = 0; d < DIMS; d++)
+      bench->extents[(d + i) % DIMS] = 1 + roll(&dice, d ? 100 : 3);
+    compare(bench, &dice, copy, 1);
+  }
+  ck_assert_int_gt(bench->launches[DISTRT_TRANSPOSE_KERNEL], 50);
+  ck_assert_int_gt(bench->launches[DISTRT_COPY_KERNEL], 50);
+  bench_destroy(bench);
+}
+
+START_TEST(one_launch_moves_thousands_of_boxes) {
+  Bench *bench = bench_create();
+  uint64_t dice = 4;
+  start(bench);
+  for (int i = 0; i < 3000; i++) {
+    DistrtCombine sum = {
+        .type = DISTRT_I16, .reduce = DISTRT_REDUCE_SUM, .source_count = i % 3, .target_count = 1};
+    memcpy(bench->extents, (int64_t[]){1, 3, i % 500 ? 1 + roll(&dice, 20) : 9000},
+           sizeof bench->extents);
+    add(bench, &dice, sum, 1);
+  }
+  run_on_device(bench);
+  ck_assert(!memcmp(bench->got, bench->expected, bench->used));
+  ck_assert_int_eq(bench->launches[DISTRT_ARITHMETIC_KERNEL], 1);
+  ck_assert_int_eq(bench->launches[DISTRT_COPY_KERNEL] + bench->launches[DISTRT_TRANSPOSE_KERNEL],
+                   0);
+  bench_destroy(bench);
+}
+
+START_TEST(hundreds_of_operands) {
   Bench *bench = bench_create();
   uint64_t dice = 2;
   memcpy(bench->extents, (int64_t[]){2, 3, 8}, sizeof bench->extents);
@@ -121,7 +193,9 @@ START_TEST(more_operands_than_one_launch_holds) {
 Suite *test_suite(void) {
   TCase *tests = tcase_create("moves");
   tcase_add_test(tests, the_device_agrees_with_the_host);
-  tcase_add_test(tests, more_operands_than_one_launch_holds);
+  tcase_add_test(tests, large_boxes_at_any_alignment);
+  tcase_add_test(tests, one_launch_moves_thousands_of_boxes);
+  tcase_add_test(tests, hundreds_of_operands);
   Suite *suite = suite_create("moves");
   suite_add_tcase(suite, tests);
   return suite;

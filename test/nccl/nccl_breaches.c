@@ -71,6 +71,7 @@ static void order(const Rank *r) {
 }
 
 static void skipped_split(const Rank *r) {
+  sum(r, r->comm, r->memory); // with no connection yet, the two would wait for each other
   sum(r, r->rank ? split(r, 0) : r->comm, r->memory);
 }
 
@@ -127,6 +128,45 @@ static void unjoined_stream(const Rank *r) {
   CUDA(cuStreamEndCapture, r->stream, &graph);
 }
 
+// Rank 0 sends twice in one group, which NCCL cuts over its channels otherwise than two receives.
+static void unlike_groups(const Rank *r) {
+  if (r->rank == 0)
+    NCCL(ncclGroupStart, );
+  for (int i = 0; i < 2; i++)
+    r->rank ? receive(r, 4, ncclInt32) : send(r, 4, ncclInt32);
+  if (r->rank == 0)
+    NCCL(ncclGroupEnd, );
+}
+
+static void unordered_streams(const Rank *r) {
+  Rank aside = *r;
+  CUDA(cuStreamCreateWithPriority, &aside.stream, CU_STREAM_NON_BLOCKING, 0);
+  sum(r, r->comm, r->memory);
+  CUDA(cuStreamSynchronize, r->stream);
+  sum(r, r->comm, r->memory);
+  sum(&aside, r->comm, r->memory);
+}
+
+static void captured_alone(const Rank *r) {
+  CUgraph graph;
+  CUgraphExec launchable;
+  if (r->rank)
+    CUDA(cuStreamBeginCapture, r->stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
+  sum(r, r->comm, r->memory);
+  if (r->rank) {
+    CUDA(cuStreamEndCapture, r->stream, &graph);
+    CUDA(cuGraphInstantiate, &launchable, graph, 0);
+    CUDA(cuGraphLaunch, launchable, r->stream);
+  }
+}
+
+static void registered_alone(const Rank *r) {
+  void *handle;
+  if (r->rank)
+    NCCL(ncclCommRegister, r->comm, r->memory, BYTES, &handle);
+  sum(r, r->comm, r->memory);
+}
+
 #define CASE(name)                                                                                 \
   { #name, name }
 static const struct {
@@ -147,13 +187,18 @@ static const struct {
              CASE(overrun),
              CASE(in_progress),
              CASE(allocation_in_graph),
-             CASE(unjoined_stream)};
+             CASE(unjoined_stream),
+             CASE(unlike_groups),
+             CASE(unordered_streams),
+             CASE(captured_alone),
+             CASE(registered_alone)};
 
 static void run_rank(void (*run)(const Rank *), int rank, const ncclUniqueId ids[2]) {
   DistrtGpu gpu;
   must(distrt_gpu_open(&(DistrtOptions){0}, rank, &gpu));
   must(distrt_gpu_enter(&gpu));
-  Rank r = {.rank = rank, .peer = 1 - rank, .stream = gpu.stream, .spare_id = ids[1]};
+  Rank r = {.rank = rank, .peer = 1 - rank, .spare_id = ids[1]};
+  must(distrt_gpu_create_stream(&gpu, false, &r.stream));
   must(distrt_gpu_allocate(&gpu, BYTES, &r.memory));
   must(distrt_gpu_allocate(&gpu, BYTES, &r.other));
   NCCL(ncclCommInitRankConfig, &r.comm, RANKS, ids[0], rank, NULL);

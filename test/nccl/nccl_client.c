@@ -1,168 +1,124 @@
 // Uses libdistrt as a framework does, with a communicator and a stream of its own. It runs a static
-// program directly and as a CUDA graph, and requires the same results from both.
+// program directly, in the library's graphs, in a graph of its own and on other buffers, and
+// requires the same results from all.
 //
-//   mpirun -n RANKS nccl_client PROGRAM.distprog
+//   gpurun.py -n RANKS nccl_client PROGRAM.distprog [fixed]
 //
-// On the stand-in it adds its buffers' addresses and the start of each phase to the call log.
+// `fixed` sets fixed_buffers. On the stand-in it adds its buffers' addresses and the start of each
+// phase to the call log.
 #include "test/nccl/client.h"
 
-#include <limits.h>
-#include <mpi.h>
 #include <string.h>
 
-enum { MOST_TENSORS = 64 };
-
-typedef struct Buffer {
-  void *device;
-  size_t bytes;
-} Buffer;
-
-typedef struct Client {
-  int process, rank;
-  DistrtProgram *program;
-  DistrtSession *session;
-  Buffer arguments[MOST_TENSORS], results[MOST_TENSORS];
-  size_t result_bytes;
-} Client;
-
-static void note(const Client *client, const char *word, const void *address) {
-  char path[PATH_MAX];
-  const char *stem = getenv("STANDIN_LOG");
-  if (!stem)
-    return;
-  (void)snprintf(path, sizeof path, "%s.%d", stem, client->process);
-  FILE *log = fopen(path, "a");
-  require(log && fprintf(log, "#%s address=%p\n", word, address) > 0 && !fclose(log), path);
-}
-
-static Buffer allocate(Client *client, const DistrtTensor *tensor, const char *role) {
-  const DistrtPiece *piece = distrt_tensor_piece(tensor, client->rank);
-  Buffer buffer = {0};
-  if (!piece)
-    return buffer;
-  buffer.bytes = distrt_type_size(tensor->type);
-  for (int d = 0; d < tensor->dim_count; d++)
-    buffer.bytes *= (size_t)piece->shape[d];
-  must(distrt_buffer_allocate(client->session, buffer.bytes, &buffer.device));
-  note(client, role, buffer.device);
-  return buffer;
-}
-
-static void bind_all(Client *client) {
-  int arguments = distrt_program_argument_count(client->program);
-  int results = distrt_program_result_count(client->program);
-  require(arguments <= MOST_TENSORS && results <= MOST_TENSORS, "the program has few tensors");
-  for (int i = 0; i < arguments; i++) {
-    const DistrtTensor *tensor = distrt_program_argument(client->program, i);
-    Buffer buffer = client->arguments[i] = allocate(client, tensor, "argument");
-    if (buffer.device)
-      must(distrt_session_bind_argument(client->session, client->rank, i, buffer.device,
-                                        tensor->type, tensor->dim_count,
-                                        distrt_tensor_piece(tensor, client->rank)->shape));
-  }
-  for (int i = 0; i < results; i++) {
-    Buffer buffer = client->results[i] =
-        allocate(client, distrt_program_result(client->program, i), "result");
-    client->result_bytes += buffer.bytes;
-    if (buffer.device)
-      must(distrt_session_bind_result(client->session, client->rank, i, buffer.device,
-                                      buffer.bytes));
-  }
-}
+static Framework framework;
+static Client client;
 
 // Bytes below 0x40 are finite in every float type.
-static void fill(Client *client, const Buffer *buffers, unsigned seed) {
-  for (const Buffer *buffer = buffers; buffer < buffers + MOST_TENSORS; buffer++) {
+static void fill(int begin, int end, unsigned seed) {
+  for (const Buffer *buffer = client.buffers + begin; buffer < client.buffers + end; buffer++) {
     unsigned char *host = malloc(buffer->bytes + 1);
     require(host, "malloc");
     for (size_t i = 0; i < buffer->bytes; i++)
-      host[i] = (unsigned char)((i * 2654435761u >> 13) * seed + (unsigned)client->rank) & 0x3f;
-    if (buffer->device)
-      must(distrt_buffer_write(client->session, buffer->device, host, buffer->bytes));
+      host[i] = (unsigned char)((i * 2654435761u >> 13) * seed + (unsigned)client.rank) & 0x3f;
+    must(distrt_buffer_write(client.session, buffer->device, host, buffer->bytes));
     free(host);
   }
 }
 
-static char *fetch_results(Client *client) {
-  char *all = calloc(client->result_bytes + 1, 1), *next = all;
-  require(all, "calloc");
-  for (const Buffer *buffer = client->results; buffer < client->results + MOST_TENSORS; buffer++) {
-    if (buffer->device)
-      must(distrt_buffer_read(client->session, buffer->device, buffer->bytes, next));
-    next += buffer->bytes;
+static uint64_t hash_results(void) {
+  uint64_t hash = 0;
+  for (int r = client.argument_count; r < client.buffer_count; r++) {
+    const Buffer *buffer = &client.buffers[r];
+    unsigned char *host = malloc(buffer->bytes + 1);
+    require(host, "malloc");
+    must(distrt_buffer_read(client.session, buffer->device, buffer->bytes, host));
+    for (size_t i = 0; i < buffer->bytes; i++)
+      hash = (hash ^ host[i]) * 0x100000001b3;
+    free(host);
   }
-  return all;
+  return hash;
 }
 
-static void compare_with_graph(Client *client, CUgraphExec graph, CUstream stream, unsigned seed) {
-  fill(client, client->arguments, seed);
-  fill(client, client->results, 0);
-  note(client, "enqueue", NULL);
-  must(distrt_session_enqueue(client->session));
-  note(client, "synchronize", NULL);
-  must(distrt_session_synchronize(client->session));
-  char *direct = fetch_results(client);
-  fill(client, client->results, 0);
-  CUDA(cuGraphLaunch, graph, stream);
-  must(distrt_session_synchronize(client->session));
-  char *replayed = fetch_results(client);
-  require(!memcmp(direct, replayed, client->result_bytes), "the graph gives the same results");
-  free(direct);
-  free(replayed);
+// Launches the graph if there is one.
+static uint64_t run(unsigned seed, CUgraphExec graph) {
+  fill(0, client.argument_count, seed);
+  fill(client.argument_count, client.buffer_count, 0);
+  framework_note(&framework, "enqueue", NULL);
+  if (graph)
+    CUDA(cuGraphLaunch, graph, framework.stream);
+  else
+    must(distrt_session_enqueue(client.session));
+  framework_note(&framework, "synchronize", NULL);
+  must(distrt_session_synchronize(client.session));
+  return hash_results();
 }
 
-static void exercise(Client *client, CUstream stream) {
+static void bind_all(Buffer *buffers) {
+  client.buffers = buffers;
+  for (int i = 0; i < client.buffer_count; i++)
+    if (buffers[i].device)
+      must(client_bind(&client, i, buffers[i].device));
+}
+
+// Only rank 0 changes its buffers, which the others cannot know.
+static void run_on_other_buffers(uint64_t expected, CUgraphExec graph) {
+  Buffer *first = client.buffers, *others = calloc((size_t)client.buffer_count, sizeof *others);
+  require(others, "calloc");
+  for (int i = 0; i < client.buffer_count; i++) {
+    others[i] = first[i];
+    if (first[i].device)
+      must(distrt_buffer_allocate(client.session, first[i].bytes, &others[i].device));
+  }
+  Buffer *bound = client.rank == 0 ? others : first;
+  bind_all(bound);
+  for (int i = 0; i < 4; i++) {
+    require(run(1, NULL) == expected, "other buffers get the same results");
+    client.buffers = first;
+    require(run(1, graph) == expected, "a graph keeps the buffers that it was captured with");
+    client.buffers = bound;
+  }
+  bind_all(first);
+  for (int i = 0; i < client.buffer_count; i++)
+    distrt_buffer_free(client.session, others[i].device);
+  free(others);
+}
+
+static void exercise(bool fixed) {
+  for (int i = 0; i < client.buffer_count; i++)
+    if (client.buffers[i].device)
+      framework_note(&framework, i < client.argument_count ? "argument" : "result",
+                     client.buffers[i].device);
+  uint64_t expected = run(1, NULL), other = run(3, NULL);
+  require(run(1, NULL) == expected, "a replay gives the same results");
   CUgraph captured;
   CUgraphExec graph;
-  bind_all(client);
-  // NCCL connects to each peer when first asked to, which a capture may not do.
-  must(distrt_session_run(client->session));
-  CUDA(cuStreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
-  must(distrt_session_enqueue(client->session));
-  CUDA(cuStreamEndCapture, stream, &captured);
+  CUDA(cuStreamBeginCapture, framework.stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
+  must(distrt_session_enqueue(client.session));
+  CUDA(cuStreamEndCapture, framework.stream, &captured);
   CUDA(cuGraphInstantiate, &graph, captured, 0);
-  compare_with_graph(client, graph, stream, 1);
-  compare_with_graph(client, graph, stream, 3);
+  require(run(3, graph) == other && run(1, graph) == expected, "the graph gives the same results");
+  if (!fixed)
+    run_on_other_buffers(expected, graph);
   CUDA(cuGraphExecDestroy, graph);
   CUDA(cuGraphDestroy, captured);
-  for (int i = 0; i < MOST_TENSORS; i++) {
-    distrt_buffer_free(client->session, client->arguments[i].device);
-    distrt_buffer_free(client->session, client->results[i].device);
-  }
 }
 
 int main(int argc, char **argv) {
-  require(argc == 2, "usage: nccl_client PROGRAM.distprog");
-  Client client = {0};
-  int size;
-  MPI_Init(&argc, &argv);
-  MPI_Comm_rank(MPI_COMM_WORLD, &client.process);
-  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  require(argc == 2 || (argc == 3 && !strcmp(argv[2], "fixed")),
+          "usage: nccl_client PROGRAM.distprog [fixed]");
+  framework_start(&framework);
   // Not the launcher's order, so that only the communicator can tell the library the rank.
-  client.rank = size - 1 - client.process;
-  DistrtGpu gpu;
-  ncclUniqueId id;
-  ncclComm_t comm;
-  must(distrt_gpu_open(&(DistrtOptions){0}, client.rank, &gpu));
-  must(distrt_gpu_enter(&gpu));
-  NCCL(ncclGetUniqueId, &id);
-  MPI_Bcast(&id, sizeof id, MPI_BYTE, 0, MPI_COMM_WORLD);
-  NCCL(ncclCommInitRankConfig, &comm, size, id, client.rank, NULL);
-
-  must(distrt_program_load_file(argv[1], &client.program));
+  int rank = framework.world - 1 - framework.process;
+  ncclComm_t comm = framework_connect(&framework, rank, NULL);
   DistrtOptions options = {
-      .size = sizeof options, .backend = "nccl", .nccl_comm = comm, .cuda_stream = gpu.stream};
-  must(distrt_session_create(client.program, &options, &client.session));
-  require(distrt_session_first_rank(client.session) == client.rank,
-          "the communicator gives the rank");
-  exercise(&client, gpu.stream);
-  distrt_session_destroy(client.session);
-  distrt_program_destroy(client.program);
+      .nccl_comm = comm, .cuda_stream = framework.stream, .fixed_buffers = argc == 3};
+  must(client_create(&client, argv[1], options));
+  require(client.rank == rank, "the communicator gives the rank");
+  exercise(options.fixed_buffers);
+  client_destroy(&client);
 
   // Both are still the caller's.
-  CUDA(cuStreamSynchronize, gpu.stream);
+  CUDA(cuStreamSynchronize, framework.stream);
   NCCL(ncclCommDestroy, comm);
-  must(distrt_gpu_leave(&gpu, NULL));
-  distrt_gpu_close(&gpu);
-  return MPI_Finalize();
+  return 0;
 }

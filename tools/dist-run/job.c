@@ -40,7 +40,8 @@ bool job_start(Job *job, ToolError *error) {
                             .backend = options->backend,
                             .timeout_seconds = options->timeout,
                             .trace = options->trace != NULL,
-                            .rendezvous = options->rendezvous};
+                            .rendezvous = options->rendezvous,
+                            .fixed_buffers = true};
   if (!runtime_ok(distrt_session_create(job->program, &settings, &team->session), error))
     return false;
   team->world = distrt_program_world_size(job->program);
@@ -173,8 +174,8 @@ static bool call(Job *job, int64_t *out_time, ToolError *error) {
   return team_maximum(&job->team, out_time, 1, error);
 }
 
-// A first call meets page faults and opens connections, so it is made and not counted. A step
-// cannot be taken twice; there the median passes over the first.
+// A first call meets page faults and opens connections, and on a GPU the second makes a graph. So
+// they are made and not counted. A step cannot be taken twice; there the median passes over them.
 static bool start_timing(Job *job, int64_t calls, ToolError *error) {
   const Options *options = job->options;
   Timing *timing = &job->timing;
@@ -185,7 +186,10 @@ static bool start_timing(Job *job, int64_t calls, ToolError *error) {
   timing->nanoseconds = calloc(timing->calls, sizeof *timing->nanoseconds);
   if (!timing->nanoseconds)
     return TOOL_OUT_OF_MEMORY(error);
-  return !measured || options->steps > 0 || call(job, timing->nanoseconds, error);
+  for (int left = job->team.on_gpus ? 2 : 1; measured && options->steps <= 0 && left > 0; left--)
+    if (!call(job, timing->nanoseconds, error))
+      return false;
+  return true;
 }
 
 static int compare_times(const void *a, const void *b) {

@@ -2,11 +2,11 @@
 // get one of their own, and the caller waits for that thread only as long as it may.
 #include "runtime/backends/mpi/lifetime.h"
 
+#include "runtime/host/thread.h"
+
 #include <mpi.h>
 #include <semaphore.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -63,7 +63,7 @@ static DistrtStatus start_owner(const DistrtWatch *watch) {
       watch->timeout_ns > LEAST_PATIENCE_NS ? watch->timeout_ns : LEAST_PATIENCE_NS;
   sem_init(&process.may_end, 0, 0);
   process.phase = STARTING;
-  DistrtStatus status = distrt_mpi_thread_create(own_mpi, NULL, &process.owner);
+  DistrtStatus status = distrt_thread_create(own_mpi, NULL, &process.owner);
   if (status) {
     process.phase = UNSTARTED;
     return status;
@@ -102,15 +102,4 @@ DistrtStatus distrt_mpi_start(const DistrtWatch *watch) {
 
 void distrt_mpi_abandon(void) {
   process.abandoned = true;
-}
-
-DistrtStatus distrt_mpi_thread_create(void *(*body)(void *), void *argument,
-                                      pthread_t *out_thread) {
-  sigset_t all, before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  int error = pthread_create(out_thread, NULL, body, argument);
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
-  return error ? distrt_error(DISTRT_OUT_OF_MEMORY, "cannot start a thread: %s", strerror(error))
-               : NULL;
 }

@@ -4,17 +4,11 @@
 
 #include "runtime/host/watch.h"
 
-#include <pthread.h>
-
 // Starts MPI unless it is running. MPI cannot start twice, so it then runs until the process exits.
 DISTRT_MUST_USE DistrtStatus distrt_mpi_start(const DistrtWatch *watch);
 
 // Makes the process exit without MPI_Finalize, which would wait for ranks that may never come. The
 // launcher takes such an exit as a failure, and ends the whole job.
 void distrt_mpi_abandon(void);
-
-// Starts a thread that leaves signals to the caller's threads.
-DISTRT_MUST_USE DistrtStatus distrt_mpi_thread_create(void *(*body)(void *), void *argument,
-                                                      pthread_t *out_thread);
 
 #endif

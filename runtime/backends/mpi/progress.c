@@ -1,6 +1,6 @@
 #include "runtime/backends/mpi/progress.h"
 
-#include "runtime/backends/mpi/lifetime.h"
+#include "runtime/host/thread.h"
 
 #include <time.h>
 
@@ -43,7 +43,7 @@ DistrtStatus distrt_progress_start(DistrtProgress *progress, DistrtEngine *engin
   progress->engine = engine;
   pthread_mutex_init(&progress->engine_lock, NULL);
   sem_init(&progress->wake, 0, 0);
-  DISTRT_TRY(distrt_mpi_thread_create(run_thread, progress, &progress->thread));
+  DISTRT_TRY(distrt_thread_create(run_thread, progress, &progress->thread));
   progress->running = true;
   return NULL;
 }

@@ -15,14 +15,17 @@ static bool reduces(const DistrtTransfer *transfer) {
          transfer->kind == DISTRT_REDUCE;
 }
 
-static bool is_average(const DistrtTransfer *transfer) {
+// ncclAvg multiplies each term by 1/n in the element type, which in 16 bits is 0.2% off for n = 3.
+static bool suits_nccl_average(const DistrtTransfer *transfer) {
+  int n = transfer->member_count;
   return transfer->reduce == DISTRT_REDUCE_SUM && transfer->scale.numerator == 1 &&
-         transfer->scale.denominator == (uint64_t)transfer->member_count;
+         transfer->scale.denominator == (uint64_t)n &&
+         (element_size(transfer) > 2 || !(n & (n - 1)));
 }
 
 // What is left to scale by after the call.
 static DistrtScale late_scale(const DistrtTransfer *transfer) {
-  return reduces(transfer) && !is_average(transfer) ? transfer->scale : unscaled;
+  return reduces(transfer) && !suits_nccl_average(transfer) ? transfer->scale : unscaled;
 }
 
 // Whether the tiles of a dense tensor of this shape are equal runs, one after the other.
@@ -75,9 +78,11 @@ static DistrtSchedule schedule_blocks(const DistrtTransfer *transfer) {
 DistrtSchedule distrt_collective_schedule(const DistrtTransfer *transfer,
                                           const DistrtSymbols *api) {
   const DistrtSchedule by_routes = {.method = DISTRT_BY_ROUTES};
-  // NCCL has no 16-bit integers, and before 2.29.7 a one-rank average can drop its tail.
+  // NCCL has no 16-bit integers, and before 2.29.7 a one-rank average can drop its tail. A sum in
+  // f16 can overflow before it is scaled.
   if (transfer->kind == DISTRT_EXCHANGE || transfer->member_count < 2 ||
-      (reduces(transfer) && transfer->type == DISTRT_I16))
+      (reduces(transfer) && transfer->type == DISTRT_I16) ||
+      (transfer->type == DISTRT_F16 && !distrt_scale_is_one(late_scale(transfer))))
     return by_routes;
   if (transfer->kind == DISTRT_ALLREDUCE || transfer->kind == DISTRT_REDUCE ||
       transfer->kind == DISTRT_BROADCAST)
@@ -90,21 +95,19 @@ DistrtSchedule distrt_collective_schedule(const DistrtTransfer *transfer,
   return runs ? schedule_call(transfer) : schedule_blocks(transfer);
 }
 
-DistrtStatus distrt_round_take_turn(const DistrtRound *round) {
-  if (!round->turn || round->index == 0)
-    return NULL;
-  return DISTRT_CUDA_CALL(round->comms->gpu, cuStreamWaitEvent, round->stream, round->turn, 0);
+void distrt_round_take_turn(const DistrtRound *round) {
+  if (round->takes_turns && round->index > 0)
+    distrt_tape_add_event(round->tape, DISTRT_ACTION_WAIT, DISTRT_TURN_EVENT);
 }
 
-DistrtStatus distrt_round_pass_turn(const DistrtRound *round) {
-  if (!round->turn)
-    return NULL;
-  return DISTRT_CUDA_CALL(round->comms->gpu, cuEventRecord, round->turn, round->stream);
+void distrt_round_pass_turn(const DistrtRound *round) {
+  if (round->takes_turns)
+    distrt_tape_add_event(round->tape, DISTRT_ACTION_RECORD, DISTRT_TURN_EVENT);
 }
 
-// `settled` is the communicator, or NULL inside a group. `count` is as DistrtPart's.
-static DistrtStatus call(const DistrtTransfer *transfer, const DistrtRound *round,
-                         ncclComm_t settled, const void *input, void *output, int64_t count) {
+// `count` is as DistrtPart's.
+static void add_call(const DistrtTransfer *transfer, const DistrtRound *round, const void *input,
+                     const void *output, int64_t count, DistrtMethod method) {
   static const ncclDataType_t types[] = {
       [DISTRT_F64] = ncclFloat64,   [DISTRT_F32] = ncclFloat32, [DISTRT_F16] = ncclFloat16,
       [DISTRT_BF16] = ncclBfloat16, [DISTRT_I64] = ncclInt64,   [DISTRT_I32] = ncclInt32,
@@ -113,35 +116,26 @@ static DistrtStatus call(const DistrtTransfer *transfer, const DistrtRound *roun
   static const ncclRedOp_t ops[] = {[DISTRT_REDUCE_SUM] = ncclSum, [DISTRT_REDUCE_MAX] = ncclMax,
                                     [DISTRT_REDUCE_MIN] = ncclMin, [DISTRT_REDUCE_PROD] = ncclProd,
                                     [DISTRT_REDUCE_ANY] = ncclMax, [DISTRT_REDUCE_ALL] = ncclMin};
-  DistrtComms *comms = round->comms;
-  ncclComm_t comm = comms->groups[transfer->group];
-  ncclDataType_t type = types[transfer->type];
-  ncclRedOp_t op = is_average(transfer) ? ncclAvg : ops[transfer->reduce];
-  size_t n = (size_t)count * (transfer->type == DISTRT_I16 ? 2 : 1);
-  CUstream stream = round->stream;
-  switch (transfer->kind) {
-  case DISTRT_ALLREDUCE:
-    return DISTRT_NCCL_CALL(comms, settled, ncclAllReduce, input, output, n, type, op, comm,
-                            stream);
-  case DISTRT_REDUCE_SCATTER:
-    return DISTRT_NCCL_CALL(comms, settled, ncclReduceScatter, input, output, n, type, op, comm,
-                            stream);
-  case DISTRT_ALLGATHER:
-    return DISTRT_NCCL_CALL(comms, settled, ncclAllGather, input, output, n, type, comm, stream);
-  case DISTRT_ALLTOALL:
-    return DISTRT_NCCL_CALL(comms, settled, ncclAlltoAll, input, output, n, type, comm, stream);
-  case DISTRT_REDUCE:
-    return DISTRT_NCCL_CALL(comms, settled, ncclReduce, input, output, n, type, op, transfer->root,
-                            comm, stream);
-  default: // a root with no output broadcasts in place, which writes nothing
-    return DISTRT_NCCL_CALL(comms, settled, ncclBroadcast, input ? input : output,
-                            output ? output : (void *)input, n, type, transfer->root, comm, stream);
-  }
+  DistrtCall call = {.kind = transfer->kind,
+                     .group = transfer->group,
+                     .rank = transfer->root,
+                     .type = types[transfer->type],
+                     .op = suits_nccl_average(transfer) ? ncclAvg : ops[transfer->reduce],
+                     .count = (size_t)count * (transfer->type == DISTRT_I16 ? 2 : 1),
+                     .is_staged_everywhere = method == DISTRT_BY_BLOCKS};
+  // A root with no output broadcasts in place, which writes nothing.
+  if (transfer->kind == DISTRT_BROADCAST)
+    distrt_tape_add_call(round->tape, call, input ? input : output, output ? output : input);
+  else
+    distrt_tape_add_call(round->tape, call, input, output);
 }
 
-static DistrtStatus add_copy(const DistrtTransfer *transfer, const DistrtRound *round,
-                             DistrtSpan source, DistrtSpan target, int64_t count,
-                             DistrtScale scale) {
+static DistrtSpan span_of(const DistrtView *view, const DistrtRound *round, int64_t begin) {
+  return distrt_span_of(view, round->tape->table.atlas.places, begin);
+}
+
+static void add_copy(const DistrtTransfer *transfer, const DistrtRound *round, DistrtSpan source,
+                     DistrtSpan target, int64_t count, DistrtScale scale) {
   DistrtCombine copy = {.type = transfer->type,
                         .scale = scale,
                         .count = count,
@@ -149,23 +143,21 @@ static DistrtStatus add_copy(const DistrtTransfer *transfer, const DistrtRound *
                         .target_count = 1,
                         .sources = &source,
                         .targets = &target};
-  return distrt_mover_add(round->mover, round->stream, &copy);
+  distrt_table_add(&round->tape->table, &copy);
 }
 
 // The memory that NCCL sees for a view. Copies are taken from `*staging` in turn.
 static char *call_buffer(const DistrtView *view, const DistrtRound *round, char **staging) {
   int64_t bytes = dense_copy_bytes(view);
   if (!bytes)
-    return view ? distrt_span_of(view, round->buffers, 0).data : NULL;
+    return view ? span_of(view, round, 0).data : NULL;
   *staging += bytes;
   return *staging - bytes;
 }
 
 typedef enum Phase { BEFORE_CALLS, CALLS, AFTER_CALLS } Phase;
 
-static DistrtStatus visit_parts(const DistrtTransfer *transfer, const DistrtRound *round,
-                                Phase phase) {
-  ncclComm_t settled = transfer->part_count > 1 ? NULL : round->comms->groups[transfer->group];
+static void visit_parts(const DistrtTransfer *transfer, const DistrtRound *round, Phase phase) {
   DistrtScale scale = late_scale(transfer);
   char *staging = round->staging;
   for (int p = 0; p < transfer->part_count; p++) {
@@ -175,31 +167,27 @@ static DistrtStatus visit_parts(const DistrtTransfer *transfer, const DistrtRoun
     char *input = call_buffer(part->input, round, &staging);
     char *output = call_buffer(part->output, round, &staging);
     if (phase == BEFORE_CALLS && dense_copy_bytes(part->input))
-      DISTRT_TRY(add_copy(transfer, round, distrt_span_of(part->input, round->buffers, 0),
-                          distrt_span_dense(input), part->input->count, unscaled));
+      add_copy(transfer, round, span_of(part->input, round, 0), distrt_span_dense(input),
+               part->input->count, unscaled);
     if (phase == CALLS)
-      DISTRT_TRY(call(transfer, round, settled, input, output, part->count));
+      add_call(transfer, round, input, output, part->count, DISTRT_BY_CALL);
     if (phase == AFTER_CALLS && part->output &&
         (dense_copy_bytes(part->output) || !distrt_scale_is_one(scale)))
-      DISTRT_TRY(add_copy(transfer, round, distrt_span_dense(output),
-                          distrt_span_of(part->output, round->buffers, 0), part->output->count,
-                          scale));
+      add_copy(transfer, round, distrt_span_dense(output), span_of(part->output, round, 0),
+               part->output->count, scale);
   }
-  return distrt_mover_flush(round->mover, round->stream);
+  distrt_tape_add_moves(round->tape);
 }
 
-DistrtStatus distrt_collective_by_call(const DistrtTransfer *transfer, const DistrtRound *round) {
-  DistrtComms *comms = round->comms;
-  DISTRT_TRY(visit_parts(transfer, round, BEFORE_CALLS));
-  if (transfer->part_count > 1) { // NCCL fuses the calls of a group into one kernel
-    DISTRT_TRY(
-        distrt_comms_settle(comms, NULL, comms->gpu->api.ncclGroupStart(), "ncclGroupStart"));
-    DISTRT_TRY(distrt_comms_end_group(comms, comms->groups[transfer->group],
-                                      visit_parts(transfer, round, CALLS)));
-  } else {
-    DISTRT_TRY(visit_parts(transfer, round, CALLS));
-  }
-  return visit_parts(transfer, round, AFTER_CALLS);
+// NCCL fuses the calls of a group into one kernel.
+void distrt_collective_by_call(const DistrtTransfer *transfer, const DistrtRound *round) {
+  visit_parts(transfer, round, BEFORE_CALLS);
+  if (transfer->part_count > 1)
+    distrt_tape_add(round->tape, DISTRT_ACTION_GROUP_START);
+  visit_parts(transfer, round, CALLS);
+  if (transfer->part_count > 1)
+    distrt_tape_add(round->tape, DISTRT_ACTION_GROUP_END);
+  visit_parts(transfer, round, AFTER_CALLS);
 }
 
 // The elements of a tile of `count` that fall in this round.
@@ -212,8 +200,8 @@ static int64_t round_count(const DistrtRound *round, int64_t piece, int64_t coun
 
 // Copies between the blocks and one side's tiles. The side that is not tiled has only this
 // member's.
-static DistrtStatus move_blocks(const DistrtTransfer *transfer, const DistrtRound *round,
-                                int64_t block, bool unpacks) {
+static void move_blocks(const DistrtTransfer *transfer, const DistrtRound *round, int64_t block,
+                        bool unpacks) {
   int64_t offset = 0, extents[DISTRT_MAX_DIMS];
   for (int p = 0; p < transfer->part_count; p++) {
     const DistrtPart *part = &transfer->parts[p];
@@ -227,28 +215,29 @@ static DistrtStatus move_blocks(const DistrtTransfer *transfer, const DistrtRoun
       int64_t count = round_count(round, piece, tile.count);
       if (!count)
         continue;
-      DistrtSpan box = distrt_span_of(&tile, round->buffers, piece * round->index);
+      DistrtSpan box = span_of(&tile, round, piece * round->index);
       DistrtSpan slot =
           distrt_span_dense(round->staging + (member * block + offset) * element_size(transfer));
-      DISTRT_TRY(unpacks ? add_copy(transfer, round, slot, box, count, late_scale(transfer))
-                         : add_copy(transfer, round, box, slot, count, unscaled));
+      if (unpacks)
+        add_copy(transfer, round, slot, box, count, late_scale(transfer));
+      else
+        add_copy(transfer, round, box, slot, count, unscaled);
     }
     offset += round_count(round, piece, part->count);
   }
-  return distrt_mover_flush(round->mover, round->stream);
+  distrt_tape_add_moves(round->tape);
 }
 
 // The call is in place, at this member's own block. Padding travels, but is never unpacked.
-DistrtStatus distrt_collective_by_blocks(const DistrtTransfer *transfer, const DistrtRound *round) {
+void distrt_collective_by_blocks(const DistrtTransfer *transfer, const DistrtRound *round) {
   int64_t block = 0;
   for (int p = 0; p < transfer->part_count; p++)
     block += round_count(round, piece_of(transfer, &transfer->parts[p]), transfer->parts[p].count);
   char *all = round->staging, *own = all + transfer->self * block * element_size(transfer);
   bool gathers = transfer->kind == DISTRT_ALLGATHER;
-  DISTRT_TRY(move_blocks(transfer, round, block, false));
-  DISTRT_TRY(distrt_round_take_turn(round));
-  DISTRT_TRY(call(transfer, round, round->comms->groups[transfer->group], gathers ? own : all,
-                  gathers ? all : own, block));
-  DISTRT_TRY(distrt_round_pass_turn(round));
-  return move_blocks(transfer, round, block, true);
+  move_blocks(transfer, round, block, false);
+  distrt_round_take_turn(round);
+  add_call(transfer, round, gathers ? own : all, gathers ? all : own, block, DISTRT_BY_BLOCKS);
+  distrt_round_pass_turn(round);
+  move_blocks(transfer, round, block, true);
 }

@@ -2,8 +2,7 @@
 #ifndef DIST_RUNTIME_BACKENDS_NCCL_COLLECTIVES_H
 #define DIST_RUNTIME_BACKENDS_NCCL_COLLECTIVES_H
 
-#include "runtime/backends/nccl/communicators.h"
-#include "runtime/backends/nccl/moves.h"
+#include "runtime/backends/nccl/tape.h"
 
 typedef enum DistrtMethod {
   DISTRT_BY_ROUTES, // as sends and receives, through the staging engine
@@ -21,24 +20,19 @@ typedef struct DistrtSchedule {
 // For DISTRT_BY_ROUTES only the method is set.
 DistrtSchedule distrt_collective_schedule(const DistrtTransfer *transfer, const DistrtSymbols *api);
 
-// Where one round is queued.
+// One round, as it goes on the tape.
 typedef struct DistrtRound {
-  DistrtComms *comms;
-  DistrtMover *mover;
-  char *const *buffers;
+  DistrtTape *tape;
   int64_t index;
-  CUstream stream;
-  char *staging; // the lane's
-  CUevent turn;  // orders the NCCL calls of rounds on different streams; NULL with one lane
+  char *staging;    // the lane's
+  bool takes_turns; // with the other lane, whose NCCL calls are on another stream
 } DistrtRound;
 
 // A round's NCCL calls lie between these two.
-DISTRT_MUST_USE DistrtStatus distrt_round_take_turn(const DistrtRound *round);
-DISTRT_MUST_USE DistrtStatus distrt_round_pass_turn(const DistrtRound *round);
+void distrt_round_take_turn(const DistrtRound *round);
+void distrt_round_pass_turn(const DistrtRound *round);
 
-DISTRT_MUST_USE DistrtStatus distrt_collective_by_call(const DistrtTransfer *transfer,
-                                                       const DistrtRound *round);
-DISTRT_MUST_USE DistrtStatus distrt_collective_by_blocks(const DistrtTransfer *transfer,
-                                                         const DistrtRound *round);
+void distrt_collective_by_call(const DistrtTransfer *transfer, const DistrtRound *round);
+void distrt_collective_by_blocks(const DistrtTransfer *transfer, const DistrtRound *round);
 
 #endif

@@ -21,16 +21,11 @@ static DistrtStatus nccl_error(const DistrtComms *comms, ncclResult_t result,
                       detailed ? ": " : "", detailed ? detail : "");
 }
 
-// Pauses between two polls. A wait begins with `doing.since_ns` at zero.
-static DistrtStatus idle(DistrtComms *comms) {
-  int64_t now = distrt_clock_ns();
-  if (!comms->doing.since_ns)
-    comms->doing.since_ns = now;
-  if (now - comms->doing.since_ns < SPIN_NS)
+static void pause_since(int64_t since_ns) {
+  if (distrt_clock_ns() - since_ns < SPIN_NS)
     sched_yield();
   else
     nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
-  return distrt_watch_check(comms->watch, &comms->doing);
 }
 
 static ncclResult_t state_of(const DistrtComms *comms, ncclComm_t comm) {
@@ -38,90 +33,99 @@ static ncclResult_t state_of(const DistrtComms *comms, ncclComm_t comm) {
   return result == ncclSuccess ? state : result;
 }
 
+// Only NCCL_COMM_BLOCKING=0, or the caller's own communicator, leaves a call in progress.
 DistrtStatus distrt_comms_settle(DistrtComms *comms, ncclComm_t comm, ncclResult_t result,
                                  const char *function) {
-  comms->doing.since_ns = 0;
-  while (result == ncclInProgress) {
+  int64_t since_ns = result == ncclInProgress ? distrt_clock_ns() : 0;
+  while (result == ncclInProgress && !distrt_watchdog_has_tripped(comms->watchdog)) {
     result = comm ? state_of(comms, comm) : ncclSuccess;
     if (result == ncclInProgress)
-      DISTRT_TRY(idle(comms));
+      pause_since(since_ns);
   }
   return result == ncclSuccess ? NULL : nccl_error(comms, result, function);
 }
 
-DistrtStatus distrt_comms_end_group(DistrtComms *comms, ncclComm_t comm, DistrtStatus status) {
-  ncclResult_t result = comms->gpu->api.ncclGroupEnd();
-  return status ? status : distrt_comms_settle(comms, comm, result, "ncclGroupEnd");
-}
-
-static ncclComm_t *own_group(DistrtComms *comms, size_t group) {
-  return comms->groups[group] && comms->groups[group] != comms->world ? &comms->groups[group]
-                                                                      : NULL;
-}
-
 static DistrtStatus check_health(DistrtComms *comms) {
-  ncclResult_t result = comms->world ? state_of(comms, comms->world) : ncclSuccess;
-  for (size_t g = 0; g < comms->group_count && result == ncclSuccess; g++)
-    if (own_group(comms, g))
-      result = state_of(comms, comms->groups[g]);
-  return result == ncclSuccess || result == ncclInProgress ? NULL
-                                                           : nccl_error(comms, result, "NCCL");
+  for (size_t i = 0; i < comms->made; i++) {
+    ncclResult_t result = state_of(comms, comms->all[i]);
+    if (result != ncclSuccess && result != ncclInProgress)
+      return nccl_error(comms, result, "NCCL");
+  }
+  return NULL;
 }
 
-DistrtStatus distrt_comms_drain(DistrtComms *comms, void (*on_poll)(void *context), void *context) {
+DistrtStatus distrt_comms_drain(DistrtComms *comms, bool (*has_advanced)(void *context),
+                                void *context) {
   const DistrtGpu *gpu = comms->gpu;
-  comms->doing.since_ns = 0;
-  for (;;) {
+  for (int64_t since_ns = distrt_clock_ns();; pause_since(since_ns)) {
     CUresult result = gpu->api.cuStreamQuery(gpu->stream);
-    if (result == CUDA_ERROR_NOT_READY && on_poll)
-      on_poll(context);
+    if (result == CUDA_ERROR_NOT_READY && has_advanced && has_advanced(context))
+      since_ns = distrt_clock_ns();
     // A kernel whose peer has failed may end too, with its data incomplete.
     DISTRT_TRY(check_health(comms));
-    if (result != CUDA_ERROR_NOT_READY)
+    if (result != CUDA_ERROR_NOT_READY) {
+      distrt_watchdog_note_work(comms->watchdog, false);
       return distrt_cuda_status(gpu, result, "work on the GPU");
-    DISTRT_TRY(idle(comms));
+    }
+    comms->doing.since_ns = since_ns;
+    DISTRT_TRY(distrt_watch_check(comms->watchdog->watch, &comms->doing));
+    DISTRT_TRY(distrt_watchdog_beat(comms->watchdog));
   }
 }
 
-static ncclConfig_t nonblocking(void) {
+DistrtStatus distrt_comms_reserve(DistrtComms *comms, size_t group_count) {
+  comms->all = calloc(group_count + 2, sizeof(ncclComm_t));
+  comms->groups = calloc(group_count + 1, sizeof(ncclComm_t));
+  return comms->all && comms->groups ? NULL : distrt_out_of_memory();
+}
+
+// A nonblocking communicator starts a thread for each call, which takes 40 us. Splits that share
+// their parent's buffers take no memory of their own, and one abort stops them all.
+static ncclConfig_t configuration(void) {
   ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
-  config.blocking = 0;
+  config.blocking = 1;
+  config.splitShare = 1;
   return config;
 }
 
-DistrtStatus distrt_comms_join(DistrtComms *comms, const ncclUniqueId *id, int rank, int size) {
-  comms->rank = rank;
-  comms->size = size;
-  distrt_comms_describe(comms, "the creation of a session", NULL, 0, NULL);
-  ncclConfig_t config = nonblocking();
-  ncclResult_t result =
-      comms->gpu->api.ncclCommInitRankConfig(&comms->world, size, *id, rank, &config);
-  return distrt_comms_settle(comms, comms->world, result == ncclSuccess ? ncclInProgress : result,
-                             "ncclCommInitRankConfig");
+// Waits until the communicator that NCCL is making is ready, and shows it to the watchdog.
+static DistrtStatus take_new(DistrtComms *comms, DistrtStatus status, const char *function,
+                             ncclComm_t *out_comm) {
+  ncclComm_t comm;
+  int64_t since_ns = distrt_clock_ns();
+  while (!(comm = __atomic_load_n(&comms->all[comms->made], __ATOMIC_ACQUIRE)) && !status &&
+         !distrt_watchdog_has_tripped(comms->watchdog))
+    pause_since(since_ns);
+  if (!status)
+    status = distrt_comms_settle(comms, comm, ncclInProgress, function);
+  if (comm)
+    comms->made++;
+  *out_comm = comm;
+  return status;
 }
 
-// NCCL stores the child from a thread of its own, so `*out_child` must outlive an error.
+DistrtStatus distrt_comms_join(DistrtComms *comms, const ncclUniqueId *id) {
+  ncclConfig_t config = configuration();
+  DistrtStatus status = DISTRT_NCCL_CALL(comms, NULL, ncclCommInitRankConfig, comms->all,
+                                         comms->size, *id, comms->rank, &config);
+  return take_new(comms, status, "ncclCommInitRankConfig", &comms->world);
+}
+
 static DistrtStatus split(DistrtComms *comms, ncclComm_t parent, int color, int key,
                           ncclComm_t *out_child) {
-  ncclConfig_t config = nonblocking();
-  ncclResult_t result = comms->gpu->api.ncclCommSplit(parent, color, key, out_child, &config);
-  DISTRT_TRY(distrt_comms_settle(comms, parent, result == ncclSuccess ? ncclInProgress : result,
-                                 "ncclCommSplit"));
-  if (color == NCCL_SPLIT_NOCOLOR)
-    return NULL;
-  while (!__atomic_load_n(out_child, __ATOMIC_ACQUIRE))
-    DISTRT_TRY(idle(comms));
-  return distrt_comms_settle(comms, *out_child, ncclInProgress, "ncclCommSplit");
+  ncclConfig_t config = configuration();
+  ncclComm_t *child = &comms->all[comms->made];
+  ncclResult_t result = comms->gpu->api.ncclCommSplit(parent, color, key, child, &config);
+  DistrtStatus status = distrt_comms_settle(
+      comms, parent, result == ncclSuccess ? ncclInProgress : result, "ncclCommSplit");
+  if (color != NCCL_SPLIT_NOCOLOR)
+    status = take_new(comms, status, "ncclCommSplit", out_child);
+  comms->lent |= status && (result == ncclSuccess || result == ncclInProgress) && !*out_child;
+  return status;
 }
 
 DistrtStatus distrt_comms_adopt(DistrtComms *comms, ncclComm_t parent) {
-  distrt_comms_describe(comms, "the creation of a session", NULL, 0, NULL);
-  DISTRT_TRY(DISTRT_NCCL_CALL(comms, parent, ncclCommUserRank, parent, &comms->rank));
-  DISTRT_TRY(DISTRT_NCCL_CALL(comms, parent, ncclCommCount, parent, &comms->size));
-  comms->doing.rank = comms->rank;
-  DistrtStatus status = split(comms, parent, 0, comms->rank, &comms->world);
-  comms->lent = status && !comms->world;
-  return status;
+  return split(comms, parent, 0, comms->rank, &comms->world);
 }
 
 static bool is_world(const DistrtComms *comms, const Distrt__Pb__Group *group) {
@@ -159,20 +163,16 @@ static DistrtStatus split_in_passes(DistrtComms *comms, const Distrt__Pb__Progra
           color = (int)waiting[w], key = (int)i;
     }
     waiting_count = left;
-    size_t slot = color == NCCL_SPLIT_NOCOLOR ? comms->group_count : (size_t)color;
+    size_t slot = color == NCCL_SPLIT_NOCOLOR ? program->n_groups : (size_t)color;
     DISTRT_TRY(split(comms, comms->world, color, key, &comms->groups[slot]));
   }
   return NULL;
 }
 
 DistrtStatus distrt_comms_split(DistrtComms *comms, const Distrt__Pb__Program *program) {
-  comms->groups = calloc(program->n_groups + 1, sizeof(ncclComm_t));
   size_t *waiting = calloc(program->n_groups + (size_t)comms->size, sizeof *waiting);
-  if (!comms->groups || !waiting) {
-    free(waiting);
+  if (!waiting)
     return distrt_out_of_memory();
-  }
-  comms->group_count = program->n_groups;
   size_t waiting_count = 0;
   for (size_t g = 0; g < program->n_groups; g++) {
     if (program->groups[g]->n_ranks < 2)
@@ -190,35 +190,25 @@ DistrtStatus distrt_comms_split(DistrtComms *comms, const Distrt__Pb__Program *p
 }
 
 void distrt_comms_abort(DistrtComms *comms) {
-  for (size_t g = 0; g < comms->group_count; g++) {
-    if (own_group(comms, g))
-      comms->gpu->api.ncclCommAbort(comms->groups[g]);
-    comms->groups[g] = NULL;
-  }
-  if (comms->world)
-    comms->gpu->api.ncclCommAbort(comms->world);
-  comms->world = NULL;
+  while (comms->aborted < comms->made)
+    comms->gpu->api.ncclCommAbort(comms->all[comms->aborted++]);
 }
 
-static DistrtStatus retire(DistrtComms *comms, ncclComm_t *comm) {
-  DISTRT_TRY(DISTRT_NCCL_CALL(comms, *comm, ncclCommFinalize, *comm));
-  comms->gpu->api.ncclCommDestroy(*comm);
-  *comm = NULL;
+static DistrtStatus retire(DistrtComms *comms, ncclComm_t comm) {
+  DISTRT_TRY(DISTRT_NCCL_CALL(comms, comm, ncclCommFinalize, comm));
+  comms->gpu->api.ncclCommDestroy(comm);
+  comms->made--;
   return NULL;
 }
 
 void distrt_comms_destroy(DistrtComms *comms) {
   DistrtStatus status = NULL;
   distrt_comms_describe(comms, "the end of a session", NULL, 0, NULL);
-  for (size_t g = 0; g < comms->group_count; g++) {
-    if (comms->groups[g] == comms->world)
-      comms->groups[g] = NULL;
-    else if (comms->groups[g] && !status)
-      status = retire(comms, &comms->groups[g]);
-  }
-  if (comms->world && !status)
-    status = retire(comms, &comms->world);
+  while (!status && comms->made > comms->aborted && !distrt_watchdog_has_tripped(comms->watchdog))
+    status = retire(comms, comms->all[comms->made - 1]);
   distrt_status_free(status);
   distrt_comms_abort(comms);
   free((void *)comms->groups);
+  if (!comms->lent)
+    free((void *)comms->all);
 }

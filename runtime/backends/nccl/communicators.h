@@ -1,32 +1,36 @@
-// A session's NCCL communicators. They are nonblocking, so that every wait can have a deadline.
+// A session's NCCL communicators. Calls on them may block, until the watchdog aborts them.
 #ifndef DIST_RUNTIME_BACKENDS_NCCL_COMMUNICATORS_H
 #define DIST_RUNTIME_BACKENDS_NCCL_COMMUNICATORS_H
 
-#include "runtime/backends/nccl/gpu.h"
-#include "runtime/host/watch.h"
+#include "runtime/backends/nccl/watchdog.h"
 
-// Zero it, and set `gpu` and `watch`.
+// Zero it, set the first four, and reserve.
 typedef struct DistrtComms {
   const DistrtGpu *gpu;
-  const DistrtWatch *watch;
+  DistrtWatchdog *watchdog;
   int rank, size;
   ncclComm_t world;
   // For each of the program's groups: NULL if this rank has no use for it, and `world` if it is all
   // ranks in order.
   ncclComm_t *groups;
-  size_t group_count;
-  bool lent; // a split of the caller's communicator may yet write `world`, so never free this
+  // Each one once, as they are made. The watchdog reads this list while it grows.
+  ncclComm_t *all;
+  atomic_size_t made;
+  size_t aborted;
+  bool lent;           // a split that was given up on may yet write to `all`, so never free that
   DistrtWaiting doing; // what the calls are for now, for messages
 } DistrtComms;
 
-DISTRT_MUST_USE DistrtStatus distrt_comms_join(DistrtComms *comms, const ncclUniqueId *id, int rank,
-                                               int size);
-// Makes a private copy of the caller's communicator, which can be aborted without harm to theirs.
+DISTRT_MUST_USE DistrtStatus distrt_comms_reserve(DistrtComms *comms, size_t group_count);
+// Nothing can interrupt these two. The second makes a private copy of the caller's communicator,
+// which can be aborted without harm to theirs.
+DISTRT_MUST_USE DistrtStatus distrt_comms_join(DistrtComms *comms, const ncclUniqueId *id);
 DISTRT_MUST_USE DistrtStatus distrt_comms_adopt(DistrtComms *comms, ncclComm_t parent);
 // Collective over the world, once.
 DISTRT_MUST_USE DistrtStatus distrt_comms_split(DistrtComms *comms,
                                                 const Distrt__Pb__Program *program);
-// Ends all their kernels. The communicators are gone afterwards.
+// Ends the kernels of those that it has not aborted before. NCCL frees them at the end of the group
+// that this is called in, and waits there for the device and for every graph that uses them.
 void distrt_comms_abort(DistrtComms *comms);
 void distrt_comms_destroy(DistrtComms *comms);
 
@@ -40,13 +44,9 @@ DISTRT_MUST_USE DistrtStatus distrt_comms_settle(DistrtComms *comms, ncclComm_t 
 #define DISTRT_NCCL_CALL(comms, comm, function, ...)                                               \
   distrt_comms_settle(comms, comm, (comms)->gpu->api.function(__VA_ARGS__), #function)
 
-// Ends a group of calls on `comm`, even if `status`, which is theirs, is an error.
-DISTRT_MUST_USE DistrtStatus distrt_comms_end_group(DistrtComms *comms, ncclComm_t comm,
-                                                    DistrtStatus status);
-
 // Waits until the main stream is idle, while watching the deadline and the communicators.
-// `on_poll` may be NULL. It may describe what is awaited now, which restarts the deadline.
-DISTRT_MUST_USE DistrtStatus distrt_comms_drain(DistrtComms *comms, void (*on_poll)(void *context),
-                                                void *context);
+// `has_advanced` may be NULL. It may describe what is awaited now, and true restarts the deadline.
+DISTRT_MUST_USE DistrtStatus distrt_comms_drain(DistrtComms *comms,
+                                                bool (*has_advanced)(void *context), void *context);
 
 #endif

@@ -15,6 +15,14 @@ static DistrtStatus blas_status(const DistrtGpu *gpu, cublasStatus_t result, con
 }
 #define BLAS_CALL(gpu, function, ...) blas_status(gpu, (gpu)->api.function(__VA_ARGS__), #function)
 
+// In this order: setting the stream drops the workspace.
+static DistrtStatus aim_blas(DistrtGpuCompute *compute, CUstream stream) {
+  compute->blas_stream = stream;
+  DISTRT_TRY(BLAS_CALL(compute->gpu, cublasSetStream, compute->blas, stream));
+  return BLAS_CALL(compute->gpu, cublasSetWorkspace, compute->blas, compute->blas_workspace,
+                   BLAS_WORKSPACE_BYTES);
+}
+
 // Loading cuBLAS takes 100 ms and 200 MB, so only programs with a matmul do.
 static DistrtStatus start_blas(DistrtGpuCompute *compute) {
   DistrtGpu *gpu = compute->gpu;
@@ -23,9 +31,7 @@ static DistrtStatus start_blas(DistrtGpuCompute *compute) {
   DISTRT_TRY(BLAS_CALL(gpu, cublasCreate, &blas));
   compute->blas = blas;
   DISTRT_TRY(distrt_gpu_allocate(gpu, BLAS_WORKSPACE_BYTES, &compute->blas_workspace));
-  // In this order: setting the stream drops the workspace.
-  DISTRT_TRY(BLAS_CALL(gpu, cublasSetStream, blas, gpu->stream));
-  return BLAS_CALL(gpu, cublasSetWorkspace, blas, compute->blas_workspace, BLAS_WORKSPACE_BYTES);
+  return aim_blas(compute, gpu->stream);
 }
 
 static DistrtStatus load_kernels(DistrtGpuCompute *compute) {
@@ -100,9 +106,13 @@ static DistrtStatus multiply(const DistrtGpuCompute *compute, const DistrtGemmCa
 }
 
 DistrtStatus distrt_gpu_compute_launch(DistrtGpuCompute *compute, const DistrtCompute *instruction,
-                                       void *const *pointers) {
+                                       char *const *buffers, CUstream stream) {
+  void *pointers[DISTRT_ROUTINE_MAX_ARGUMENTS];
+  distrt_compute_pointers(instruction, buffers, pointers);
   const Distrt__Pb__Routine *routine = compute->library->routines[instruction->routine];
   if (routine->matmul) {
+    if (stream != compute->blas_stream)
+      DISTRT_TRY(aim_blas(compute, stream));
     DistrtGemmCall call;
     bool any = distrt_gemm_call(routine, pointers, instruction->integers, &call);
     return any ? multiply(compute, &call) : NULL;
@@ -112,7 +122,7 @@ DistrtStatus distrt_gpu_compute_launch(DistrtGpuCompute *compute, const DistrtCo
   if (!distrt_kernel_launch(routine, &status_word, pointers, instruction->integers, &launch))
     return NULL;
   return DISTRT_CUDA_CALL(compute->gpu, cuLaunchKernel, compute->kernels[instruction->routine],
-                          launch.blocks, 1, 1, launch.block_threads, 1, 1, 0, compute->gpu->stream,
+                          launch.blocks, 1, 1, launch.block_threads, 1, 1, 0, stream,
                           launch.parameters, NULL);
 }
 

@@ -1,4 +1,4 @@
-// Launches a program's compiled kernels, and its matmuls through cuBLAS, on the main stream.
+// Launches a program's compiled kernels, and its matmuls through cuBLAS.
 #ifndef DIST_RUNTIME_BACKENDS_NCCL_COMPUTE_H
 #define DIST_RUNTIME_BACKENDS_NCCL_COMPUTE_H
 
@@ -13,6 +13,7 @@ typedef struct DistrtGpuCompute {
   uint32_t *status_word; // host memory that kernels can write
   cublasHandle_t blas;
   char *blas_workspace;
+  CUstream blas_stream;
 } DistrtGpuCompute;
 
 // `compute` is zeroed, and `library` may be NULL. Destroy it even after an error.
@@ -22,7 +23,7 @@ void distrt_gpu_compute_destroy(DistrtGpuCompute *compute);
 
 DISTRT_MUST_USE DistrtStatus distrt_gpu_compute_launch(DistrtGpuCompute *compute,
                                                        const DistrtCompute *instruction,
-                                                       void *const *pointers);
+                                                       char *const *buffers, CUstream stream);
 // Once the stream is idle: the failure that a kernel has reported since the last call, if any.
 DISTRT_MUST_USE DistrtStatus distrt_gpu_compute_check(DistrtGpuCompute *compute);
 

@@ -49,7 +49,7 @@ static DistrtStatus choose_device(DistrtGpu *gpu, const DistrtOptions *options, 
 
 DistrtStatus distrt_gpu_open(const DistrtOptions *options, int local_rank, DistrtGpu *out_gpu) {
   DistrtGpu *gpu = out_gpu;
-  *gpu = (DistrtGpu){.stream = options->cuda_stream};
+  *gpu = (DistrtGpu){0};
   int count;
   CUcontext context;
   DISTRT_TRY(distrt_symbols_load(&gpu->api, DISTRT_CUDA));
@@ -58,31 +58,74 @@ DistrtStatus distrt_gpu_open(const DistrtOptions *options, int local_rank, Distr
   DISTRT_TRY(choose_device(gpu, options, local_rank, count));
   DISTRT_TRY(DISTRT_CUDA_CALL(gpu, cuDevicePrimaryCtxRetain, &context, gpu->device));
   gpu->context = context;
-  if (gpu->stream)
+  if (options->cuda_stream != CU_STREAM_PER_THREAD) {
+    gpu->stream = options->cuda_stream == CU_STREAM_LEGACY ? NULL : options->cuda_stream;
     return NULL;
+  }
   DISTRT_TRY(distrt_gpu_enter(gpu));
-  // Not CU_STREAM_NON_BLOCKING: a run must follow what the caller did on the default stream.
-  DistrtStatus status =
-      DISTRT_CUDA_CALL(gpu, cuStreamCreateWithPriority, &gpu->stream, CU_STREAM_DEFAULT, 0);
-  gpu->owns_stream = !status;
-  return distrt_gpu_leave(gpu, status);
+  CUevent bridge = NULL;
+  DistrtStatus status = distrt_gpu_create_event(gpu, false, &bridge);
+  if (!status)
+    status = distrt_gpu_create_stream(gpu, false, &gpu->stream);
+  status = distrt_gpu_leave(gpu, status);
+  gpu->bridge = bridge;
+  return status;
 }
 
 void distrt_gpu_close(DistrtGpu *gpu) {
-  if (gpu->owns_stream)
-    gpu->api.cuStreamDestroy(gpu->stream);
+  if (gpu->bridge)
+    distrt_gpu_destroy_stream(gpu, gpu->stream);
+  distrt_gpu_destroy_event(gpu, gpu->bridge);
   if (gpu->context)
     gpu->api.cuDevicePrimaryCtxRelease(gpu->device);
 }
 
+static DistrtStatus cross_bridge(const DistrtGpu *gpu, CUstream from, CUstream to) {
+  if (!gpu->bridge)
+    return NULL;
+  DISTRT_TRY(DISTRT_CUDA_CALL(gpu, cuEventRecord, gpu->bridge, from));
+  return DISTRT_CUDA_CALL(gpu, cuStreamWaitEvent, to, gpu->bridge, 0);
+}
+
 DistrtStatus distrt_gpu_enter(const DistrtGpu *gpu) {
-  return DISTRT_CUDA_CALL(gpu, cuCtxPushCurrent, gpu->context);
+  DISTRT_TRY(DISTRT_CUDA_CALL(gpu, cuCtxPushCurrent, gpu->context));
+  DistrtStatus status = cross_bridge(gpu, CU_STREAM_PER_THREAD, gpu->stream);
+  return status ? distrt_gpu_leave(gpu, status) : NULL;
 }
 
 DistrtStatus distrt_gpu_leave(const DistrtGpu *gpu, DistrtStatus status) {
+  if (!status)
+    status = cross_bridge(gpu, gpu->stream, CU_STREAM_PER_THREAD);
   CUcontext popped;
   gpu->api.cuCtxPopCurrent(&popped);
   return status;
+}
+
+void distrt_gpu_adopt_thread(const DistrtGpu *gpu) {
+  gpu->api.cuCtxPushCurrent(gpu->context);
+  gpu->api.cuThreadExchangeStreamCaptureMode(
+      &(CUstreamCaptureMode){CU_STREAM_CAPTURE_MODE_RELAXED});
+}
+
+DistrtStatus distrt_gpu_create_stream(const DistrtGpu *gpu, bool urgent, CUstream *out_stream) {
+  enum { CLAMPED_TO_HIGHEST = -100 };
+  return DISTRT_CUDA_CALL(gpu, cuStreamCreateWithPriority, out_stream, CU_STREAM_NON_BLOCKING,
+                          urgent ? CLAMPED_TO_HIGHEST : 0);
+}
+
+DistrtStatus distrt_gpu_create_event(const DistrtGpu *gpu, bool timed, CUevent *out_event) {
+  return DISTRT_CUDA_CALL(gpu, cuEventCreate, out_event,
+                          timed ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING);
+}
+
+void distrt_gpu_destroy_stream(const DistrtGpu *gpu, CUstream stream) {
+  if (stream)
+    gpu->api.cuStreamDestroy(stream);
+}
+
+void distrt_gpu_destroy_event(const DistrtGpu *gpu, CUevent event) {
+  if (event)
+    gpu->api.cuEventDestroy(event);
 }
 
 DistrtStatus distrt_gpu_allocate(const DistrtGpu *gpu, size_t bytes, char **out_memory) {
@@ -96,4 +139,14 @@ DistrtStatus distrt_gpu_allocate(const DistrtGpu *gpu, size_t bytes, char **out_
 void distrt_gpu_free(const DistrtGpu *gpu, char *memory) {
   if (memory)
     gpu->api.cuMemFree((CUdeviceptr)memory);
+}
+
+int64_t distrt_gpu_free_bytes(const DistrtGpu *gpu) {
+  size_t free_bytes, total;
+  return gpu->api.cuMemGetInfo(&free_bytes, &total) == CUDA_SUCCESS ? (int64_t)free_bytes : 0;
+}
+
+int64_t distrt_gpu_taken_since(const DistrtGpu *gpu, int64_t free_bytes) {
+  int64_t now = free_bytes ? distrt_gpu_free_bytes(gpu) : 0;
+  return now ? free_bytes - now : 0;
 }

@@ -8,8 +8,10 @@ typedef struct DistrtGpu {
   DistrtSymbols api;
   CUdevice device;
   CUcontext context;
-  CUstream stream;
-  bool owns_stream;
+  CUstream stream; // NULL is the legacy stream
+  // The per-thread stream is another one on each thread, NCCL's included. So `stream` is then our
+  // own, and this event ties it to the calling thread's at the start and end of each call.
+  CUevent bridge;
 } DistrtGpu;
 
 // Loads CUDA and NCCL, and takes the device of the caller's communicator, or else the thread's
@@ -23,6 +25,18 @@ DISTRT_MUST_USE DistrtStatus distrt_gpu_enter(const DistrtGpu *gpu);
 // Passes `status` through.
 DISTRT_MUST_USE DistrtStatus distrt_gpu_leave(const DistrtGpu *gpu, DistrtStatus status);
 
+// For a thread of our own: the GPU stays current, and nobody's capture forbids its calls.
+void distrt_gpu_adopt_thread(const DistrtGpu *gpu);
+
+// An urgent one has the highest priority, so that NCCL's few blocks pass a large kernel's.
+DISTRT_MUST_USE DistrtStatus distrt_gpu_create_stream(const DistrtGpu *gpu, bool urgent,
+                                                      CUstream *out_stream);
+DISTRT_MUST_USE DistrtStatus distrt_gpu_create_event(const DistrtGpu *gpu, bool timed,
+                                                     CUevent *out_event);
+// These two take NULL.
+void distrt_gpu_destroy_stream(const DistrtGpu *gpu, CUstream stream);
+void distrt_gpu_destroy_event(const DistrtGpu *gpu, CUevent event);
+
 DISTRT_MUST_USE DistrtStatus distrt_cuda_status(const DistrtGpu *gpu, CUresult result,
                                                 const char *function);
 #define DISTRT_CUDA_CALL(gpu, function, ...)                                                       \
@@ -32,5 +46,9 @@ DISTRT_MUST_USE DistrtStatus distrt_gpu_allocate(const DistrtGpu *gpu, size_t by
                                                  char **out_memory);
 // Takes NULL.
 void distrt_gpu_free(const DistrtGpu *gpu, char *memory);
+
+// For statistics, so both are 0 if it is not known.
+int64_t distrt_gpu_free_bytes(const DistrtGpu *gpu);
+int64_t distrt_gpu_taken_since(const DistrtGpu *gpu, int64_t free_bytes);
 
 #endif

@@ -42,6 +42,7 @@ static DistrtStatus allgather_part(DistrtBounce *bounce, const char *mine, size_
   DistrtComms *comms = bounce->comms;
   char *own = bounce->memory + (size_t)comms->rank * bytes;
   DISTRT_TRY(distrt_upload(comms, own, mine, bytes));
+  distrt_watchdog_note_work(comms->watchdog, true);
   DISTRT_TRY(DISTRT_NCCL_CALL(comms, comms->world, ncclAllGather, own, bounce->memory, bytes,
                               ncclUint8, comms->world, comms->gpu->stream));
   if (stride == bytes || !out_all)
@@ -78,6 +79,7 @@ DistrtStatus distrt_bounce_send(DistrtBounce *bounce, int to, const char *data, 
   for (size_t done = 0; done < bytes; done += bounce->bytes) {
     size_t part = least(bounce->bytes, bytes - done);
     DISTRT_TRY(distrt_upload(comms, bounce->memory, data + done, part));
+    distrt_watchdog_note_work(comms->watchdog, true);
     DISTRT_TRY(DISTRT_NCCL_CALL(comms, comms->world, ncclSend, bounce->memory, part, ncclUint8, to,
                                 comms->world, comms->gpu->stream));
   }
@@ -90,6 +92,7 @@ DistrtStatus distrt_bounce_receive(DistrtBounce *bounce, int from, size_t bytes,
   distrt_comms_describe(comms, "a host receive", NULL, 1, &bounce->peer);
   for (size_t done = 0; done < bytes; done += bounce->bytes) {
     size_t part = least(bounce->bytes, bytes - done);
+    distrt_watchdog_note_work(comms->watchdog, true);
     DISTRT_TRY(DISTRT_NCCL_CALL(comms, comms->world, ncclRecv, bounce->memory, part, ncclUint8,
                                 from, comms->world, comms->gpu->stream));
     DISTRT_TRY(distrt_download(comms, bounce->memory, part, out_data + done));

@@ -7,18 +7,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_MASTER_PORT = 29500, HIGHEST_PORT = 65535 };
+#define DEFAULT_MASTER_PORT "29500"
+enum { HIGHEST_PORT = 65535 };
 
-// Innermost first: torchrun or mpirun may itself run under srun.
+// Innermost first: any of the others may itself run under srun.
 static const struct {
   const char *rank, *world, *local_rank;
   bool has_mpi;
 } launchers[] = {
     {"RANK", "WORLD_SIZE", "LOCAL_RANK", false},
+    {"PADDLE_TRAINER_ID", "PADDLE_TRAINERS_NUM", "PADDLE_LOCAL_RANK", false},
     {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK", true},
     {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", true},
     {"SLURM_PROCID", "SLURM_NTASKS", "SLURM_LOCALID", true},
-    {"PADDLE_TRAINER_ID", "PADDLE_TRAINERS_NUM", "PADDLE_LOCAL_RANK", false},
 };
 enum { LAUNCHER_COUNT = sizeof launchers / sizeof *launchers };
 
@@ -44,18 +45,32 @@ static DistrtStatus read_number(const char *name, int least, int most, int *out_
   return parse_number(name, variable(name), least, most, out_number);
 }
 
+// A batch script and salloc's shell have a rank and the job's size too, but only srun starts the
+// other ranks. The first has no step number, and the second one of Slurm's reserved ones.
+static bool is_slurm_shell(void) {
+  const char *step = variable("SLURM_STEP_ID");
+  return variable("SLURM_JOB_ID") && (!step || strtoull(step, NULL, 10) >= 0xfffffff0);
+}
+
 DistrtStatus distrt_job_from_environment(DistrtJob *out_job) {
   DistrtJob *job = out_job;
   *job = (DistrtJob){.world = 1};
   int i = 0;
   while (i < LAUNCHER_COUNT && !variable(launchers[i].rank))
     i++;
-  if (i == LAUNCHER_COUNT)
+  if (i == LAUNCHER_COUNT || (!strcmp(launchers[i].rank, "SLURM_PROCID") && is_slurm_shell()))
     return NULL;
   job->has_mpi = launchers[i].has_mpi;
   DISTRT_TRY(read_number(launchers[i].world, 1, DISTRT_MAX_WORLD, &job->world));
   DISTRT_TRY(read_number(launchers[i].rank, 0, job->world - 1, &job->rank));
   job->local_rank = job->rank;
+  // Paddle's launcher shows a rank every GPU, and names one. Its trainers read the first of a list.
+  const char *selected = variable("PADDLE_TRAINER_ID") ? variable("FLAGS_selected_gpus") : NULL;
+  if (selected) {
+    char first[NI_MAXSERV];
+    (void)snprintf(first, sizeof first, "%.*s", (int)strcspn(selected, ","), selected);
+    return parse_number("FLAGS_selected_gpus", first, 0, INT_MAX, &job->local_rank);
+  }
   // srun sets PMI's rank, but only its own local rank.
   while (i < LAUNCHER_COUNT && !variable(launchers[i].local_rank))
     i++;
@@ -106,43 +121,70 @@ static DistrtStatus share_over_mpi(DistrtJob *job, const DistrtBackendSetup *set
   return status;
 }
 
-// HOST:PORT, with an IPv6 address in brackets. Anything else is a file.
-static DistrtStatus meet_at(const DistrtRendezvous *meeting) {
-  const char *place = meeting->place, *colon = strrchr(place, ':');
-  if (!colon || strchr(place, '/'))
-    return distrt_rendezvous_file(meeting);
-  int port, length = (int)(colon - place),
-            bracket = length > 1 && *place == '[' && colon[-1] == ']';
-  DISTRT_TRY(parse_number("the port of the rendezvous", colon + 1, 1, HIGHEST_PORT, &port));
+typedef struct Address {
   char host[NI_MAXHOST];
-  (void)snprintf(host, sizeof host, "%.*s", length - 2 * bracket, place + bracket);
-  return distrt_rendezvous_tcp(meeting, host, colon + 1);
+  int port;
+} Address;
+
+// HOST:PORT, with an IPv6 address in brackets.
+static DistrtStatus parse_address(const char *name, const char *place, Address *out_address) {
+  const char *colon = strrchr(place, ':');
+  int length = colon ? (int)(colon - place) : 0;
+  int bracket = length > 1 && *place == '[' && colon[-1] == ']';
+  (void)snprintf(out_address->host, NI_MAXHOST, "%.*s", length - 2 * bracket, place + bracket);
+  return parse_number(name, colon ? colon + 1 : place, 1, HIGHEST_PORT, &out_address->port);
 }
 
-// torchrun's own store listens on MASTER_PORT, so this takes the next one.
-static DistrtStatus meet_at_master(DistrtRendezvous meeting, const char *host) {
-  int port = DEFAULT_MASTER_PORT;
-  if (variable("MASTER_PORT"))
-    DISTRT_TRY(read_number("MASTER_PORT", 1, HIGHEST_PORT - 1, &port));
+// Anything but HOST:PORT is a file.
+static DistrtStatus meet_at(const DistrtRendezvous *meeting) {
+  if (!strchr(meeting->place, ':') || strchr(meeting->place, '/'))
+    return distrt_rendezvous_file(meeting);
+  Address address;
+  DISTRT_TRY(parse_address("the port of the rendezvous", meeting->place, &address));
+  return distrt_rendezvous_tcp(meeting, address.host, &address.port, 1);
+}
+
+// The launcher's own store listens on its port, so this takes the next one. That may be a
+// neighbouring job's, so there are spare ones, far enough away not to be the next neighbour's.
+static DistrtStatus meet_beside(DistrtRendezvous meeting, Address master) {
+  enum { PORTS = 4, SPACING = 1000, FIRST_UNPRIVILEGED = 1024 };
+  int ports[PORTS];
+  for (int i = 0; i < PORTS; i++) {
+    ports[i] = master.port + 1 + i * SPACING;
+    ports[i] -= ports[i] > HIGHEST_PORT ? HIGHEST_PORT + 1 - FIRST_UNPRIVILEGED : 0;
+  }
   char place[NI_MAXHOST + NI_MAXSERV];
-  (void)snprintf(place, sizeof place, "%.*s:%d", NI_MAXHOST, host, port + 1);
+  (void)snprintf(place, sizeof place, "%s:%d", master.host, ports[0]);
   meeting.place = place;
-  return meet_at(&meeting);
+  return distrt_rendezvous_tcp(&meeting, master.host, ports, PORTS);
+}
+
+static DistrtStatus find_master(Address *out_address) {
+  const char *host = variable("MASTER_ADDR");
+  if (!host)
+    return parse_address("the port in PADDLE_MASTER", variable("PADDLE_MASTER"), out_address);
+  const char *port = variable("MASTER_PORT");
+  char place[NI_MAXHOST + NI_MAXSERV];
+  (void)snprintf(place, sizeof place, "%.*s:%s", NI_MAXHOST, host,
+                 port ? port : DEFAULT_MASTER_PORT);
+  return parse_address("MASTER_PORT", place, out_address);
 }
 
 DistrtStatus distrt_job_share_id(DistrtJob *job, const DistrtBackendSetup *setup,
                                  char id[DISTRT_ID_BYTES]) {
   DistrtRendezvous meeting = {
       job->rank, job->world, setup->watch, distrt_clock_ns(), setup->options->rendezvous, id};
-  const char *master = variable("MASTER_ADDR");
   if (setup->options->mpi_comm)
     return share_over_mpi(job, setup, id);
   if (job->world == 1)
     return NULL;
   if (meeting.place && *meeting.place)
     return meet_at(&meeting);
-  if (master)
-    return meet_at_master(meeting, master);
+  if (variable("MASTER_ADDR") || variable("PADDLE_MASTER")) {
+    Address master;
+    DISTRT_TRY(find_master(&master));
+    return meet_beside(meeting, master);
+  }
   if (job->has_mpi)
     return share_over_mpi(job, setup, id);
   return distrt_error(

@@ -7,16 +7,18 @@
 #include <string.h>
 
 #define QUOTE(text) #text
-#define EXPAND_AND_QUOTE(text) QUOTE(text)
 
 static const struct {
-  const char *file, *needed, *remedy;
+  const char *files[2], *needed, *remedy; // the first file that loads is used
 } libraries[] = {
-    [DISTRT_CUDA] = {"libcuda.so.1", "a GPU and NVIDIA's driver",
+    [DISTRT_CUDA] = {{"libcuda.so.1"},
+                     "a GPU and NVIDIA's driver",
                      "without a GPU, use --backend local or mpi"},
-    [DISTRT_NCCL] = {"libnccl.so.2", "NCCL 2.18 or later",
+    [DISTRT_NCCL] = {{"libnccl.so.2"},
+                     "NCCL 2.18 or later",
                      "install it, or add its folder to LD_LIBRARY_PATH"},
-    [DISTRT_CUBLAS] = {"libcublas.so." EXPAND_AND_QUOTE(CUBLAS_VER_MAJOR), "cuBLAS for matmuls",
+    [DISTRT_CUBLAS] = {{"libcublas.so.13", "libcublas.so.12"},
+                       "cuBLAS 12 or 13 for matmuls",
                        "install it, or add its folder to LD_LIBRARY_PATH"},
 };
 
@@ -30,14 +32,20 @@ static const struct {
   {QUOTE(function), offsetof(DistrtSymbols, function), library, required},
     DISTRT_SYMBOLS(DESCRIBE)};
 
-// The toolkit's folder is often not on the loader's path. The driver is never there, only its stub.
+// First one that the process has loaded, as PyTorch does its own. Then the loader's path, and last
+// the toolkit's folder. The driver is never there, only its stub.
 static void *open_library(DistrtVendorLibrary library) {
-  void *handle = dlopen(libraries[library].file, RTLD_NOW);
-  if (handle || library == DISTRT_CUDA)
-    return handle;
-  char path[PATH_MAX];
-  (void)snprintf(path, sizeof path, "%s/%s", DISTRT_CUDA_LIBRARY_DIR, libraries[library].file);
-  return dlopen(path, RTLD_NOW);
+  enum { LOADED, ON_PATH, IN_TOOLKIT };
+  void *handle = NULL;
+  for (int way = LOADED; way <= (library == DISTRT_CUDA ? ON_PATH : IN_TOOLKIT); way++)
+    for (int i = 0; i < 2 && !handle && libraries[library].files[i]; i++) {
+      char path[PATH_MAX];
+      (void)snprintf(path, sizeof path, "%s%s",
+                     way == IN_TOOLKIT ? DISTRT_CUDA_LIBRARY_DIR "/" : "",
+                     libraries[library].files[i]);
+      handle = dlopen(path, RTLD_NOW | (way == LOADED ? RTLD_NOLOAD : 0));
+    }
+  return handle;
 }
 
 DistrtStatus distrt_symbols_load(DistrtSymbols *symbols, DistrtVendorLibrary library) {
@@ -51,8 +59,8 @@ DistrtStatus distrt_symbols_load(DistrtSymbols *symbols, DistrtVendorLibrary lib
     void *address = dlsym(handle, functions[i].name);
     if (!address && functions[i].required)
       return distrt_error(DISTRT_UNAVAILABLE,
-                          "%s is too old: it has no %s; the nccl back end needs %s",
-                          libraries[library].file, functions[i].name, libraries[library].needed);
+                          "a library is too old (%s); the nccl back end needs %s", dlerror(),
+                          libraries[library].needed);
     memcpy((char *)symbols + functions[i].offset, (const void *)&address, sizeof address);
   }
   return NULL;

@@ -9,6 +9,11 @@
 #include <cuda.h>
 #include <nccl.h>
 
+#if NCCL_VERSION_CODE < NCCL_VERSION(2, 19, 0)
+ncclResult_t ncclMemAlloc(void **, size_t);
+ncclResult_t ncclMemFree(void *);
+ncclResult_t ncclCommRegister(ncclComm_t, void *, size_t, void **);
+#endif
 #if NCCL_VERSION_CODE < NCCL_VERSION(2, 28, 3)
 ncclResult_t ncclAlltoAll(const void *, void *, size_t, ncclDataType_t, ncclComm_t, cudaStream_t);
 #endif
@@ -27,6 +32,8 @@ typedef enum DistrtVendorLibrary { DISTRT_CUDA, DISTRT_NCCL, DISTRT_CUBLAS } Dis
   X(DISTRT_CUDA, cuCtxGetDevice, true)                                                             \
   X(DISTRT_CUDA, cuCtxPushCurrent, true)                                                           \
   X(DISTRT_CUDA, cuCtxPopCurrent, true)                                                            \
+  X(DISTRT_CUDA, cuCtxSynchronize, true)                                                           \
+  X(DISTRT_CUDA, cuMemGetInfo, true)                                                               \
   X(DISTRT_CUDA, cuMemAlloc, true)                                                                 \
   X(DISTRT_CUDA, cuMemFree, true)                                                                  \
   X(DISTRT_CUDA, cuMemHostAlloc, true)                                                             \
@@ -44,6 +51,16 @@ typedef enum DistrtVendorLibrary { DISTRT_CUDA, DISTRT_NCCL, DISTRT_CUBLAS } Dis
   X(DISTRT_CUDA, cuEventCreate, true)                                                              \
   X(DISTRT_CUDA, cuEventDestroy, true)                                                             \
   X(DISTRT_CUDA, cuEventRecord, true)                                                              \
+  X(DISTRT_CUDA, cuEventRecordWithFlags, true)                                                     \
+  X(DISTRT_CUDA, cuEventElapsedTime, true)                                                         \
+  X(DISTRT_CUDA, cuThreadExchangeStreamCaptureMode, true)                                          \
+  X(DISTRT_CUDA, cuStreamIsCapturing, true)                                                        \
+  X(DISTRT_CUDA, cuStreamBeginCapture, true)                                                       \
+  X(DISTRT_CUDA, cuStreamEndCapture, true)                                                         \
+  X(DISTRT_CUDA, cuGraphInstantiate, true)                                                         \
+  X(DISTRT_CUDA, cuGraphLaunch, true)                                                              \
+  X(DISTRT_CUDA, cuGraphDestroy, true)                                                             \
+  X(DISTRT_CUDA, cuGraphExecDestroy, true)                                                         \
   X(DISTRT_CUDA, cuEventQuery, true)                                                               \
   X(DISTRT_NCCL, ncclGetErrorString, true)                                                         \
   X(DISTRT_NCCL, ncclGetLastError, true)                                                           \
@@ -66,6 +83,9 @@ typedef enum DistrtVendorLibrary { DISTRT_CUDA, DISTRT_NCCL, DISTRT_CUBLAS } Dis
   X(DISTRT_NCCL, ncclAllGather, true)                                                              \
   X(DISTRT_NCCL, ncclBroadcast, true)                                                              \
   X(DISTRT_NCCL, ncclReduce, true)                                                                 \
+  X(DISTRT_NCCL, ncclMemAlloc, false) /* these three are new in 2.19 */                            \
+  X(DISTRT_NCCL, ncclMemFree, false)                                                               \
+  X(DISTRT_NCCL, ncclCommRegister, false)                                                          \
   X(DISTRT_NCCL, ncclAlltoAll, false) /* new in 2.28.3 */                                          \
   X(DISTRT_CUBLAS, cublasGetStatusString, true)                                                    \
   X(DISTRT_CUBLAS, cublasCreate, true)                                                             \

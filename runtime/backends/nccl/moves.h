@@ -1,33 +1,41 @@
-// Runs copies, reductions and fills on the GPU, many to a launch.
+// Writes copies, reductions and fills into the table that the move kernels read.
 #ifndef DIST_RUNTIME_BACKENDS_NCCL_MOVES_H
 #define DIST_RUNTIME_BACKENDS_NCCL_MOVES_H
 
-#include "runtime/backends/nccl/gpu.h"
-#include "runtime/backends/nccl/moves_kernel.h"
+#include "runtime/backends/nccl/atlas.h"
+#include "runtime/backends/nccl/bytes.h"
+#include "runtime/backends/nccl/moves_table.h"
 #include "runtime/host/combine.h"
 
-typedef struct DistrtMover {
-  const DistrtGpu *gpu;
-  CUmodule module;
-  CUfunction copy_kernel, arithmetic_kernel;
-  DistrtBatch batch;
-  int move_count, word_count;
-  int64_t most_units;
-  bool arithmetic;
-} DistrtMover;
+typedef struct DistrtLaunch {
+  DistrtKernel kernel;
+  int64_t blocks, entries, entry_count;
+} DistrtLaunch;
 
-// `mover` is zeroed. Destroy it even after an error.
-DISTRT_MUST_USE DistrtStatus distrt_mover_create(DistrtMover *mover, const DistrtGpu *gpu);
-void distrt_mover_destroy(DistrtMover *mover);
+typedef struct DistrtOpenBatch {
+  DistrtBytes entries;
+  int64_t blocks;
+  bool reduces;
+} DistrtOpenBatch;
 
-// Adds to the batch for `stream`. Moves between two flushes must not depend on each other.
-DISTRT_MUST_USE DistrtStatus distrt_mover_add(DistrtMover *mover, CUstream stream,
-                                              const DistrtCombine *combine);
-DISTRT_MUST_USE DistrtStatus distrt_mover_flush(DistrtMover *mover, CUstream stream);
+// Zero it, and start it.
+typedef struct DistrtMoveTable {
+  DistrtAtlas atlas; // the spans' addresses are from here
+  DistrtBytes bytes;
+  DistrtOpenBatch plain, tiled;
+  bool too_large;
+} DistrtMoveTable;
 
-// Runs those of the routes that are fills, or else all the others, which must have no peers.
-DISTRT_MUST_USE DistrtStatus distrt_mover_run_routes(DistrtMover *mover, CUstream stream,
-                                                     const DistrtRoute *routes, int route_count,
-                                                     char *const *buffers, bool fills);
+// Empties the table, and keeps its memory.
+DISTRT_MUST_USE DistrtStatus distrt_table_start(DistrtMoveTable *table, const DistrtBuffer *buffers,
+                                                int count);
+// Reports whatever has gone wrong since then.
+DISTRT_MUST_USE DistrtStatus distrt_table_finish(const DistrtMoveTable *table);
+void distrt_table_destroy(DistrtMoveTable *table);
+
+void distrt_table_add(DistrtMoveTable *table, const DistrtCombine *combine);
+// Call it until it is false for the launches of the moves added since, which must be independent.
+// There is one, and a second if only some of the moves transpose.
+bool distrt_table_take_launch(DistrtMoveTable *table, DistrtLaunch *out_launch);
 
 #endif

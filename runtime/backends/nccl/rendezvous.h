@@ -17,9 +17,11 @@ typedef struct DistrtRendezvous {
   char *id;
 } DistrtRendezvous;
 
-// Rank 0 listens there.
+// Rank 0 listens on the first of the ports that is free. The first tells the job from its
+// neighbours.
 DISTRT_MUST_USE DistrtStatus distrt_rendezvous_tcp(const DistrtRendezvous *meeting,
-                                                   const char *host, const char *port);
+                                                   const char *host, const int *ports,
+                                                   int port_count);
 // `place` is a path that all ranks see. What an earlier job left there is never believed.
 DISTRT_MUST_USE DistrtStatus distrt_rendezvous_file(const DistrtRendezvous *meeting);
 

@@ -12,10 +12,10 @@ enum { OWN_BUFFER_BYTES = 40 << 20 };
 static ncclComm_t all_comms;
 
 const char *ncclGetErrorString(ncclResult_t result) {
-  return result == ncclRemoteError    ? "remote process exited or there was a network error"
-         : result == ncclInvalidUsage ? "invalid usage: two ranks are on one GPU"
+  return result == ncclRemoteError       ? "remote process exited or there was a network error"
+         : result == ncclInvalidUsage    ? "invalid usage: two ranks are on one GPU"
          : result == ncclInvalidArgument ? "the communicator was aborted"
-                                      : "an injected failure";
+                                         : "an injected failure";
 }
 
 const char *ncclGetLastError(ncclComm_t comm) {
@@ -36,7 +36,8 @@ ncclResult_t ncclGetUniqueId(ncclUniqueId *uniqueId) {
 void standin_check_comm(ncclComm_t comm, const char *function) {
   REQUIRE(comm && !comm->gone && !comm->finalized, "%s on a communicator that does not exist",
           function);
-  REQUIRE(!comm->pending || *comm->aborted || comm->error, "%s on a communicator whose last call is still in progress", function);
+  REQUIRE(!comm->pending || *comm->aborted || comm->error,
+          "%s on a communicator whose last call is still in progress", function);
   REQUIRE(comm->device == standin_current_device(function), "%s on another device", function);
 }
 
@@ -104,7 +105,8 @@ ncclResult_t ncclCommInitRankConfig(ncclComm_t *comm, int nranks, ncclUniqueId c
   int device = standin_current_device(__func__);
   bool blocking = blocks(config);
   CALL(ncclSystemError, "rank=%d ranks=%d device=%d blocking=%d", rank, nranks, device, blocking);
-  *comm = new_comm(standin_world_join(&commId, nranks, rank, device), nranks, blocking, device, NULL);
+  *comm =
+      new_comm(standin_world_join(&commId, nranks, rank, device), nranks, blocking, device, NULL);
   (*comm)->shares = config && config->splitShare == 1;
   (*comm)->rank = rank;
   for (int m = 0; m < nranks; m++)
@@ -130,7 +132,8 @@ static bool comes_before(const Choice *choices, int a, int b) {
 static ncclComm_t make_child(ncclComm_t parent, const Split *split) {
   const Choice *choices = split->choices;
   int color = choices[parent->rank].color;
-  ncclComm_t child = new_comm(parent->world, parent->size, split->blocking, parent->device, parent->shares ? parent : NULL);
+  ncclComm_t child = new_comm(parent->world, parent->size, split->blocking, parent->device,
+                              parent->shares ? parent : NULL);
   child->shares = split->shares;
   standin_world_retain(parent->world);
   child->id = (parent->id * 1009 + parent->splits) * 1009 + (uint64_t)color;
@@ -176,9 +179,10 @@ ncclResult_t ncclCommSplit(ncclComm_t comm, int color, int key, ncclComm_t *newc
   comm->splits++;
   StandinGroup *exchange = (StandinGroup *)split->exchange;
   *exchange = (StandinGroup){.comm = comm, .call_count = 1};
-  exchange->calls[0] = (StandinCall){.signature = {comm->id, 2, .kind = STANDIN_SPLIT, .type = ncclInt32},
-                                     .input = (char *)&split->choices[comm->rank],
-                                     .output = (char *)split->choices};
+  exchange->calls[0] =
+      (StandinCall){.signature = {comm->id, 2, .kind = STANDIN_SPLIT, .type = ncclInt32},
+                    .input = (char *)&split->choices[comm->rank],
+                    .output = (char *)split->choices};
   return standin_defer(comm, finish_split, split);
 }
 

@@ -121,7 +121,8 @@ CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize) {
   standin_forbid_in_capture(__func__);
   REQUIRE(bytesize, "cuMemAlloc of no bytes");
   void *memory;
-  if (standin_call(__func__, "bytes=%zu", bytesize) || posix_memalign(&memory, ALIGNMENT, bytesize + WIDEST_WORD))
+  if (standin_call(__func__, "bytes=%zu", bytesize) ||
+      posix_memalign(&memory, ALIGNMENT, bytesize + WIDEST_WORD))
     return CUDA_ERROR_OUT_OF_MEMORY;
   memset(memory, GARBAGE, bytesize + WIDEST_WORD);
   standin_reserve((int64_t)bytesize);

@@ -11,7 +11,7 @@ typedef struct StandinFlight {
   StandinMessage *messages;
   size_t message_count;
   uint64_t peers; // of its sends and receives, as bits
-  char *terms; // for each reduction in turn, every member's
+  char *terms;    // for each reduction in turn, every member's
 } StandinFlight;
 
 static DistrtType element_type(int type) {
@@ -169,7 +169,8 @@ static void reduce(const StandinCall *call, int members, const char *terms) {
   DistrtType type = element_type(call->signature.type);
   size_t size = standin_type_size(call->signature.type), bytes = call_bytes(call);
   bool averages = call->signature.op == ncclAvg;
-  DistrtNumber factor = rounded(type, size, (DistrtNumber){1.0 / members, 1.0f / (float)members, 0});
+  DistrtNumber factor =
+      rounded(type, size, (DistrtNumber){1.0 / members, 1.0f / (float)members, 0});
   for (int m = 0; m < members; m++)
     for (size_t at = 0; at < bytes; at += size) {
       DistrtNumber value = standin_read(type, size, terms + (size_t)m * bytes + at);
@@ -207,7 +208,8 @@ bool standin_run_group(void *payload, bool *out_moved) {
     take_off(group);
   ncclResult_t result = meet_peers(group);
   if (result == ncclSuccess)
-    result = standin_world_pass(comm->world, group->flight->messages, group->flight->message_count, out_moved);
+    result = standin_world_pass(comm->world, group->flight->messages, group->flight->message_count,
+                                out_moved);
   if (result == ncclSuccess)
     land(group, true);
   else if (result != ncclInProgress)

@@ -5,10 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_BLOCK_THREADS = 1024, MOST_GRID_Y = 65535, MOST_PARAMETER_BYTES = 4096 };
+enum { MOST_BLOCK_THREADS = 1024, MOST_PARAMETER_BYTES = 4096 };
 #define FATBIN_MAGIC 0xBA55ED50u
 
-_Static_assert(sizeof(DistrtBatch) <= MOST_PARAMETER_BYTES, "a batch is one launch's parameters");
+_Static_assert(sizeof(DistrtAddresses) <= MOST_PARAMETER_BYTES, "they are one launch's parameters");
 
 typedef void HostKernel(const uint64_t *parameters, unsigned blocks, unsigned threads);
 
@@ -25,7 +25,7 @@ struct CUmod_st {
   CUfunction functions;
 };
 
-static struct CUfunc_st copy_kernel = {.kind = "copy"}, arithmetic_kernel = {.kind = "arithmetic"};
+static struct CUfunc_st move_kernels[DISTRT_KERNEL_COUNT];
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
   uint32_t magic;
@@ -72,10 +72,17 @@ static CUfunction find_in_ptx(CUmodule module, const char *name) {
 
 CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name) {
   CUDA_CALL("name=%s", name);
-  bool copies = !strcmp(name, DISTRT_COPY_KERNEL);
-  REQUIRE(hmod->ptx || copies || !strcmp(name, DISTRT_ARITHMETIC_KERNEL),
-          "the module has no kernel %s", name);
-  *hfunc = hmod->ptx ? find_in_ptx(hmod, name) : copies ? &copy_kernel : &arithmetic_kernel;
+  if (hmod->ptx) {
+    *hfunc = find_in_ptx(hmod, name);
+    return CUDA_SUCCESS;
+  }
+  static const char *const names[] = DISTRT_KERNEL_NAMES;
+  int k = 0;
+  while (k < DISTRT_KERNEL_COUNT && strcmp(name, names[k]) != 0)
+    k++;
+  REQUIRE(k < DISTRT_KERNEL_COUNT, "the module has no kernel %s", name);
+  move_kernels[k].kind = names[k];
+  *hfunc = &move_kernels[k];
   return CUDA_SUCCESS;
 }
 
@@ -106,17 +113,21 @@ static CUresult launch_ptx(CUfunction function, unsigned blocks, unsigned thread
 
 typedef struct Launch {
   DistrtBatch batch;
-  unsigned moves;
-  int64_t threads;
-  bool arithmetic;
+  DistrtKernel kernel;
+  int64_t blocks;
 } Launch;
 
 // Backwards, so that a move that relies on an earlier one in its batch goes wrong.
 static bool run_launch(void *payload, bool *out_moved) {
   const Launch *launch = payload;
-  for (unsigned move = launch->moves; move-- > 0;)
-    for (int64_t thread = 0; thread < launch->threads; thread++)
-      distrt_run_move(&launch->batch, move, thread, launch->threads, launch->arithmetic);
+  _Alignas(8) char tile[DISTRT_TILE_BYTES];
+  for (int64_t block = launch->blocks; block-- > 0;)
+    distrt_run_block(&launch->batch, block, launch->kernel, tile);
+  return *out_moved = true;
+}
+
+static bool run_addresses(void *payload, bool *out_moved) {
+  distrt_write_addresses(payload);
   return *out_moved = true;
 }
 
@@ -124,17 +135,24 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
                         unsigned blockDimX, unsigned blockDimY, unsigned blockDimZ,
                         unsigned sharedMemBytes, CUstream hStream, void **kernelParams,
                         void **extra) {
-  const DistrtBatch *batch = f == &copy_kernel || f == &arithmetic_kernel ? kernelParams[0] : NULL;
-  CUDA_CALL("kernel=%s grid=%u moves=%u unit=%d stream=%d", f->kind, gridDimX, gridDimY,
-            batch ? (int)batch->words[DISTRT_MOVE_UNIT_BYTES] : 0, standin_stream_id(hStream));
-  REQUIRE(gridDimX && gridDimX <= INT32_MAX && gridDimY && gridDimY <= MOST_GRID_Y &&
-              gridDimZ == 1 && blockDimX && blockDimX <= MOST_BLOCK_THREADS && blockDimY == 1 &&
-              blockDimZ == 1 && !sharedMemBytes && !extra,
-          "a launch of %u x %u blocks of %u threads is beyond CUDA's limits", gridDimX, gridDimY,
+  bool is_own = strcmp(f->kind, "ptx") != 0,
+       moves = is_own && f != &move_kernels[DISTRT_ADDRESS_KERNEL];
+  const DistrtBatch *batch = moves ? kernelParams[0] : NULL;
+  CUDA_CALL("kernel=%s grid=%u moves=%ld stream=%d", f->kind, gridDimX,
+            batch ? (long)batch->entry_count : 0, standin_stream_id(hStream));
+  REQUIRE(gridDimX && gridDimX <= INT32_MAX && gridDimY == 1 && gridDimZ == 1 && blockDimX &&
+              blockDimX <= MOST_BLOCK_THREADS && blockDimY == 1 && blockDimZ == 1 &&
+              !sharedMemBytes && !extra,
+          "a launch of %u x %u blocks of %u threads is beyond the limits", gridDimX, gridDimY,
           blockDimX);
-  if (!batch)
+  if (!is_own)
     return launch_ptx(f, gridDimX, blockDimX, hStream, kernelParams);
-  Launch launch = {*batch, gridDimY, (int64_t)gridDimX * blockDimX, f == &arithmetic_kernel};
-  standin_enqueue(hStream, STANDIN_WORK(run_launch, launch));
+  REQUIRE(blockDimX == DISTRT_BLOCK_THREADS, "%s has blocks of %u threads", f->kind, blockDimX);
+  if (batch) {
+    Launch launch = {*batch, (DistrtKernel)(f - move_kernels), gridDimX};
+    standin_enqueue(hStream, STANDIN_WORK(run_launch, launch));
+  } else {
+    standin_enqueue(hStream, STANDIN_WORK(run_addresses, *(DistrtAddresses *)kernelParams[0]));
+  }
   return CUDA_SUCCESS;
 }

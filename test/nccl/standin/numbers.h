@@ -32,6 +32,12 @@ static inline uint16_t standin_narrow_f16(float value) {
 }
 
 #define DISTRT_DEVICE_MEMORY standin_aligned_memory
+#define DISTRT_DEVICE_WORD(address, bytes) standin_word((uintptr_t)(address), bytes)
+#define DISTRT_HIGH_PRODUCT(a, b) (uint64_t)((unsigned __int128)(a) * (b) >> 64)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares its argument
+#define DISTRT_EACH_THREAD(thread) for (int thread = DISTRT_BLOCK_THREADS; thread-- > 0;)
+#define DISTRT_BARRIER()
+#define DISTRT_UNROLL(times)
 #define DISTRT_WIDEN_F16 standin_widen_f16
 #define DISTRT_NARROW_F16 standin_narrow_f16
 #include "runtime/backends/nccl/moves_kernel.h"

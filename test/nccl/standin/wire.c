@@ -45,7 +45,8 @@ StandinWorld *standin_world_join(const ncclUniqueId *id, int size, int rank, int
   REQUIRE(id->internal[0] == '/' && memchr(id->internal, 0, sizeof *id),
           "the id did not come from ncclGetUniqueId");
   StandinWorld *world = standin_allocate(sizeof *world);
-  *world = (StandinWorld){.size = size, .rank = rank, .references = 1, .sequence = worlds++ % STANDIN_SEQUENCES};
+  *world = (StandinWorld){
+      .size = size, .rank = rank, .references = 1, .sequence = worlds++ % STANDIN_SEQUENCES};
   world->shared_bytes = sizeof(Shared) + (size_t)size * (size_t)size * sizeof(Mailbox);
   memcpy(world->name, id->internal, sizeof world->name);
   int file = shm_open(world->name, O_RDWR | O_CREAT, 0600);
@@ -53,8 +54,8 @@ StandinWorld *standin_world_join(const ncclUniqueId *id, int size, int rank, int
   world->shared = mmap(NULL, world->shared_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   close(file);
   REQUIRE(world->shared != MAP_FAILED, "cannot map shared memory");
-  REQUIRE(!atomic_exchange(&world->shared->devices[rank], identify(device)), "two processes are rank %d",
-          rank);
+  REQUIRE(!atomic_exchange(&world->shared->devices[rank], identify(device)),
+          "two processes are rank %d", rank);
   return world;
 }
 
@@ -137,9 +138,12 @@ static void describe(const StandinSignature *call, char *out_text, size_t bytes)
   static const char *const names[] = {"send/recv",      "",          "allreduce",
                                       "reduce_scatter", "allgather", "alltoall",
                                       "broadcast",      "reduce",    "split"};
-  (void)snprintf(out_text, bytes, "%s (count %llu, type %d, op %d, root %d, communicator %llx, captured %d, registered %d; its group has %d one way and %d back)",
+  (void)snprintf(out_text, bytes,
+                 "%s (count %llu, type %d, op %d, root %d, communicator %llx, captured %d, "
+                 "registered %d; its group has %d one way and %d back)",
                  names[call->kind], (unsigned long long)call->count, call->type, call->op,
-                 call->root, (unsigned long long)call->comm_id, call->captured, call->registered, call->sends, call->receives);
+                 call->root, (unsigned long long)call->comm_id, call->captured, call->registered,
+                 call->sends, call->receives);
 }
 
 static bool receive_part(const StandinWorld *world, StandinMessage *message) {

@@ -4,6 +4,7 @@
 #include "test/unit/suite.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 void add_for_worlds(TCase *cases, const TTest *test) {
@@ -185,8 +186,13 @@ START_TEST(the_trace_has_each_instruction) {
     ck_assert_int_eq(ring->peer_count, _i == 2 ? 1 : 2);
     for (int p = 0; p < ring->peer_count; p++)
       ck_assert((ring->peers[p] + 1) % _i == rank || (rank + 1) % _i == ring->peers[p]);
-    ck_assert(ring->start_ns <= wait->start_ns && wait->start_ns <= ring->end_ns &&
-              ring->end_ns <= wait->end_ns);
+    ck_assert(ring->start_ns <= wait->start_ns && ring->end_ns <= wait->end_ns);
+    // A host sees the end only by waiting. A GPU that has nothing to overlap goes on after it.
+    const char *backend = getenv("DISTRT_TEST_BACKEND");
+    if (backend && strcmp(backend, "nccl") == 0)
+      ck_assert(ring->start_ns < ring->end_ns && ring->end_ns <= wait->start_ns);
+    else
+      ck_assert(wait->start_ns <= ring->end_ns);
   }
   job_destroy(job);
 }
