@@ -140,11 +140,10 @@ static bool translate_global(DistCompilation *compilation, MlirOperation module)
   if (DIST_IS_NULL(function) || !dist_signature_from_global(program, function) ||
       !create_ranks(program, dist_module_world(program->pool, module)))
     return false;
-  if (compilation->job->explains &&
-      !dist_explanation_find_reshards(&compilation->explanation, function, &compilation->options))
-    return false;
   const bool *busy = find_busy_ranks(compilation, module);
-  bool ok = busy && dist_check_limits(program, module, &compilation->pipelines, busy);
+  bool ok = busy && dist_check_limits(program, module, &compilation->options, busy);
+  if (ok && compilation->job->explains)
+    ok = dist_explanation_find_reshards(&compilation->explanation, function, &compilation->options);
   for (size_t rank = 0; ok && rank < program->world; rank++) {
     show_progress(compilation, "lowering rank", rank, program->world);
     ok = !busy[rank] || lower_and_translate(compilation, module, rank);

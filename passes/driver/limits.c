@@ -1,49 +1,171 @@
 // Every member of a group lists the others, and an exchange may have a route for each pair of
-// ranks, so both grow with the square of the ranks.
+// ranks, so both grow with the square of the ranks. Routes are counted for each distinct reshard,
+// with no rank lowered. A way out is advised only after counting again with it taken.
 #include "passes/driver/limits.h"
 
-#include "dialect/ir/ops.h"
+#include "core/text.h"
+#include "passes/propagate/layout_check.h"
+#include "passes/reshard/plans.h"
+#include "planner/reshard/route_count.h"
 
 #include <inttypes.h>
 
 enum {
   MOST_BUSY_RANKS = 1 << 16,
   MOST_ROUTES = 1 << 25, // about 10 GB in the compiler
-  SAMPLES = 4,
-  LEAST_RANKS_SAMPLED = 512, // with fewer, only a source of matching size has too many routes
+  FEW_RANKS = 1 << 11,   // no one reshard among so few is over that
 };
 
-static bool count_routes(MlirOperation op, void *count) {
-  MlirAttribute routes = dist_op_is_transfer(op) ? dist_op_attr(op, "routes") : (MlirAttribute){0};
-  if (!DIST_IS_NULL(routes))
-    *(int64_t *)count += mlirArrayAttrGetNumElements(routes);
-  return true;
+// What decides a tensor's routes. It has no padding, so it is a map's key.
+typedef struct Kind {
+  DistRequest *request;
+  int32_t together, padded;
+} Kind;
+
+typedef struct Reshards {
+  Kind kind;
+  MlirType type;
+  MlirAttribute src, dst;
+  int64_t tensors;
+} Reshards;
+
+typedef struct Survey {
+  DistPool *pool;
+  const DistOptions *options;
+  DistMap by_kind;
+  DIST_VECTOR(Reshards *) all;
+  int64_t tensors;
+} Survey;
+
+// How many of a bucket's tensors have these layouts.
+static int32_t *count_alike(Survey *survey, DistMap *counts, MlirOperation op, intptr_t index) {
+  const void *key[] = {dist_value_layout(mlirOperationGetOperand(op, index)).ptr,
+                       dist_value_layout(mlirOperationGetResult(op, index)).ptr};
+  int32_t *count = dist_map_get(counts, key, sizeof key);
+  if (count)
+    return count;
+  count = DIST_NEW(survey->pool, int32_t, 1);
+  return count && dist_map_put(survey->pool, counts, key, sizeof key, count) ? count : NULL;
 }
 
-// Lowers the middle rank of each of a few equal runs of the busy ones. Taking the least keeps a
-// rank that serves all others from standing for them.
-static bool sample_routes(const DistProgram *program, MlirOperation global,
-                          DistPipelines *pipelines, const bool *busy, int64_t busy_count,
-                          int64_t *out_least) {
-  int64_t run = busy_count / SAMPLES, seen = 0;
-  *out_least = INT64_MAX;
-  for (size_t rank = 0; rank < program->world; rank++) {
-    if (!busy[rank] || seen++ % run != run / 2)
-      continue;
-    MlirOperation module = dist_lower_clone(pipelines, global, (int64_t)rank);
-    if (DIST_IS_NULL(module))
+static bool add_tensor(Survey *survey, MlirOperation op, intptr_t index, int32_t together) {
+  MlirValue input = mlirOperationGetOperand(op, index);
+  Kind kind = {dist_reshard_request(survey->options->plans, survey->options, op, (size_t)index),
+               together, !DIST_IS_NULL(dist_op_attr(op, "padded"))};
+  Reshards *alike = dist_map_get(&survey->by_kind, &kind, sizeof kind);
+  if (!alike) {
+    Reshards first = {kind, mlirValueGetType(input), dist_value_layout(input),
+                      dist_value_layout(mlirOperationGetResult(op, index)), 0};
+    alike = kind.request ? dist_pool_copy(survey->pool, &first, 1, sizeof first) : NULL;
+    if (!alike || !dist_map_put(survey->pool, &survey->by_kind, &kind, sizeof kind, alike) ||
+        !DIST_PUSH(survey->pool, &survey->all, alike))
       return false;
-    int64_t routes = 0;
-    dist_walk(module, count_routes, &routes);
-    mlirOperationDestroy(module);
-    *out_least = routes < *out_least ? routes : *out_least;
   }
+  alike->tensors++;
+  survey->tensors++;
   return true;
 }
 
-bool dist_check_limits(DistProgram *program, MlirOperation global, DistPipelines *pipelines,
+static bool add_op(MlirOperation op, void *survey) {
+  if (!dist_op_is_reshard(op) || dist_op_hands_over_argument(op))
+    return true;
+  DistMap counts = {0};
+  intptr_t tensors = mlirOperationGetNumResults(op);
+  for (intptr_t i = 0; tensors > 1 && i < tensors; i++) {
+    int32_t *count = count_alike(survey, &counts, op, i);
+    if (!count)
+      return false;
+    *count += *count < DIST_MANY_TENSORS;
+  }
+  for (intptr_t i = 0; i < tensors; i++)
+    if (!add_tensor(survey, op, i, tensors > 1 ? *count_alike(survey, &counts, op, i) : 1))
+      return false;
+  return true;
+}
+
+typedef struct Remedy {
+  bool evens, unbuckets;
+} Remedy;
+
+typedef struct Routes {
+  double total, most; // the most of one tensor
+  const Reshards *heaviest;
+} Routes;
+
+static MlirType even_type(const Reshards *reshards) {
+  DistShape shape = dist_request_even_shape(reshards->kind.request);
+  return mlirRankedTensorTypeGet(shape.dim_count, shape.dims,
+                                 mlirShapedTypeGetElementType(reshards->type), (MlirAttribute){0});
+}
+
+// Zero if the planner fails, which lowering then reports in its place.
+static double routes_of(const Survey *survey, const Reshards *reshards, Remedy remedy) {
+  Kind kind = reshards->kind;
+  if (remedy.evens)
+    kind.request = dist_plan_cache_request(survey->options->plans, survey->options,
+                                           even_type(reshards), reshards->src, reshards->dst);
+  double routes;
+  return kind.request && dist_request_count_routes(kind.request, kind.padded,
+                                                   remedy.unbuckets ? 1 : kind.together, &routes)
+             ? routes
+             : 0;
+}
+
+static Routes count_routes(const Survey *survey, Remedy remedy) {
+  Routes routes = {0};
+  for (size_t i = 0; i < survey->all.count; i++) {
+    const Reshards *reshards = survey->all.items[i];
+    double each = routes_of(survey, reshards, remedy);
+    routes.total += each * (double)reshards->tensors;
+    if (each > routes.most) {
+      routes.most = each;
+      routes.heaviest = reshards;
+    }
+    if ((remedy.evens || remedy.unbuckets) && routes.total > MOST_ROUTES)
+      break;
+  }
+  return routes;
+}
+
+static const char *type_text(DistPool *pool, MlirType type) {
+  DistShape shape;
+  dist_shape_from_type(type, &shape);
+  return dist_shape_text(pool, &shape);
+}
+
+// A way to keep the program whole, or NULL.
+static const char *whole_advice(const Survey *survey, const Reshards *heaviest) {
+  DistPool *pool = survey->pool;
+  bool has_buckets = survey->options->bucket_bytes > 0;
+  if (has_buckets && count_routes(survey, (Remedy){.unbuckets = true}).total <= MOST_ROUTES)
+    return "give --bucket-bytes=0, so that small tensors keep their named collectives";
+  MlirType even = even_type(heaviest);
+  for (int unbuckets = 0; unbuckets <= has_buckets && !mlirTypeEqual(even, heaviest->type);
+       unbuckets++)
+    if (count_routes(survey, (Remedy){true, unbuckets}).total <= MOST_ROUTES)
+      return dist_text(pool, "%sgrow sharded dims until they cut evenly, as %s to %s",
+                       unbuckets ? "give --bucket-bytes=0 and " : "",
+                       type_text(pool, heaviest->type), type_text(pool, even));
+  return NULL;
+}
+
+static const char *advice(const Survey *survey, Routes routes) {
+  DistPool *pool = survey->pool;
+  const char *whole = whole_advice(survey, routes.heaviest);
+  const char *parts =
+      routes.most <= MOST_ROUTES
+          ? dist_text(pool,
+                      "compile at most %" PRId64 " of its %" PRId64
+                      " resharded tensors in one program",
+                      (int64_t)(MOST_ROUTES / routes.most), survey->tensors)
+          : dist_text(pool, "put each %s, which is over it alone, on meshes of at most %d ranks",
+                      type_text(pool, routes.heaviest->type), FEW_RANKS);
+  return whole ? dist_text(pool, "%s, or %s", whole, parts) : parts;
+}
+
+bool dist_check_limits(DistProgram *program, MlirOperation global, const DistOptions *options,
                        const bool *busy) {
-  int64_t busy_count = 0, routes = 0;
+  int64_t busy_count = 0;
   for (size_t rank = 0; rank < program->world; rank++)
     busy_count += busy[rank];
   if (busy_count > MOST_BUSY_RANKS)
@@ -52,14 +174,17 @@ bool dist_check_limits(DistProgram *program, MlirOperation global, DistPipelines
                              " ranks, over the limit of %d for one program "
                              "file; use fewer, or lower one rank with dist-opt",
                              busy_count, MOST_BUSY_RANKS);
-  if (busy_count >= LEAST_RANKS_SAMPLED &&
-      !sample_routes(program, global, pipelines, busy, busy_count, &routes))
-    return false;
-  return routes * busy_count <= MOST_ROUTES ||
-         dist_program_fail(
-             program, program->location,
-             "%" PRId64 " ranks with about %" PRId64 " routes each are over the limit of %d "
-             "routes for one program file; pad sharded dims to multiples of the mesh, so "
-             "that named collectives fit, or use fewer ranks",
-             busy_count, routes, MOST_ROUTES);
+  DistPool pool = {0};
+  Survey survey = {&pool, .options = options};
+  bool ok = dist_walk(global, add_op, &survey);
+  Routes routes = ok ? count_routes(&survey, (Remedy){0}) : (Routes){0};
+  if (routes.heaviest && routes.total > MOST_ROUTES)
+    ok = dist_program_fail(program, program->location,
+                           "%" PRId64 " ranks with about %.0f routes each are over the limit of %d "
+                           "routes for one program file; %s",
+                           busy_count, routes.total / (double)busy_count, MOST_ROUTES,
+                           advice(&survey, routes));
+  program->pool->exhausted |= pool.exhausted;
+  dist_pool_release(&pool);
+  return ok;
 }

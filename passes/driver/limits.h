@@ -2,11 +2,11 @@
 #ifndef DIST_PASSES_DRIVER_LIMITS_H
 #define DIST_PASSES_DRIVER_LIMITS_H
 
-#include "passes/driver/pipelines.h"
+#include "passes/common/options.h"
 #include "planner/program/program.h"
 
 // Whether the `busy` ranks of a global module can be compiled in reasonable memory.
-bool dist_check_limits(DistProgram *program, MlirOperation global, DistPipelines *pipelines,
+bool dist_check_limits(DistProgram *program, MlirOperation global, const DistOptions *options,
                        const bool *busy);
 
 #endif

@@ -182,15 +182,22 @@ bool dist_request_plan(DistRequest *request, int64_t cur_rank, DistPool *pool,
   return true;
 }
 
-bool dist_request_summarize(DistRequest *request, DistSummary *out_summary) {
+static bool summarize(DistRequest *request) {
   const DistRule *rule = chosen_rule(request);
   DistCost cost;
   int64_t least_bytes;
   if (!rule || !price(request, rule, &cost) || !dist_request_least_bytes(request, &least_bytes))
     return false;
-  *out_summary = (DistSummary){.rule = rule->name,
-                               .total_bytes = cost.total_bytes,
-                               .busiest_bytes = cost.busiest_bytes,
-                               .least_bytes = least_bytes};
+  request->summary = (DistSummary){.rule = rule->name,
+                                   .total_bytes = cost.total_bytes,
+                                   .busiest_bytes = cost.busiest_bytes,
+                                   .least_bytes = least_bytes};
+  return true;
+}
+
+bool dist_request_summarize(DistRequest *request, DistSummary *out_summary) {
+  if (!request->summary.rule && !summarize(request))
+    return false;
+  *out_summary = request->summary;
   return true;
 }

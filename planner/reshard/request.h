@@ -28,6 +28,7 @@ struct DistRequest {
   const struct DistComposition *composition;
   const struct DistCells *cells;
   const struct DistRouting *routing;
+  DistSummary summary;
 };
 
 int64_t dist_request_element_bytes(const DistRequest *request);

@@ -85,14 +85,14 @@ def check_tour(dist, seed):
             compare(actual, expected, ulps, None, f"{seed=}, {value.name}")
 
 
-@pytest.mark.parametrize("seed", range(2 * TOURS))
+@pytest.mark.parametrize("seed", range(TOURS))
 def test_every_op_under_random_layouts(dist, seed):
     check_tour(dist, seed)
 
 
 @pytest.mark.slow
 def test_many_more_tours(dist):
-    for seed in range(2 * TOURS, 40 * TOURS):
+    for seed in range(TOURS, 40 * TOURS):
         check_tour(dist, seed)
 
 

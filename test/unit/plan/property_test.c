@@ -3,6 +3,7 @@
 #include "core/check.h"
 #include "core/map.h"
 #include "planner/reshard/estimate.h"
+#include "planner/reshard/route_count.h"
 #include "test/unit/plan/simulator.h"
 #include "test/unit/suite.h"
 
@@ -237,12 +238,34 @@ START_TEST(the_estimate_agrees_with_the_plan) {
 }
 END_TEST
 
+START_TEST(a_few_ranks_give_the_routes_of_all) {
+  Random random = {(uint64_t)setting("DIST_TEST_SEED", 1)};
+  DistPool pool = {0};
+  for (int64_t i = setting("DIST_TEST_CASES", 8000) / 16; i > 0; i--) {
+    Case reshard = random_case(&pool, &random, large_shape(&random), MAX_WORLD);
+    DistRequest *request = case_request(&pool, &reshard, NULL);
+    double counted, routes = 0, world = (double)case_world(&reshard);
+    ck_assert(dist_request_count_routes(request, false, 1, &counted));
+    for (int64_t rank = 0; rank < case_world(&reshard); rank++) {
+      DistSteps steps = plan_rank(&pool, request, rank);
+      for (size_t step = 0; step < steps.count; step++)
+        routes += (double)steps.items[step].route_count;
+    }
+    // Each rank may also count a few steps that have no routes.
+    at_most(&pool, &reshard, "the count", counted, 1.5 * routes + 4 * world);
+    at_most(&pool, &reshard, "the routes", routes, 2 * counted + world);
+    dist_pool_release(&pool);
+  }
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("planner properties");
   TCase *tests = tcase_create("random");
   tcase_add_test(tests, small_tensors_keep_their_value_under_every_rule);
   tcase_add_test(tests, large_meshes_stay_within_the_bounds);
   tcase_add_test(tests, the_estimate_agrees_with_the_plan);
+  tcase_add_test(tests, a_few_ranks_give_the_routes_of_all);
   suite_add_tcase(suite, tests);
   return suite;
 }
