@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 from combiners import REDUCTIONS
 from kernel_program import FLOATS, Program, tensor, typed
-from oracle import DTYPES
+from oracle import DTYPES, Layout, Shard
 from scalar_ops import INLINED, USES, operand_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -153,6 +153,26 @@ def test_reductions_of_some_constant_lengths(dist, target):
 def test_reductions_with_masked_tails(dist, target):
     """LLVM masks the tail of a loop of under 16 steps. These lengths leave one at any width."""
     check(dist, target, add_reduction, itertools.product(REDUCTIONS, ["hiR"], [[7, 13]]))
+
+
+def add_sharded_reduction(program, reduction, starts_from_data):
+    """Five elements on four ranks are pieces of 2, 2, 1 and 0."""
+    planes, starts = squares(reduction)
+    for plane, start in zip(planes[:, :5, :5], starts[:, :5], strict=True):
+        text = f"dist.reshard {program.input(plane)} : $ to {Layout([4], Shard(1))}"
+        rows = program.op(text, tensor(plane.shape, reduction.element))
+        literal = f'dense<"0x{start[:1].tobytes().hex()}">'
+        if starts_from_data or reduction.element == "i1":
+            first = program.input(start)
+        else:
+            first = program.constant(literal, tensor([5], reduction.element))
+        result = reduction.build(program, "iR", rows, first)
+        program.expect(result, reduction.apply(start, plane), label=f"{reduction} of {plane}")
+
+
+@pytest.mark.parametrize("starts_from_data", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_reductions_across_ranks(dist, starts_from_data):
+    check(dist, "x86-64", add_sharded_reduction, itertools.product(REDUCTIONS, [starts_from_data]))
 
 
 def test_the_maximum_of_shards(dist):
