@@ -30,10 +30,10 @@ static DistrtStatus add_operands(const Instance *instance, Members members, bool
   for (int m = members.first; m < members.end; m++) {
     const Entry *entry = member_entry(instance, m);
     const DistrtPart *part = &entry->transfer->parts[instance->part];
-    DistrtOperand operand = {.step = entry->step,
-                             .index = tile,
-                             .view = outputs ? part->output : part->input,
-                             .tiles = outputs ? part->concat : part->split};
+    DistrtLocalOperand operand = {.step = entry->step,
+                                  .index = tile,
+                                  .view = outputs ? part->output : part->input,
+                                  .tiles = outputs ? part->concat : part->split};
     if (!operand.view)
       continue;
     if (operand.tiles)

@@ -121,16 +121,16 @@ static DistrtStatus find_maker(const Matcher *matcher, Hop *hop) {
   return NULL;
 }
 
-static DistrtOperand view_operand(const Hop *hop, const DistrtView *view) {
-  return (DistrtOperand){.step = hop->step, .view = view, .route = hop->route};
+static DistrtLocalOperand view_operand(const Hop *hop, const DistrtView *view) {
+  return (DistrtLocalOperand){.step = hop->step, .view = view, .route = hop->route};
 }
 
-static DistrtOperand temporary(int index) {
-  return (DistrtOperand){.step = -1, .index = index};
+static DistrtLocalOperand temporary(int index) {
+  return (DistrtLocalOperand){.step = -1, .index = index};
 }
 
 // Gives the last node one more target.
-static DistrtStatus add_target(DistrtGraph *graph, DistrtOperand target) {
+static DistrtStatus add_target(DistrtGraph *graph, DistrtLocalOperand target) {
   DISTRT_APPEND(graph->operands, target);
   graph->nodes.items[graph->nodes.count - 1].target_count++;
   return NULL;

@@ -146,7 +146,7 @@ static DistrtStatus link_steps_to_jobs(DistrtGraph *graph) {
 
 // A counting sort.
 static DistrtStatus index_operands_by_rank(DistrtGraph *graph) {
-  const DistrtOperand *operands = graph->operands.items;
+  const DistrtLocalOperand *operands = graph->operands.items;
   DISTRT_TAKE(&graph->memory, graph->spans, (size_t)graph->operands.count);
   DISTRT_TAKE(&graph->memory, graph->rank_operands, (size_t)graph->operands.count);
   DISTRT_TAKE(&graph->memory, graph->first_rank_operand, (size_t)graph->world + 2);

@@ -24,7 +24,7 @@ typedef struct DistrtLocalStep {
 } DistrtLocalStep;
 
 // A route's part of a view, a member's tile of one, or a temporary.
-typedef struct DistrtOperand {
+typedef struct DistrtLocalOperand {
   int step;               // -1 for a temporary
   int index;              // of the tile's member, or of the temporary
   const DistrtView *view; // NULL for a temporary
@@ -32,7 +32,7 @@ typedef struct DistrtOperand {
   const uint32_t *tiles;
   int64_t *tile_extents;
   int64_t offset; // in bytes, into the view's buffer; -1 if it is empty
-} DistrtOperand;
+} DistrtLocalOperand;
 
 // One call of distrt_host_combine. Its operands are its sources and then its targets.
 typedef struct DistrtNode {
@@ -74,7 +74,7 @@ typedef struct DistrtGraph {
   int world;
   int *first_step; // of each rank, and one past the last
   DistrtLocalStep *steps;
-  DISTRT_LIST(DistrtOperand) operands;
+  DISTRT_LIST(DistrtLocalOperand) operands;
   DISTRT_LIST(DistrtNode) nodes;
   DISTRT_LIST(DistrtTask) tasks;
   DistrtSpan *spans; // one for each operand

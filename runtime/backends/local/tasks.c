@@ -9,7 +9,7 @@ enum {
 };
 
 // Returns the operand's number of elements.
-static int64_t resize_operand(DistrtOperand *operand, DistrtSpan *out_span) {
+static int64_t resize_operand(DistrtLocalOperand *operand, DistrtSpan *out_span) {
   DistrtView view = *operand->view;
   if (operand->tiles)
     view = distrt_view_tile(&view, operand->tiles, operand->index, operand->tile_extents);
@@ -20,9 +20,9 @@ static int64_t resize_operand(DistrtOperand *operand, DistrtSpan *out_span) {
 }
 
 static DistrtStatus resize_task(DistrtGraph *graph, DistrtTask *task) {
-  const DistrtOperand *first = NULL;
+  const DistrtLocalOperand *first = NULL;
   for (int i = task->first_operand; i < task->end_operand; i++) {
-    DistrtOperand *operand = &graph->operands.items[i];
+    DistrtLocalOperand *operand = &graph->operands.items[i];
     if (!operand->view)
       continue;
     int64_t count = resize_operand(operand, &graph->spans[i]);
@@ -62,7 +62,7 @@ void distrt_graph_bind(DistrtGraph *graph, int rank) {
   char *const *buffers = graph->ranks[rank].buffers;
   for (int at = graph->first_rank_operand[rank]; at < graph->first_rank_operand[rank + 1]; at++) {
     int i = graph->rank_operands[at];
-    const DistrtOperand *operand = &graph->operands.items[i];
+    const DistrtLocalOperand *operand = &graph->operands.items[i];
     if (operand->offset >= 0)
       graph->spans[i].data = buffers[operand->view->buffer] + operand->offset;
   }
@@ -92,7 +92,7 @@ static void run_tree(const DistrtGraph *graph, const DistrtTask *task, int64_t b
   for (int64_t at = begin; at < end; at += block)
     for (const DistrtNode *node = nodes; node < nodes + task->node_count; node++) {
       for (int i = 0; i < node->source_count + node->target_count; i++) {
-        const DistrtOperand *operand = &graph->operands.items[node->first_operand + i];
+        const DistrtLocalOperand *operand = &graph->operands.items[node->first_operand + i];
         spare[i] = operand->view ? graph->spans[node->first_operand + i]
                                  : (DistrtSpan){.data = temporaries + operand->index * block * size,
                                                 .begin = -at};
