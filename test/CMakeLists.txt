@@ -1,5 +1,7 @@
 pkg_check_modules(CHECK IMPORTED_TARGET check)
-if(NOT CHECK_FOUND)
+if(NOT CHECK_FOUND AND DIST_REQUIRE_NCCL)
+  message(FATAL_ERROR "The nccl back end's tests need Check; `tools/dev setup` installs it.")
+elseif(NOT CHECK_FOUND)
   message(WARNING "Check is not installed, so no tests are built; `tools/dev setup` installs it.")
   return()
 endif()

@@ -18,6 +18,7 @@ if(TARGET distrt_nccl)
   target_compile_definitions(time_move PRIVATE BENCH_HAS_GPU)
   target_link_libraries(time_move PRIVATE distrt_cuda_headers ${CMAKE_DL_LIBS})
   add_dependencies(time_move distrt_nccl)
+  dist_test_client(time_gpu SOURCES time_gpu.c LIBS nccl_test_support)
 endif()
 
 include(traffic.cmake)

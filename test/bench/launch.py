@@ -12,6 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PEER_REQUIREMENTS = Path(__file__).with_name("peer-requirements.txt")
 
 sys.path.append(str(ROOT / "docs/examples"))
+import gpurun as gpurun  # noqa: E402
 from one_host import FAIR_MALLOC  # noqa: E402
 from one_host import mpirun as mpirun  # noqa: E402
 

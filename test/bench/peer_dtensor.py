@@ -28,13 +28,18 @@ def piece(matrix: torch.Tensor, placement: str, rank: int) -> torch.Tensor:
 
 
 def time_cell(cell: Cell, mesh: DeviceMesh, rank: int, seconds: float) -> list[float]:
-    addends = [torch.from_numpy(addend).to(DTYPES[cell.element]) for addend in cell.addends()]
+    addends = [
+        torch.from_numpy(a).to(mesh.device_type, DTYPES[cell.element]) for a in cell.addends()
+    ]
     local = piece(addends[rank % len(addends)], cell.source, rank)
     source = DTensor.from_local(local, mesh, [PLACEMENTS[cell.source]], run_check=False)
 
     def call() -> torch.Tensor:
         result = source.redistribute(mesh, [PLACEMENTS[cell.destination]]).to_local()
-        return result.wait() if hasattr(result, "wait") else result
+        result = result.wait() if hasattr(result, "wait") else result
+        if result.is_cuda:
+            torch.cuda.synchronize()
+        return result
 
     if not torch.equal(call(), piece(sum(addends[1:], addends[0]), cell.destination, rank)):
         raise RuntimeError(f"DTensor gave a wrong result for {cell.name}")

@@ -1,5 +1,5 @@
-// The yardsticks of the GPU mode, for two GPUs of one host: the NCCL call that makes a move, where
-// one does, and a plain copy on the device for the move that only packs.
+// The yardsticks of the GPU mode, for two ranks under gpurun.py: the NCCL call that makes a move,
+// where one does, and a plain copy on the device for the move that only packs.
 #include <cuda.h>
 #include <dlfcn.h>
 #include <nccl.h>
@@ -94,9 +94,10 @@ Contender *add_gpu_contenders(Stage *stage, Contender *next) {
     return next;
 
   Plain *plain = bench_allocate(sizeof *plain);
+  const char *card = getenv("LOCAL_RANK");
   CUcontext context;
   *plain = chosen;
-  CUDA_CALL(cuDeviceGet, &plain->device, stage->first_rank);
+  CUDA_CALL(cuDeviceGet, &plain->device, card ? (int)strtol(card, NULL, 10) : 0);
   CUDA_CALL(cuDevicePrimaryCtxRetain, &context, plain->device);
   CUDA_CALL(cuCtxPushCurrent, context);
   CUDA_CALL(cuStreamCreateWithPriority, &plain->stream, CU_STREAM_NON_BLOCKING, 0);

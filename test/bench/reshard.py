@@ -21,7 +21,7 @@ from pathlib import Path
 
 import chart
 from cells import SIZES, Cell, all_cells, peer_arguments
-from launch import ROOT, mpirun, output_of, peer_python
+from launch import ROOT, gpurun, mpirun, output_of, peer_python
 from targets import TARGETS, Medians
 
 BACKENDS = ["local", "mpi", "nccl"]
@@ -46,9 +46,10 @@ def time_backend(
     if not program.exists():
         source.write_text(cell.mlir())
         output_of([options.build / "bin/dist-compile", source, "--target", target, "-o", program])
-    launcher = [] if backend == "local" else mpirun(cell.ranks)
+    launcher = {"mpi": mpirun(cell.ranks), "nccl": gpurun.command_for(cell.ranks)}.get(backend, [])
     timer = options.build / "test/bin/time_move"
-    return json.loads(output_of([*launcher, timer, program, cell.move, backend, options.seconds]))
+    printed = output_of([*launcher, timer, program, cell.move, backend, options.seconds])
+    return json.loads(printed.splitlines()[-1])
 
 
 def time_peer(peer: str, python: Path, cells: list[Cell], seconds: float) -> dict[str, list[float]]:
@@ -130,7 +131,7 @@ def parse_options() -> argparse.Namespace:
         "--run",
         type=contender_list,
         default="local,mpi,jax,dtensor",
-        help="whom to time (default %(default)s); nccl is for two GPUs",
+        help="whom to time (default %(default)s); nccl needs a GPU",
     )
     add("--peers-env", type=Path, metavar="DIR", help="a virtual environment for the peers")
     add("--rounds", type=int, default=3, help="visits to each contender (default 3)")

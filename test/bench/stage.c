@@ -78,7 +78,7 @@ static void bind_rank(Stage *stage, int i) {
 void stage_create(Stage *stage, const char *program_path, const char *move, const char *backend) {
   *stage = (Stage){.move = move, .on_gpus = strcmp(backend, "nccl") == 0};
   bench_must(distrt_program_load_file(program_path, &stage->program));
-  DistrtOptions options = {.size = sizeof options, .backend = backend};
+  DistrtOptions options = {.size = sizeof options, .backend = backend, .fixed_buffers = true};
   bench_must(distrt_session_create(stage->program, &options, &stage->session));
   stage->source = distrt_program_argument(stage->program, 0);
   stage->destination = distrt_program_result(stage->program, 0);

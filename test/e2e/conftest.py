@@ -3,6 +3,7 @@
 Run them with `ctest -L e2e`, or with `pytest test/e2e [--build-dir=DIR] [--slow]`.
 """
 
+import os
 from pathlib import Path
 
 import pytest
@@ -15,10 +16,20 @@ collect_ignore = ["frameworks"]  # these need PyTorch, so they run only when nam
 def pytest_addoption(parser):
     parser.addoption("--build-dir", type=Path, default=ROOT / "build")
     parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+    parser.addoption("--only-on", choices=BACKENDS, help="keep only the tests of one back end")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "slow: takes minutes or many GiB; needs --slow")
+
+
+def pytest_collection_modifyitems(config, items):
+    def backends(item):
+        values = item.callspec.params.values() if hasattr(item, "callspec") else []
+        return [value for value in values if isinstance(value, str)]
+
+    if wanted := config.getoption("--only-on"):
+        items[:] = [item for item in items if wanted in backends(item)]
 
 
 def pytest_runtest_setup(item):
@@ -34,7 +45,12 @@ def pytest_sessionfinish(session, exitstatus):
 
 @pytest.fixture(scope="session")
 def build_dir(request):
-    return request.config.getoption("--build-dir").resolve()
+    """Its toolkit's ptxas goes on the path, wherever that was found."""
+    build = request.config.getoption("--build-dir").resolve()
+    nvcc = Path(Dist(build, None).setting("DIST_NVCC"))
+    if nvcc.is_absolute():
+        os.environ["PATH"] += f"{os.pathsep}{nvcc.resolve().parent}"
+    return build
 
 
 @pytest.fixture

@@ -134,6 +134,8 @@ class Job:
         stdout, stderr = ((stream or b"").decode(errors="replace") for stream in streams)
         code = self.process.returncode
         assert not CRASH_REPORT.search(stderr), stderr
+        if gpu_count() and "the nccl back end needs cuBLAS" in stderr:
+            pytest.skip("this machine has no cuBLAS")
         assert status in (None, code), f"{' '.join(self.command)} exited with {code}:\n{stderr}"
         return subprocess.CompletedProcess(self.command, code, stdout, stderr)
 

@@ -5,7 +5,7 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
-from harness import ROOT
+from harness import ROOT, gpu_count
 
 BENCH = ROOT / "test/bench"
 
@@ -39,6 +39,24 @@ def test_the_gpu_mode_runs(dist, backend):
     assert rivals == direct | {"S1-R": [], "S0-S1": [], "R-S1": ["cudaMemcpy"]}
 
 
+@pytest.mark.parametrize("backend", ["standin", "gpu"])
+def test_the_gpu_benchmark_runs(dist, backend):
+    dist.require(backend, 2)
+    quick = [
+        "--shrink=256",
+        "--samples=1",
+        "--seconds=0",
+        "--moves=P-R/4KiB",
+        "--json=medians.json",
+    ]
+    command = [sys.executable, "-B", BENCH / "gpu.py", "--build", dist.build, *quick]
+    assert "Over 1.25 times a copy" in dist.start(*command, backend=backend).finish().stdout
+    timed = {row: set(times) - {"PyTorch"} for row, times in dist.load("medians.json").items()}
+    assert timed.pop("calls") == {"Dist", "Dist, fixed buffers", "plain NCCL"}
+    assert timed.pop("P-R/4KiB") == {"Dist", "plain NCCL"}
+    assert [*timed.values()] == [{"Dist", "copy"}] * 9
+
+
 def test_a_wrong_result_stops_the_benchmark(dist):
     source = runpy.run_path(BENCH / "cells.py")["Cell"]("P-R", "", 8, 8, "f32").mlir()
     program = dist.compile(source.replace("sum", "max"))
@@ -67,8 +85,13 @@ def test_verdicts(words, verdict):
     assert target.verdict(medians) == verdict
 
 
-def test_the_demo_moves_the_fewest_bytes(dist):
-    demo = ROOT / "docs/examples/llama/demo.py"
-    printed = dist.start(sys.executable, demo, "--bin", dist.bin).finish().stdout
+@pytest.mark.parametrize("backend", ["local", "standin", "gpu"])
+def test_the_demo_moves_the_fewest_bytes(dist, backend):
+    dist.require(backend, 8)
+    if backend == "standin" and (dist.sanitized or gpu_count()):
+        pytest.skip("the demo takes the stand-in only with no GPU, and minutes if it is sanitized")
+    demo = [sys.executable, "-B", ROOT / "docs/examples/llama/demo.py", "--bin", dist.bin]
+    printed = dist.start(*demo, *["--backend=nccl"] * (backend != "local")).finish().stdout
+    assert ("on the stand-in" in printed) == (backend == "standin")
     assert printed.count("verified") == 7
     assert "Moved: 763,363,328 bytes between 8 ranks; the least is 763,363,328" in printed

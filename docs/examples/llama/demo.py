@@ -4,10 +4,14 @@
 NumPy cuts random bf16 matrices of the real shapes into FSDP shards, dist-run reshards them as
 layer.mlir says, and NumPy compares every bit on every rank with the slice that belongs there.
 It needs about 2 GiB of memory and 1.3 GiB in the temporary directory.
+
+With --backend nccl each rank is a process on one of this host's GPUs. Where there is none, the
+tests' stand-in for CUDA and NCCL takes their place.
 """
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -16,6 +20,9 @@ from pathlib import Path
 import numpy as np
 
 HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parent))
+import gpurun  # noqa: E402
+
 RANKS, TENSOR_PARALLEL = 8, 4
 REPEATS = 5
 MIB = 1 << 20
@@ -67,12 +74,30 @@ def bytes_lacked(weights: list[np.ndarray]) -> int:
     return total
 
 
+def nccl_environment(build: Path) -> tuple[dict[str, str], str]:
+    """What the ranks run with, and what that is in words."""
+    if cards := gpurun.card_count():
+        shared = ", with sockets between the ranks that share one" if cards < RANKS else ""
+        return dict(os.environ), f"on {min(cards, RANKS)} of this host's GPUs{shared}"
+    standin = build / "test/standin"
+    if not standin.is_dir():
+        sys.exit(f"there is no GPU, and {standin} is missing: run `tools/dev demo --backend nccl`")
+    words = "on the stand-in for CUDA and NCCL, as there is no GPU; it says nothing of one's speed"
+    return os.environ | {"LD_LIBRARY_PATH": str(standin.resolve())}, words
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bin", type=Path, default=HERE.parents[2] / "build/bin")
-    dist_run = parser.parse_args().bin / "dist-run"
+    parser.add_argument("--backend", choices=["local", "nccl"], default="local")
+    options = parser.parse_args()
+    dist_run = options.bin / "dist-run"
     if not dist_run.exists():
         sys.exit(f"{dist_run} is missing: run `tools/dev build`, or pass --bin")
+    launcher, env, place = [], dict(os.environ), ""
+    if options.backend == "nccl":
+        launcher = gpurun.command_for(RANKS)
+        env, place = nccl_environment(options.bin.parent)
 
     weights = [random_weight(index, shape) for index, (shape, _) in enumerate(WEIGHTS.values())]
     size = sum(weight.nbytes for weight in weights)
@@ -82,7 +107,8 @@ def main() -> None:
         write_shards(weights, folder)
         flags = [f"--input-shards={folder}", f"--output-shards={folder}"]
         flags += [f"--repeat={REPEATS}", f"--stats={folder}/stats.json"]
-        if subprocess.run([dist_run, HERE / "layer.mlir", *flags]).returncode:
+        command = [str(dist_run), str(HERE / "layer.mlir"), f"--backend={options.backend}"]
+        if subprocess.run([*launcher, *command, *flags], env=env).returncode:
             sys.exit(1)
         verify_shards(weights, folder)
         stats = json.loads((folder / "stats.json").read_text())
@@ -93,6 +119,8 @@ def main() -> None:
     print(
         f"Time:  {milliseconds:.1f} ms (median of {REPEATS}), {moved / milliseconds / 1e6:.1f} GB/s"
     )
+    if place:
+        print(f"Ran {place}.")
 
 
 if __name__ == "__main__":

@@ -1,20 +1,22 @@
-find_package(CUDAToolkit 12 QUIET)
-if(CUDAToolkit_FOUND)
-  find_path(DIST_NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS} $ENV{NCCL_ROOT}/include)
-endif()
-if(NOT CUDAToolkit_NVCC_EXECUTABLE OR NOT DIST_NCCL_INCLUDE_DIR)
-  message(STATUS "The CUDA toolkit or nccl.h was not found, so the nccl back end is not built")
+include(Toolkit.cmake)
+if(missing)
+  string(JOIN ", " missing ${missing})
+  set(advice "`tools/dev cuda` gets what it needs; for your own, set CUDAToolkit_ROOT and NCCL_ROOT")
+  if(DIST_REQUIRE_NCCL)
+    message(FATAL_ERROR "The nccl back end needs ${missing}. ${advice}.")
+  endif()
+  message(WARNING "The nccl back end is left out, for want of ${missing}. ${advice}.")
   return()
 endif()
 
 # Headers only: the libraries are loaded at run time.
 add_library(distrt_cuda_headers INTERFACE)
 target_include_directories(distrt_cuda_headers SYSTEM INTERFACE ${DIST_NCCL_INCLUDE_DIR}
-                           ${CUDAToolkit_INCLUDE_DIRS})
+                           ${DIST_CUDA_INCLUDE_DIR} ${DIST_CUBLAS_INCLUDE_DIR})
 
 # Machine code for each generation of GPU that this nvcc knows from Volta on, and PTX that the driver
 # compiles for later ones. A sanitized build is for the stand-in, which runs neither.
-execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --list-gpu-code OUTPUT_VARIABLE codes
+execute_process(COMMAND ${DIST_NVCC} --list-gpu-code OUTPUT_VARIABLE codes
                 COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCHALL "sm_[0-9]+" codes "${codes}")
 list(FILTER codes INCLUDE REGEX "^sm_(75|[7-9]0|1[0-9]0)$")
@@ -28,7 +30,7 @@ string(JOIN , codes ${ptx} ${codes})
 set(image ${CMAKE_CURRENT_BINARY_DIR}/moves.fatbin)
 add_custom_command(
   OUTPUT ${image} DEPENDS moves.cu moves_kernel.h moves_table.h elements.h VERBATIM
-  COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -fatbin -I${PROJECT_SOURCE_DIR} -o ${image}
+  COMMAND ${DIST_NVCC} -fatbin -I${PROJECT_SOURCE_DIR} -o ${image}
           -gencode arch=${ptx},code=[${codes}] ${CMAKE_CURRENT_SOURCE_DIR}/moves.cu)
 set_source_files_properties(mover.c PROPERTIES OBJECT_DEPENDS ${image}
                             COMPILE_DEFINITIONS DISTRT_MOVES_IMAGE="${image}")
@@ -37,7 +39,8 @@ set_source_files_properties(mover.c PROPERTIES OBJECT_DEPENDS ${image}
 add_library(distrt_gpu STATIC atlas.c gpu.c launcher.c libraries.c mover.c moves.c
             rendezvous_file.c rendezvous_tcp.c)
 target_link_libraries(distrt_gpu PUBLIC distrt_staged distrt_cuda_headers ${CMAKE_DL_LIBS})
-target_compile_definitions(distrt_gpu PRIVATE DISTRT_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+target_compile_definitions(distrt_gpu PRIVATE DISTRT_NCCL_FOLDER="${nccl_folder}"
+                           DISTRT_CUBLAS_FOLDER="${cublas_folder}")
 
 distrt_backend_module(nccl backend.c collectives.c communicators.c compute.c copies.c graphs.c
                       host_messages.c lifetime.c marks.c order.c player.c recorder.c

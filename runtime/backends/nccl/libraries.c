@@ -9,15 +9,18 @@
 #define QUOTE(text) #text
 
 static const struct {
-  const char *files[2], *needed, *remedy; // the first file that loads is used
+  const char *files[2], *folder, *needed, *remedy; // the first file that loads is used
 } libraries[] = {
     [DISTRT_CUDA] = {{"libcuda.so.1"},
+                     NULL,
                      "a GPU and NVIDIA's driver",
                      "without a GPU, use --backend local or mpi"},
     [DISTRT_NCCL] = {{"libnccl.so.2"},
+                     DISTRT_NCCL_FOLDER "/",
                      "NCCL 2.18 or later",
                      "install it, or add its folder to LD_LIBRARY_PATH"},
     [DISTRT_CUBLAS] = {{"libcublas.so.13", "libcublas.so.12"},
+                       DISTRT_CUBLAS_FOLDER "/",
                        "cuBLAS 12 or 13 for matmuls",
                        "install it, or add its folder to LD_LIBRARY_PATH"},
 };
@@ -33,15 +36,14 @@ static const struct {
     DISTRT_SYMBOLS(DESCRIBE)};
 
 // First one that the process has loaded, as PyTorch does its own. Then the loader's path, and last
-// the toolkit's folder. The driver is never there, only its stub.
+// the folder of the toolkit that this was built with.
 static void *open_library(DistrtVendorLibrary library) {
   enum { LOADED, ON_PATH, IN_TOOLKIT };
   void *handle = NULL;
-  for (int way = LOADED; way <= (library == DISTRT_CUDA ? ON_PATH : IN_TOOLKIT); way++)
+  for (int way = LOADED; way <= (libraries[library].folder ? IN_TOOLKIT : ON_PATH); way++)
     for (int i = 0; i < 2 && !handle && libraries[library].files[i]; i++) {
       char path[PATH_MAX];
-      (void)snprintf(path, sizeof path, "%s%s",
-                     way == IN_TOOLKIT ? DISTRT_CUDA_LIBRARY_DIR "/" : "",
+      (void)snprintf(path, sizeof path, "%s%s", way == IN_TOOLKIT ? libraries[library].folder : "",
                      libraries[library].files[i]);
       handle = dlopen(path, RTLD_NOW | (way == LOADED ? RTLD_NOLOAD : 0));
     }
