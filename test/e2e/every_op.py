@@ -15,7 +15,7 @@ import numpy as np
 from graphs import SIZES, Argument, Graph, Value, affine_map
 from kernel_program import FLOATS
 from kernel_program import Value as Scalar
-from oracle import DTYPES, tensor_type
+from oracle import DTYPES, Layout, Partial, Replicate, tensor_type
 from scalar_ops import USES, operand_of, unsigned
 
 LARGEST_REUSED = 1000
@@ -95,6 +95,9 @@ class OpTour(Graph):
         array = np.asarray(array).astype(DTYPES[element])
         kinds = self.exact_kinds(element) if self.all_placed and element != "ui8" else ()
         layout = self.layout(array.ndim, kinds) if self.all_placed or self.chance(0.7) else None
+        return self.placed(array, element, layout)
+
+    def placed(self, array, element, layout):
         value = Value(self.fresh_name(), array, element)
         addends = self.terms(array, layout) if layout and layout.kinds else array
         self.arguments.append(Argument(value, layout, addends))
@@ -233,6 +236,23 @@ def elementwise_kind(graph):
     kind = graph.pick(sorted(NAMED_MAPS.keys() - {"copy", "max", "min"}))
     spelling = as_named("linalg.elementwise", f"kind=#linalg.elementwise_kind<{kind}>")
     return elementwise(NAMED_MAPS[kind], [spelling], graph)
+
+
+def add_on_partials(graph, use):
+    """The op with all its operands in terms, and with each alone, for each kind of partial. A
+    random layout seldom tempts the compiler to pass a partial through an op that is not linear."""
+    positions = range(len(use.operands))
+    choices = sorted({tuple(positions), *((at,) for at in positions)})
+    for kinds, partials in itertools.product(["sum any", "max any", "min all"], choices):
+        operands = []
+        for at, (domain, element) in enumerate(zip(use.domains, use.operands, strict=True)):
+            kind = kinds.split()[element == "i1"]
+            layout = Layout([3], Partial(kind) if at in partials else Replicate())
+            array = operand_of(graph.rng.choice(domain, 12), element)
+            operands.append(graph.placed(array, element, layout))
+        arrays = use.apply(*(operand.array for operand in operands))
+        for value, array in zip(on_tensors(graph, use, operands, arrays), arrays, strict=True):
+            graph.results.append((value, array, use.ulps))
 
 
 def index_cast(name, graph):

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from every_op import RECIPES, OpTour
+from every_op import RECIPES, OpTour, add_on_partials
 from graphs import Graph, MergedChain
 from harness import ROOT
 from kernel_program import compare
+from scalar_ops import USES
 
 QUICK_SEEDS, ALL_SEEDS = 40, 1000
 
@@ -76,13 +77,17 @@ def check_tour(dist, seed):
     with np.errstate(over="ignore", invalid="ignore"):
         for name in names[seed % TOURS :: TOURS]:
             tour.visit(name)
+    run_tour(dist, tour, f"{seed=}")
+
+
+def run_tour(dist, tour, label):
     outputs = [f"--output=output{i}.npy" for i in range(len(tour.results))]
     dist.run(dist.compile(tour.program()), *input_flags(dist, tour), *outputs)
     for i, (value, expected, ulps) in enumerate(tour.results):
         actual = dist.load(f"output{i}.npy")
         assert actual.shape == expected.shape
         with np.errstate(all="ignore"):
-            compare(actual, expected, ulps, None, f"{seed=}, {value.name}")
+            compare(actual, expected, ulps, None, f"{label}, {value.name}")
 
 
 @pytest.mark.parametrize("seed", range(TOURS))
@@ -94,6 +99,16 @@ def test_every_op_under_random_layouts(dist, seed):
 def test_many_more_tours(dist):
     for seed in range(TOURS, 40 * TOURS):
         check_tour(dist, seed)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_every_scalar_op_on_partials(dist):
+    tour = OpTour(0)
+    tour.result_layout = lambda value: None
+    wide = [use for use in USES if set(use.operands) <= {"f32", "i32", "i1"}]
+    for use in {(use.name, use.operands[-1]): use for use in wide}.values():
+        add_on_partials(tour, use)
+    run_tour(dist, tour, "program.mlir")
 
 
 def ops_of_dialect(dist, dialect):
