@@ -248,7 +248,7 @@ def add_on_partials(graph, use):
         for at, (domain, element) in enumerate(zip(use.domains, use.operands, strict=True)):
             kind = kinds.split()[element == "i1"]
             layout = Layout([3], Partial(kind) if at in partials else Replicate())
-            array = operand_of(graph.rng.choice(domain, 12), element)
+            array = operand_of(graph.rng.choice(domain, 128), element)
             operands.append(graph.placed(array, element, layout))
         arrays = use.apply(*(operand.array for operand in operands))
         for value, array in zip(on_tensors(graph, use, operands, arrays), arrays, strict=True):
