@@ -39,4 +39,9 @@ typedef struct DistTransfer {
   const int64_t *tensors;
 } DistTransfer;
 
+#define DIST_ALLREDUCE_PREFIX "dist.allreduce_"
+
+// The name of its op, by which stats count it. `kind` is DIST_TRANSFER_LOCAL or a later one.
+const char *dist_transfer_name(DistTransferKind kind, DistReduceKind reduce);
+
 #endif

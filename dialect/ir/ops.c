@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#define ALLREDUCE_PREFIX "dist.allreduce_"
-
 static const char *const op_names[] = {
     [DIST_OP_SHARD_TENSOR] = "dist.shard_tensor",
     [DIST_OP_RESHARD] = "dist.reshard",
@@ -11,19 +9,6 @@ static const char *const op_names[] = {
     [DIST_OP_BARRIER] = "dist.barrier",
     [DIST_OP_ABSENT] = "dist.absent",
     [DIST_OP_ARGUMENT_DIM] = "dist.argument_dim",
-};
-
-static const char *const transfer_names[] = {
-    [DIST_TRANSFER_LOCAL] = "dist.local_copy",
-    [DIST_TRANSFER_ALLREDUCE] = ALLREDUCE_PREFIX,
-    [DIST_TRANSFER_REDUCE_SCATTER] = "dist.reduce_scatter",
-    [DIST_TRANSFER_ALLGATHER] = "dist.allgather",
-    [DIST_TRANSFER_ALLTOALL] = "dist.alltoall",
-    [DIST_TRANSFER_BROADCAST] = "dist.broadcast",
-    [DIST_TRANSFER_REDUCE] = "dist.reduce",
-    [DIST_TRANSFER_SEND] = "dist.send",
-    [DIST_TRANSFER_RECV] = "dist.recv",
-    [DIST_TRANSFER_EXCHANGE] = "dist.exchange",
 };
 
 DistOpKind dist_op_kind(MlirOperation op) {
@@ -41,18 +26,9 @@ DistTransferKind dist_op_transfer_kind(MlirOperation op) {
     return DIST_TRANSFER_IDLE;
   const char *name = dist_op_name(op);
   for (int kind = DIST_TRANSFER_LOCAL; kind <= DIST_TRANSFER_EXCHANGE; kind++)
-    if (strcmp(name, transfer_names[kind]) == 0)
+    if (strcmp(name, dist_transfer_name((DistTransferKind)kind, DIST_REDUCE_SUM)) == 0)
       return (DistTransferKind)kind;
   return DIST_TRANSFER_ALLREDUCE;
-}
-
-static const char *transfer_name(DistTransferKind kind, DistReduceKind reduce) {
-  static const char *const allreduces[] = {
-      [DIST_REDUCE_SUM] = ALLREDUCE_PREFIX "sum",   [DIST_REDUCE_AVG] = ALLREDUCE_PREFIX "avg",
-      [DIST_REDUCE_MAX] = ALLREDUCE_PREFIX "max",   [DIST_REDUCE_MIN] = ALLREDUCE_PREFIX "min",
-      [DIST_REDUCE_PROD] = ALLREDUCE_PREFIX "prod", [DIST_REDUCE_ANY] = ALLREDUCE_PREFIX "any",
-      [DIST_REDUCE_ALL] = ALLREDUCE_PREFIX "all"};
-  return kind == DIST_TRANSFER_ALLREDUCE ? allreduces[reduce] : transfer_names[kind];
 }
 
 const char **dist_op_names(DistPool *pool) {
@@ -64,7 +40,7 @@ const char **dist_op_names(DistPool *pool) {
   for (int kind = DIST_TRANSFER_LOCAL; names && kind <= DIST_TRANSFER_EXCHANGE; kind++)
     for (int reduce = 0; reduce < (kind == DIST_TRANSFER_ALLREDUCE ? DIST_REDUCE_KIND_COUNT : 1);
          reduce++)
-      names[count++] = transfer_name((DistTransferKind)kind, (DistReduceKind)reduce);
+      names[count++] = dist_transfer_name((DistTransferKind)kind, (DistReduceKind)reduce);
   return names;
 }
 
@@ -211,7 +187,7 @@ static void read_routes(DistPool *pool, MlirAttribute list, DistTransfer *transf
 
 static DistReduceKind read_reduce(MlirOperation op, DistTransferKind kind) {
   MlirStringRef name = kind == DIST_TRANSFER_ALLREDUCE
-                           ? dist_string_ref(dist_op_name(op) + strlen(ALLREDUCE_PREFIX))
+                           ? dist_string_ref(dist_op_name(op) + strlen(DIST_ALLREDUCE_PREFIX))
                            : mlirStringAttrGetValue(dist_op_attr(op, "kind"));
   DistReduceKind reduce = DIST_REDUCE_SUM;
   dist_reduce_parse(name.data, name.length, &reduce);
@@ -321,7 +297,7 @@ static DistNamedAttr *describe_kind(DistPool *pool, MlirContext context,
 MlirOperation dist_transfer_build(DistPool *pool, DistCursor at, const DistTransfer *transfer,
                                   const DistTransferValues *values) {
   MlirContext context = mlirLocationGetContext(at.location);
-  DistOpSpec spec = {.name = transfer_name(transfer->kind, transfer->reduce),
+  DistOpSpec spec = {.name = dist_transfer_name(transfer->kind, transfer->reduce),
                      .operands = values->operands,
                      .operand_count = values->operand_count,
                      .result_types = values->result_types,

@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "dialect/ir/ir.h"
+#include "planner/reshard/bucket_needs.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -12,8 +13,8 @@ DistOptions dist_options_default(void) {
   return (DistOptions){
       .entry = "main",
       .cur_rank = DIST_RANK_UNSET,
-      .max_scratch = 64 << 20,
-      .bucket_bytes = 32 << 20,
+      .max_scratch = DIST_DEFAULT_MAX_SCRATCH,
+      .bucket_bytes = DIST_DEFAULT_BUCKET_BYTES,
       .prefetch = 1,
       .chunks = 1,
   };

@@ -9,10 +9,9 @@
 #include "passes/kernels/kernels.h"
 #include "passes/reshard/plans.h"
 #include "passes/translate/translate.h"
-#include "planner/check/check.h"
 #include "planner/emit/encode.h"
-#include "planner/memory/memory.h"
 #include "planner/program/usage.h"
+#include "planner/stages/stages.h"
 
 #include <inttypes.h>
 #include <mlir-c/Diagnostics.h>
@@ -32,13 +31,17 @@ struct DistCompilation {
   DistExplanation explanation;
 };
 
-static void show_progress(DistCompilation *compilation, const char *activity, size_t done,
-                          size_t total) {
+static void show_progress(void *state, const char *activity, size_t done, size_t total) {
+  DistCompilation *compilation = state;
   const DistCompileJob *job = compilation->job;
   if (activity)
     dist_pipelines_time(&compilation->pipelines, activity);
   if (job->progress)
     job->progress(job->progress_state, activity, (int64_t)done, (int64_t)total);
+}
+
+static DistStageObserver observer(DistCompilation *compilation) {
+  return (DistStageObserver){show_progress, compilation};
 }
 
 // Failing passes the diagnostic on to the handler that prints it.
@@ -91,14 +94,6 @@ static MlirOperation find_entry(DistCompilation *compilation, MlirOperation modu
   return (MlirOperation){0};
 }
 
-static bool create_ranks(DistProgram *program, int64_t world) {
-  program->world = (size_t)world;
-  program->ranks = world > 0 ? DIST_NEW(program->pool, DistRankProgram, program->world) : NULL;
-  for (size_t rank = 0; program->ranks && rank < program->world; rank++)
-    program->ranks[rank] = (DistRankProgram){.rank = (uint32_t)rank, .end = program->location};
-  return program->ranks != NULL;
-}
-
 // Which ranks are on some mesh. The others idle, so there is nothing to lower for them.
 static const bool *find_busy_ranks(DistCompilation *compilation, MlirOperation module) {
   DistMeshList meshes = {0};
@@ -125,11 +120,6 @@ static bool lower_and_translate(DistCompilation *compilation, MlirOperation glob
   return ok;
 }
 
-static bool check_across_ranks(DistCompilation *compilation) {
-  show_progress(compilation, "checking across ranks", 0, 0);
-  return dist_match_ranks(&compilation->program) && dist_find_staggered_sets(&compilation->program);
-}
-
 static bool translate_global(DistCompilation *compilation, MlirOperation module) {
   DistProgram *program = &compilation->program;
   show_progress(compilation, "propagating layouts", 0, 0);
@@ -138,7 +128,7 @@ static bool translate_global(DistCompilation *compilation, MlirOperation module)
     return false;
   MlirOperation function = find_entry(compilation, module, 0);
   if (DIST_IS_NULL(function) || !dist_signature_from_global(program, function) ||
-      !create_ranks(program, dist_module_world(program->pool, module)))
+      !dist_program_create_ranks(program, dist_module_world(program->pool, module)))
     return false;
   const bool *busy = find_busy_ranks(compilation, module);
   bool ok = busy && dist_check_limits(program, module, &compilation->options, busy);
@@ -148,7 +138,7 @@ static bool translate_global(DistCompilation *compilation, MlirOperation module)
     show_progress(compilation, "lowering rank", rank, program->world);
     ok = !busy[rank] || lower_and_translate(compilation, module, rank);
   }
-  return ok && check_across_ranks(compilation);
+  return ok && dist_program_check(program, observer(compilation));
 }
 
 // Finds each rank's path. As there are as many ranks as paths, none is left without one.
@@ -185,7 +175,7 @@ static bool translate_lowered(DistCompilation *compilation) {
   size_t *path_of_rank = DIST_NEW(program->pool, size_t, world);
   MlirOperation *functions = DIST_NEW(program->pool, MlirOperation, world);
   bool ok = path_of_rank && functions && assign_files(compilation, path_of_rank) &&
-            create_ranks(program, (int64_t)world);
+            dist_program_create_ranks(program, (int64_t)world);
   for (size_t rank = 0; ok && rank < world; rank++) {
     MlirOperation module = compilation->modules[path_of_rank[rank]];
     if (!dist_lower_to_dense(&compilation->pipelines, module))
@@ -198,7 +188,7 @@ static bool translate_lowered(DistCompilation *compilation) {
     ok = dist_translate_rank(program, compilation->kernels, rank, functions[rank]);
   }
   // Ranks that disagree on a type usually do so in their signatures too, but the op says more.
-  ok = ok && check_across_ranks(compilation);
+  ok = ok && dist_program_check(program, observer(compilation));
   for (size_t rank = 0; ok && rank < world; rank++)
     ok = dist_signature_check_pieces(program, rank, functions[rank]);
   return ok;
@@ -223,21 +213,6 @@ static bool translate(DistCompilation *compilation) {
   return global ? translate_global(compilation, first) : translate_lowered(compilation);
 }
 
-static bool plan(DistCompilation *compilation) {
-  DistProgram *program = &compilation->program;
-  bool ok = dist_check_updates(program) && dist_resolve_sizes(program);
-  for (size_t rank = 0; ok && rank < program->world; rank++)
-    ok = dist_place_results(program, &program->ranks[rank]);
-  show_progress(compilation, "choosing rounds", 0, 0);
-  ok = ok && dist_choose_rounds(program);
-  for (size_t rank = 0; ok && rank < program->world; rank++) {
-    show_progress(compilation, "planning memory of rank", rank, program->world);
-    ok = dist_place_waits(program, &program->ranks[rank]) &&
-         dist_plan_arena(program, &program->ranks[rank]);
-  }
-  return ok;
-}
-
 static bool prepare(DistCompilation *compilation) {
   const DistCompileJob *job = compilation->job;
   DistPool *pool = &compilation->pool;
@@ -249,7 +224,9 @@ static bool prepare(DistCompilation *compilation) {
   compilation->program = (DistProgram){.pool = pool,
                                        .location = dist_location_wrap(location),
                                        .describe = describe_location,
+                                       .producer = "dist-compile " DIST_VERSION,
                                        .max_scratch = options->max_scratch,
+                                       .max_scratch_name = "--max-scratch",
                                        .cuda = job->cuda,
                                        .sizes.pool = pool};
   compilation->explanation = (DistExplanation){.program = &compilation->program,
@@ -281,7 +258,7 @@ DistCompilation *dist_compile(const DistCompileJob *job) {
   compilation->context = context;
   mlirContextAttachDiagnosticHandler(context, make_way_for_diagnostic, compilation, NULL);
   if (finish(compilation, prepare(compilation) && load(compilation) && translate(compilation) &&
-                              plan(compilation)))
+                              dist_program_finish(&compilation->program, observer(compilation))))
     return compilation;
   dist_compilation_destroy(compilation);
   return NULL;

@@ -1,20 +1,17 @@
-// Every member of a group lists the others, and an exchange may have a route for each pair of
-// ranks, so both grow with the square of the ranks. Routes are counted for each distinct reshard,
-// with no rank lowered. A way out is advised only after counting again with it taken.
+// Routes are counted for each distinct reshard, with no rank lowered. A way out is advised only
+// after counting again with it taken.
 #include "passes/driver/limits.h"
 
 #include "core/text.h"
 #include "passes/propagate/layout_check.h"
 #include "passes/reshard/plans.h"
 #include "planner/reshard/route_count.h"
+#include "planner/stages/stages.h"
 
 #include <inttypes.h>
 
-enum {
-  MOST_BUSY_RANKS = 1 << 16,
-  MOST_ROUTES = 1 << 25, // about 10 GB in the compiler
-  FEW_RANKS = 1 << 11,   // no one reshard among so few is over that
-};
+// No one reshard among so few is over the limit on routes.
+enum { FEW_RANKS = 1 << 11 };
 
 // What decides a tensor's routes. It has no padding, so it is a map's key.
 typedef struct Kind {
@@ -121,7 +118,7 @@ static Routes count_routes(const Survey *survey, Remedy remedy) {
       routes.most = each;
       routes.heaviest = reshards;
     }
-    if ((remedy.evens || remedy.unbuckets) && routes.total > MOST_ROUTES)
+    if ((remedy.evens || remedy.unbuckets) && routes.total > DIST_MOST_ROUTES)
       break;
   }
   return routes;
@@ -137,12 +134,12 @@ static const char *type_text(DistPool *pool, MlirType type) {
 static const char *whole_advice(const Survey *survey, const Reshards *heaviest) {
   DistPool *pool = survey->pool;
   bool has_buckets = survey->options->bucket_bytes > 0;
-  if (has_buckets && count_routes(survey, (Remedy){.unbuckets = true}).total <= MOST_ROUTES)
+  if (has_buckets && count_routes(survey, (Remedy){.unbuckets = true}).total <= DIST_MOST_ROUTES)
     return "give --bucket-bytes=0, so that small tensors keep their named collectives";
   MlirType even = even_type(heaviest);
   for (int unbuckets = 0; unbuckets <= has_buckets && !mlirTypeEqual(even, heaviest->type);
        unbuckets++)
-    if (count_routes(survey, (Remedy){true, unbuckets}).total <= MOST_ROUTES)
+    if (count_routes(survey, (Remedy){true, unbuckets}).total <= DIST_MOST_ROUTES)
       return dist_text(pool, "%sgrow sharded dims until they cut evenly, as %s to %s",
                        unbuckets ? "give --bucket-bytes=0 and " : "",
                        type_text(pool, heaviest->type), type_text(pool, even));
@@ -153,11 +150,11 @@ static const char *advice(const Survey *survey, Routes routes) {
   DistPool *pool = survey->pool;
   const char *whole = whole_advice(survey, routes.heaviest);
   const char *parts =
-      routes.most <= MOST_ROUTES
+      routes.most <= DIST_MOST_ROUTES
           ? dist_text(pool,
                       "compile at most %" PRId64 " of its %" PRId64
                       " resharded tensors in one program",
-                      (int64_t)(MOST_ROUTES / routes.most), survey->tensors)
+                      (int64_t)(DIST_MOST_ROUTES / routes.most), survey->tensors)
           : dist_text(pool, "put each %s, which is over it alone, on meshes of at most %d ranks",
                       type_text(pool, routes.heaviest->type), FEW_RANKS);
   return whole ? dist_text(pool, "%s, or %s", whole, parts) : parts;
@@ -168,21 +165,21 @@ bool dist_check_limits(DistProgram *program, MlirOperation global, const DistOpt
   int64_t busy_count = 0;
   for (size_t rank = 0; rank < program->world; rank++)
     busy_count += busy[rank];
-  if (busy_count > MOST_BUSY_RANKS)
+  if (busy_count > DIST_MOST_BUSY_RANKS)
     return dist_program_fail(program, program->location,
                              "the meshes hold %" PRId64
                              " ranks, over the limit of %d for one program "
                              "file; use fewer, or lower one rank with dist-opt",
-                             busy_count, MOST_BUSY_RANKS);
+                             busy_count, DIST_MOST_BUSY_RANKS);
   DistPool pool = {0};
   Survey survey = {&pool, .options = options};
   bool ok = dist_walk(global, add_op, &survey);
   Routes routes = ok ? count_routes(&survey, (Remedy){0}) : (Routes){0};
-  if (routes.heaviest && routes.total > MOST_ROUTES)
+  if (routes.heaviest && routes.total > DIST_MOST_ROUTES)
     ok = dist_program_fail(program, program->location,
                            "%" PRId64 " ranks with about %.0f routes each are over the limit of %d "
                            "routes for one program file; %s",
-                           busy_count, routes.total / (double)busy_count, MOST_ROUTES,
+                           busy_count, routes.total / (double)busy_count, DIST_MOST_ROUTES,
                            advice(&survey, routes));
   program->pool->exhausted |= pool.exhausted;
   dist_pool_release(&pool);

@@ -7,11 +7,9 @@
 // through compute, which leaves gathers beside their uses, and a bucket's size bounds the rest.
 #include "passes/common/passes.h"
 #include "passes/reshard/plans.h"
+#include "planner/reshard/bucket_needs.h"
 
 #include <math.h>
-
-// A round of a transfer stages at least this much for each tensor and peer.
-enum { LEAST_STAGING_BYTES = 64 };
 
 // Where an op stands in its body.
 typedef struct Place {
@@ -24,8 +22,7 @@ typedef struct Place {
 
 // What one reshard needs, or all the members of a bucket.
 typedef struct Needs {
-  int64_t bytes, src_bytes, dst_bytes, intermediate_bytes; // on one rank
-  int64_t peers;
+  DistBucketNeeds room;
   MlirAttribute mesh; // null unless they may move past compute
 } Needs;
 
@@ -41,10 +38,6 @@ typedef struct Bucketer {
   Needs needs;
   double held_bytes; // of other tensors that the waiting ops keep alive
 } Bucketer;
-
-static int64_t larger(int64_t a, int64_t b) {
-  return a > b ? a : b;
-}
 
 static Place *place_of(const Bucketer *bucketer, MlirOperation op) {
   return dist_map_get(&bucketer->places, &op, sizeof op);
@@ -116,62 +109,46 @@ static bool make_wait(Bucketer *bucketer, Place *place) {
 }
 
 // Fills in all but the intermediates. False for a reshard that must go alone.
-static bool measure(const Bucketer *bucketer, MlirOperation op, DistShape *out_shape,
-                    Needs *needs) {
+static bool measure(const Bucketer *bucketer, MlirOperation op, Needs *needs) {
   MlirValue input = mlirOperationGetOperand(op, 0);
   MlirAttribute src_attr = dist_value_layout(input);
-  if (DIST_IS_NULL(src_attr) || !dist_shape_from_type(mlirValueGetType(input), out_shape) ||
-      dist_shape_is_dynamic(out_shape))
+  DistShape shape;
+  if (DIST_IS_NULL(src_attr) || !dist_shape_from_type(mlirValueGetType(input), &shape) ||
+      dist_shape_is_dynamic(&shape))
     return false;
   DistLayout src = dist_layout_from_attr(src_attr);
   DistLayout dst = dist_layout_from_attr(dist_op_attr(op, "layout"));
-  needs->src_bytes = dist_layout_shard_bytes(&src, out_shape);
-  needs->dst_bytes = dist_layout_shard_bytes(&dst, out_shape);
-  needs->bytes = larger(needs->src_bytes, needs->dst_bytes);
-  needs->peers = larger(dist_mesh_size(&src.mesh), dist_mesh_size(&dst.mesh));
-  if (!is_fence(op) && needs->dst_bytes <= needs->src_bytes)
+  needs->room = dist_bucket_needs_between(&shape, &src, &dst);
+  if (!is_fence(op) && needs->room.dst_bytes <= needs->room.src_bytes)
     needs->mesh = dist_layout_attr_mesh(src_attr);
-  return needs->bytes <= bucketer->options->bucket_bytes;
+  return needs->room.bytes <= bucketer->options->bucket_bytes;
 }
 
 // Asks the planner whether the reshard communicates, and what its intermediates take.
-static bool consult_planner(Bucketer *bucketer, MlirOperation op, const DistShape *shape,
-                            Needs *needs, bool *out_communicates) {
+static bool consult_planner(Bucketer *bucketer, MlirOperation op, Needs *needs,
+                            bool *out_communicates) {
   DistRequest *request = dist_reshard_request(bucketer->plans, bucketer->options, op, 0);
   if (!request)
     return false;
-  DistPool pool = {0};
   DistSummary summary = {0};
-  DistSteps steps = {0};
-  // All ranks' steps have the same layouts, and those of a rank on no mesh cost the least.
   bool planned = dist_request_summarize(request, &summary) &&
-                 dist_request_plan(request, DIST_MAX_RANKS, &pool, &steps);
-  for (size_t i = 0; planned && i + 1 < steps.count; i++)
-    needs->intermediate_bytes += dist_layout_shard_bytes(steps.items[i].dst, shape);
-  dist_pool_release(&pool);
+                 dist_bucket_needs_add_intermediates(&needs->room, request);
   *out_communicates = summary.total_bytes > 0;
   return planned || dist_op_error(op, "%s", dist_request_error(request));
 }
 
 static Needs combine(Needs a, Needs b) {
-  return (Needs){.bytes = a.bytes + b.bytes,
-                 .src_bytes = a.src_bytes + b.src_bytes,
-                 .dst_bytes = a.dst_bytes + b.dst_bytes,
-                 .intermediate_bytes = a.intermediate_bytes + b.intermediate_bytes,
-                 .peers = larger(a.peers, b.peers),
-                 .mesh = mlirAttributeEqual(a.mesh, b.mesh) ? a.mesh : (MlirAttribute){0}};
+  return (Needs){dist_bucket_needs_combine(a.room, b.room),
+                 mlirAttributeEqual(a.mesh, b.mesh) ? a.mesh : (MlirAttribute){0}};
 }
 
 static bool can_join(const Bucketer *bucketer, const Place *place, Needs all) {
   const Place *first = bucketer->members.items[0];
-  int64_t budget =
-      dist_scratch_budget(bucketer->options->max_scratch, all.src_bytes, all.dst_bytes);
-  int64_t most_members = bucketer->options->max_scratch / (LEAST_STAGING_BYTES * all.peers);
   bool may_move = place->compute == first->compute ||
                   (!DIST_IS_NULL(all.mesh) && place->fences == first->fences);
   return may_move && place->depends_on != bucketer->number &&
-         (double)all.bytes + bucketer->held_bytes <= (double)bucketer->options->bucket_bytes &&
-         all.intermediate_bytes <= budget / 2 && (int64_t)bucketer->members.count < most_members;
+         (double)all.room.bytes + bucketer->held_bytes <= (double)bucketer->options->bucket_bytes &&
+         dist_bucket_fits_scratch(all.room, bucketer->options->max_scratch);
 }
 
 static bool build_bucket(Bucketer *bucketer) {
@@ -213,11 +190,10 @@ static bool close_bucket(Bucketer *bucketer) {
 }
 
 static bool visit_op(Bucketer *bucketer, MlirOperation op) {
-  DistShape shape;
   Needs needs = {0};
   bool communicates = false;
-  if (dist_op_kind(op) == DIST_OP_RESHARD && measure(bucketer, op, &shape, &needs) &&
-      !consult_planner(bucketer, op, &shape, &needs, &communicates))
+  if (dist_op_kind(op) == DIST_OP_RESHARD && measure(bucketer, op, &needs) &&
+      !consult_planner(bucketer, op, &needs, &communicates))
     return false;
   Place *place = place_of(bucketer, op);
   if (!communicates)

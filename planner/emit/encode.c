@@ -86,15 +86,15 @@ static uint32_t term_at(const DistLayout *layout, int64_t position) {
 }
 
 static Distrt__Pb__Piece *encode_piece(DistEncoder *encoder, const Distrt__Pb__Tensor *whole,
-                                       int64_t rank, const DistBox *box) {
+                                       DistRankPiece held) {
   Distrt__Pb__Piece *piece = DIST_MESSAGE(encoder->pool, piece);
-  int64_t *offsets = dist_pool_copy(encoder->pool, box->offset, whole->n_shape, sizeof *offsets);
+  int64_t *offsets = dist_pool_copy(encoder->pool, held.offset, whole->n_shape, sizeof *offsets);
   int64_t *extents = DIST_NEW(encoder->pool, int64_t, whole->n_shape);
   if (!piece || !offsets || !extents)
     return NULL;
   for (size_t dim = 0; dim < whole->n_shape; dim++)
-    extents[dim] = box->size[dim] == DIST_DYNAMIC ? whole->shape[dim] : box->size[dim];
-  piece->rank = (uint32_t)rank;
+    extents[dim] = held.size[dim] == DIST_DYNAMIC ? whole->shape[dim] : held.size[dim];
+  piece->rank = (uint32_t)held.rank;
   piece->n_offsets = piece->n_extents = whole->n_shape;
   piece->offsets = offsets;
   piece->extents = extents;
@@ -122,15 +122,24 @@ static bool encode_layout(DistEncoder *encoder, const DistProgramTensor *tensor,
     return false;
   for (int64_t position = 0; (size_t)position < message->n_pieces; position++) {
     DistBox box = dist_layout_box_at(layout, &tensor->shape, position);
-    Distrt__Pb__Piece *piece =
-        encode_piece(encoder, message, dist_mesh_rank(&layout->mesh, position), &box);
+    Distrt__Pb__Piece *piece = encode_piece(
+        encoder, message,
+        (DistRankPiece){dist_mesh_rank(&layout->mesh, position), box.offset, box.size});
     if (!piece)
       return false;
     piece->term = term_at(layout, position);
     message->pieces[position] = piece;
   }
-  qsort((void *)message->pieces, message->n_pieces, sizeof *message->pieces, compare_pieces);
   return true;
+}
+
+static bool encode_listed_pieces(DistEncoder *encoder, const DistProgramTensor *tensor,
+                                 Distrt__Pb__Tensor *message) {
+  message->n_pieces = tensor->piece_count;
+  message->pieces = DIST_NEW(encoder->pool, Distrt__Pb__Piece *, message->n_pieces);
+  for (size_t index = 0; message->pieces && index < message->n_pieces; index++)
+    message->pieces[index] = encode_piece(encoder, message, tensor->pieces[index]);
+  return !encoder->pool->exhausted;
 }
 
 static Distrt__Pb__Tensor *encode_tensor(DistEncoder *encoder, const DistProgramTensor *tensor) {
@@ -142,9 +151,12 @@ static Distrt__Pb__Tensor *encode_tensor(DistEncoder *encoder, const DistProgram
   message->n_shape = (size_t)tensor->shape.dim_count;
   message->shape = dist_encode_sizes(encoder, encoder->pool, tensor->extents, message->n_shape);
   message->updates = (uint32_t)(tensor->updates + 1);
-  message->unplaced = !tensor->layout;
-  return message->shape && (!tensor->layout || encode_layout(encoder, tensor, message)) ? message
-                                                                                        : NULL;
+  message->unplaced = !tensor->layout && !tensor->pieces;
+  if (!message->shape || !(tensor->layout ? encode_layout(encoder, tensor, message)
+                                          : encode_listed_pieces(encoder, tensor, message)))
+    return NULL;
+  qsort((void *)message->pieces, message->n_pieces, sizeof *message->pieces, compare_pieces);
+  return message;
 }
 
 // Without layouts, the pieces are what the ranks' own signatures say.
@@ -157,12 +169,13 @@ static bool encode_unplaced_pieces(DistEncoder *encoder, DistSide side,
     for (size_t at = 0; at < program->ranks[rank].ports[side].count; at++) {
       DistRankPort port = program->ranks[rank].ports[side].items[at];
       const DistProgramTensor *tensor = &program->tensors[side].items[port.index];
-      if (tensor->layout)
+      if (!messages[port.index]->unplaced)
         continue;
       DistBox box = dist_shape_box(&tensor->shape);
       for (int dim = 0; dim < box.dim_count; dim++)
         box.size[dim] = box.size[dim] == DIST_DYNAMIC ? DIST_DYNAMIC : port.view->extents[dim];
-      Distrt__Pb__Piece *piece = encode_piece(encoder, messages[port.index], (int64_t)rank, &box);
+      Distrt__Pb__Piece *piece = encode_piece(encoder, messages[port.index],
+                                              (DistRankPiece){(int64_t)rank, box.offset, box.size});
       if (!piece || !DIST_PUSH(encoder->pool, &lists[port.index], piece))
         return false;
       messages[port.index]->pieces = lists[port.index].items;
@@ -241,7 +254,7 @@ bool dist_encode_program(DistProgram *program, Distrt__Pb__Library *library, voi
   DistPool pool = {0};
   DistEncoder encoder = {.program = program, .pool = &pool, .library = library};
   Distrt__Pb__Program file = DISTRT__PB__PROGRAM__INIT;
-  file.producer = "dist-compile " DIST_VERSION;
+  file.producer = (char *)program->producer;
   file.target = program->cuda ? DISTRT__PB__TARGET__CUDA : DISTRT__PB__TARGET__CPU;
   file.max_scratch = (uint64_t)program->max_scratch;
   file.library = library->n_routines ? library : NULL;

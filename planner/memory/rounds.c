@@ -28,11 +28,12 @@ static int64_t smaller(int64_t one, int64_t other) {
 
 static bool report_too_small(DistProgram *program, const DistInstruction *instruction,
                              int64_t needed, const char *reason) {
-  return dist_program_fail(
-      program, instruction->location,
-      "%s on rank %" PRIu32 " needs %" PRId64 " bytes of scratch %s, but the limit is "
-      "%" PRId64 "; raise --max-scratch",
-      instruction->name, instruction->rank, needed, reason, program->max_scratch);
+  return dist_program_fail(program, instruction->location,
+                           "%s on rank %" PRIu32 " needs %" PRId64
+                           " bytes of scratch %s, but the limit is "
+                           "%" PRId64 "; raise %s",
+                           instruction->name, instruction->rank, needed, reason,
+                           program->max_scratch, program->max_scratch_name);
 }
 
 // What --max-scratch leaves for staging. Intermediates of unknown size get the planner's half.

@@ -130,13 +130,23 @@ typedef struct DistRankProgram {
   DistSize arena_bytes;               // without staging
 } DistRankProgram;
 
+// The box of a tensor that one rank holds.
+typedef struct DistRankPiece {
+  int64_t rank;
+  const int64_t *offset, *size;
+} DistRankPiece;
+
 // An argument or result of the whole program.
 typedef struct DistProgramTensor {
   bool known;
   DistLocation location;
   const char *name;
-  DistShape shape;          // without a layout, the largest extents of any rank's piece
-  const DistLayout *layout; // NULL in a program made from lowered files
+  // Its place is given by a layout, or by pieces, at most one for each rank. A program made from
+  // lowered files has neither, and then `shape` has the largest extents of any rank's piece.
+  DistShape shape;
+  const DistLayout *layout;
+  const DistRankPiece *pieces;
+  size_t piece_count;
   DistSize extents[DIST_MAX_DIMS];
   int64_t updates; // an argument, or -1
 } DistProgramTensor;
@@ -159,7 +169,9 @@ typedef struct DistProgram {
   const char *(*describe)(DistPool *pool, DistLocation location);
   const char *error; // the first
   DistLocation error_location;
+  const char *producer;
   int64_t max_scratch;
+  const char *max_scratch_name; // as its user sets it, for messages
   bool cuda;
   size_t world;
   DistRankProgram *ranks;
