@@ -4,12 +4,13 @@ include(CMakePackageConfigHelpers)
 
 set(CMAKE_INSTALL_DOCDIR ${CMAKE_INSTALL_DATAROOTDIR}/doc/dist-mlir)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Dist)
-set(libraries distrt)
+set(libraries distrt distplan)
 set(tools dist-run)
-set(pkg_config_files distrt)
+set(pkg_config_files distrt distplan)
+set(distplan_requires distrt)
 get_property(modules GLOBAL PROPERTY DISTRT_MODULES)
 
-install(FILES runtime/include/distrt.h TYPE INCLUDE)
+install(FILES runtime/include/distrt.h planner/include/distplan.h TYPE INCLUDE)
 if(DIST_BUILD_COMPILER)
   list(APPEND libraries dist_compiler)
   list(APPEND tools dist-opt dist-compile dist-lsp-server)
@@ -19,6 +20,7 @@ endif()
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(${tools} PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+set_target_properties(distplan PROPERTIES INSTALL_RPATH $ORIGIN)
 # MLIR and MPI may be outside the loader's path.
 set_target_properties(${libraries} ${modules} ${tools} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ${libraries} ${tools} EXPORT Dist)
@@ -35,6 +37,7 @@ install(FILES ${PROJECT_BINARY_DIR}/DistConfigVersion.cmake DESTINATION ${packag
 file(RELATIVE_PATH pkg_config_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
      ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 foreach(library ${pkg_config_files})
+  set(requires ${${library}_requires})
   configure_file(cmake/library.pc.in ${library}.pc @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/${library}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endforeach()

@@ -51,6 +51,19 @@ bool dist_box_intersect(const DistBox *a, const DistBox *b, DistBox *out_box) {
   return true;
 }
 
+int64_t dist_box_shared_volume(const DistBox *a, const DistBox *b) {
+  int64_t volume = 1;
+  for (int dim = 0; dim < a->dim_count; dim++) {
+    int64_t a_end = a->offset[dim] + a->size[dim], b_end = b->offset[dim] + b->size[dim];
+    int64_t size = (a_end < b_end ? a_end : b_end) -
+                   (a->offset[dim] > b->offset[dim] ? a->offset[dim] : b->offset[dim]);
+    if (size <= 0)
+      return 0;
+    volume *= size;
+  }
+  return volume;
+}
+
 int64_t dist_chunk_size(int64_t size, int64_t count) {
   return size / count + (size % count != 0);
 }

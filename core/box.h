@@ -36,6 +36,8 @@ bool dist_box_equal(const DistBox *a, const DistBox *b);
 
 // False if the boxes share no element.
 bool dist_box_intersect(const DistBox *a, const DistBox *b, DistBox *out_box);
+// The number of elements that they share. Neither may have a `?`.
+int64_t dist_box_shared_volume(const DistBox *a, const DistBox *b);
 
 // Narrows a range to piece `index` of `count`, as torch.chunk cuts it. An empty piece lies at the
 // range's end.

@@ -31,6 +31,14 @@ const char *dist_shape_text(DistPool *pool, const DistShape *shape) {
   return dist_text(pool, "tensor<%s%s>", dims, dist_element_info(shape->element)->name);
 }
 
+const char *dist_box_text(DistPool *pool, const DistBox *box) {
+  const char *ranges = "";
+  for (int dim = 0; dim < box->dim_count; dim++)
+    ranges = dist_text(pool, "%s%s%" PRId64 ":%" PRId64, ranges, dim ? ", " : "", box->offset[dim],
+                       box->offset[dim] + box->size[dim]);
+  return dist_text(pool, "[%s]", ranges);
+}
+
 const char *dist_placement_text(DistPool *pool, DistPlacement placement) {
   if (placement.kind == DIST_REPLICATE)
     return "replicate";

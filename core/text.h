@@ -13,6 +13,7 @@ const char *dist_text(DistPool *pool, const char *format, ...)
 const char *dist_element_list_text(DistPool *pool, const char *last_separator);
 
 const char *dist_shape_text(DistPool *pool, const DistShape *shape);        // tensor<8x?xf32>
+const char *dist_box_text(DistPool *pool, const DistBox *box);              // [0:4, 2:8]
 const char *dist_placement_text(DistPool *pool, DistPlacement placement);   // shard(0, order = 1)
 const char *dist_placements_text(DistPool *pool, const DistLayout *layout); // [replicate, shard(0)]
 

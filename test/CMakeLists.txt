@@ -37,6 +37,7 @@ endfunction()
 
 add_subdirectory(unit/core)
 add_subdirectory(unit/runtime)
+add_subdirectory(unit/distplan)
 add_subdirectory(unit/compute)
 add_subdirectory(unit/dist-run)
 add_subdirectory(mpi)

@@ -2,7 +2,7 @@
 file(GLOB headers ${HEADERS})
 execute_process(COMMAND ${CMAKE_COMMAND} -E cat ${headers} OUTPUT_VARIABLE text
                 COMMAND_ERROR_IS_FATAL ANY)
-string(REGEX MATCHALL "dist(rt)?_[a-z_]+\\(" declared "${text}")
+string(REGEX MATCHALL "dist(rt|plan)?_[a-z_]+\\(" declared "${text}")
 list(TRANSFORM declared REPLACE "\\(" "")
 list(REMOVE_ITEM declared dist_register_rules) # users define it
 execute_process(COMMAND ${NM} --dynamic --defined-only --format=just-symbols ${LIBRARY}

@@ -135,7 +135,7 @@ static bool encode_layout(DistEncoder *encoder, const DistProgramTensor *tensor,
 
 static bool encode_listed_pieces(DistEncoder *encoder, const DistProgramTensor *tensor,
                                  Distrt__Pb__Tensor *message) {
-  message->n_pieces = tensor->piece_count;
+  message->n_pieces = tensor->pieces ? tensor->piece_count : 0;
   message->pieces = DIST_NEW(encoder->pool, Distrt__Pb__Piece *, message->n_pieces);
   for (size_t index = 0; message->pieces && index < message->n_pieces; index++)
     message->pieces[index] = encode_piece(encoder, message, tensor->pieces[index]);
@@ -262,6 +262,7 @@ bool dist_encode_program(DistProgram *program, Distrt__Pb__Library *library, voi
   program->pool->exhausted |= !ok;
   DistrtStatus status = ok ? distrt_container_pack(&file, out_bytes, out_size) : NULL;
   if (status) {
+    program->pool->exhausted |= distrt_status_code(status) == DISTRT_OUT_OF_MEMORY;
     ok = dist_program_fail(program, program->location, "%s", distrt_status_message(status));
     distrt_status_free(status);
   }

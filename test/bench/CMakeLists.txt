@@ -22,3 +22,4 @@ if(TARGET distrt_nccl)
 endif()
 
 include(traffic.cmake)
+dist_test_client(distplan_time SOURCES distplan_time.c LIBS distplan)

@@ -10,6 +10,7 @@ from harness import ROOT, mpirun
 
 EXAMPLES = ROOT / "docs" / "examples"
 GATHERED = "its last row is 20 21 22 23"
+SYNCED = "rank 3 received 96 bytes; its rows start with 20 30 110"
 LIT_CONFIG = """import lit.formats
 config.name = "mine"
 config.suffixes = [".mlir"]
@@ -40,7 +41,8 @@ def prefix(build_dir, tmp_path_factory):
 @pytest.fixture
 def client(dist):
     folder = dist.folder / "client"
-    for source in (Path(__file__).parent / "client", EXAMPLES / "runtime", EXAMPLES / "rule"):
+    examples = [EXAMPLES / name for name in ("runtime", "plan", "rule")]
+    for source in (Path(__file__).parent / "client", *examples):
         shutil.copytree(source, folder, dirs_exist_ok=True)
     return folder
 
@@ -55,6 +57,7 @@ def test_find_package_and_a_users_lit_suite(dist, prefix, client):
     out = build_client(dist, client, f"-DCMAKE_PREFIX_PATH={prefix}")
     call(dist, prefix / "bin/dist-compile", client / "gather.mlir", "-o", "gather.distprog")
     assert GATHERED in call(dist, out / "gather")
+    assert SYNCED in call(dist, out / "sync")
 
     checks = (
         "// RUN: dist-opt %s --dist-lower=cur-rank=1 | FileCheck %s\n// CHECK: dist.allgather\n"
@@ -81,6 +84,18 @@ def test_pkg_config_and_back_end_modules(dist, prefix, client):
     assert call(dist, *mpirun(), "-n", 2, "./gather", program, "mpi", env=env).count(GATHERED) == 2
 
 
+def test_pkg_config_gives_the_planner_without_mlir(dist, prefix, client):
+    library = next(prefix.rglob("libdistplan.so.1"))
+    env = {"PKG_CONFIG_PATH": str(library.parent / "pkgconfig")}
+    flags = call(dist, "pkg-config", "--cflags", "--libs", "distplan", env=env).split()
+    call(dist, "cc", client / "sync.c", *flags, f"-Wl,-rpath,{library.parent}", "-o", "sync")
+    assert SYNCED in call(dist, "./sync")
+    needed = call(dist, "ldd", library)
+    assert not [word for word in ("LLVM", "MLIR", "not found", str(dist.build)) if word in needed]
+    dist.require("mpi")
+    assert SYNCED in call(dist, *mpirun(), "-n", 4, "./sync", "mpi")
+
+
 def test_installed_tools_run_a_model_without_the_build_tree(dist, prefix):
     call(dist, prefix / "bin/dist-run", EXAMPLES / "mlp/mlp.mlir", "--random-inputs")
     for tool in ("dist-opt", "dist-compile", "dist-run", "dist-lsp-server"):
@@ -90,7 +105,7 @@ def test_installed_tools_run_a_model_without_the_build_tree(dist, prefix):
     assert "LLVM" not in call(dist, "ldd", prefix / "bin/dist-run")
 
 
-def test_fetch_content_builds_the_runtime_without_mlir(dist, client):
+def test_fetch_content_builds_the_libraries_without_mlir(dist, client):
     repository = dist.folder / "repository"
     shutil.copytree(ROOT, repository, ignore=shutil.ignore_patterns(".*", "build", "build-*"))
     git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.org"]
@@ -100,6 +115,7 @@ def test_fetch_content_builds_the_runtime_without_mlir(dist, client):
     hidden = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("MLIR", "LLVM", "CUDAToolkit")]
     out = build_client(dist, client, f"-DDIST_GIT_URL={repository.as_uri()}", *hidden)
     assert GATHERED in call(dist, out / "gather", dist.compile(client / "gather.mlir"))
+    assert SYNCED in call(dist, out / "sync")
 
 
 def test_debian_package(dist):
@@ -112,4 +128,5 @@ def test_debian_package(dist):
     call(dist, "dpkg-deb", "--extract", package, "root")
     files = {path.name for path in (dist.folder / "root").rglob("*")}
     assert files >= {"dist-lsp-server", "distrt.h", "rule.h", "distrt.pc", "DistConfig.cmake"}
+    assert files >= {"distplan.h", "distplan.pc", "libdistplan.so.1"}
     call(dist, "root/usr/bin/dist-run", EXAMPLES / "runtime/gather.mlir", "--random-inputs")

@@ -1,4 +1,4 @@
-# A user's project. test_install.py copies it out of the checkout, with the manual's two examples.
+# A user's project. test_install.py copies it out of the checkout, with the manual's examples.
 cmake_minimum_required(VERSION 3.25)
 project(Client C)
 
@@ -16,3 +16,5 @@ endif()
 
 add_executable(gather gather.c)
 target_link_libraries(gather PRIVATE Dist::distrt)
+add_executable(sync sync.c)
+target_link_libraries(sync PRIVATE Dist::distplan)
