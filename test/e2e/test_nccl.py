@@ -109,12 +109,15 @@ def test_many_small_tensors_take_few_launches_and_messages(dist):
 
 @DEVICES
 def test_copies_that_depend_on_each_other_do_not_share_a_launch(dist, backend):
-    """Each turns its input by one element. The third reuses the memory that the second reads."""
+    """The nth turns its input by n elements. The third reuses the memory that the second reads."""
     t = "tensor<1000xf32>"
-    turn = """[#dist.route<size [999], read 0 at [1], write 0 at [0]>,
-               #dist.route<size [1], read 0 at [0], write 0 at [999]>]"""
     steps = {"a": "x", "b": "a", "c": "x", "d": "c", "e": "d"}
-    copies = [f"%{y} = dist.local_copy %{x} {turn} : ({t}) -> {t}" for y, x in steps.items()]
+    copies = [
+        f"""%{y} = dist.local_copy %{x} [
+            #dist.route<size [{1000 - n}], read 0 at [{n}], write 0 at [0]>,
+            #dist.route<size [{n}], read 0 at [0], write 0 at [{1000 - n}]>] : ({t}) -> {t}"""
+        for n, (y, x) in enumerate(steps.items(), 1)
+    ]
     text = f"""module attributes {{dist.rank = 0, dist.world = 1}} {{
         func.func @main(%x: {t}) -> ({t}, {t}) {{
           {chr(10).join(copies)}
@@ -125,7 +128,7 @@ def test_copies_that_depend_on_each_other_do_not_share_a_launch(dist, backend):
     dist.write("arg0.rank0.npy", x)
     flags = ["--input-shards=.", "--output-shards=."]
     dist.run(dist.compile(text, backend=backend), *flags, backend=backend)
-    for result, turns in enumerate([2, 3]):
+    for result, turns in enumerate([1 + 2, 3 + 4 + 5]):
         np.testing.assert_array_equal(dist.load(f"result{result}.rank0.npy"), np.roll(x, -turns))
 
 
