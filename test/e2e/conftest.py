@@ -45,11 +45,12 @@ def pytest_sessionfinish(session, exitstatus):
 
 @pytest.fixture(scope="session")
 def build_dir(request):
-    """Its toolkit's ptxas goes on the path, wherever that was found."""
+    """The tests use its toolkit's ptxas and libdevice, wherever that was found."""
     build = request.config.getoption("--build-dir").resolve()
     nvcc = Path(Dist(build, None).setting("DIST_NVCC"))
     if nvcc.is_absolute():
         os.environ["PATH"] += f"{os.pathsep}{nvcc.resolve().parent}"
+        os.environ.setdefault("CUDA_HOME", str(nvcc.resolve().parents[1]))
     return build
 
 

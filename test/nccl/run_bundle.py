@@ -33,6 +33,7 @@ def environment() -> dict[str, str]:
     return os.environ | {
         "LD_LIBRARY_PATH": os.pathsep.join(libraries),
         "PYTHONPATH": os.pathsep.join([*sys.path[1:], str(packages)]),
+        "CUDA_HOME": str(ROOT / "cuda"),
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
     }
 
