@@ -11,6 +11,7 @@
 #include "test/nccl/client.h"
 
 #include <string.h>
+#include <sys/file.h>
 
 enum { WARM_UPS = 3, MOST_SAMPLES = 1000, PACKS_IN_A_SAMPLE = 4 };
 
@@ -97,11 +98,13 @@ static void check_result(int index) {
   free(host);
 }
 
-// The program has no transfer, so the other rank leaves the GPU to this one.
-static void time_pack(void) {
+// The other rank waits on the host, since a kernel of its own would take turns on a shared card.
+static void time_pack(int lock) {
   static Contender contenders[] = {{"Dist", sample_pack, {0}}, {"copy", sample_copy, {0}}};
-  if (client.rank != 0)
+  if (client.rank != 0) {
+    require(!flock(lock, LOCK_EX), "flock");
     return;
+  }
   for (int i = 0; i < client.argument_count; i++) {
     fill_argument(&client.buffers[i]);
     result_bytes += client.buffers[client.argument_count + i].bytes;
@@ -112,6 +115,7 @@ static void time_pack(void) {
   take_turns(contenders, 2);
   for (int i = 0; i < client.argument_count; i++)
     check_result(i);
+  require(!flock(lock, LOCK_UN), "flock");
 }
 
 static ncclComm_t comm;
@@ -161,10 +165,12 @@ int main(int argc, char **argv) {
   require(sample_count > 0 && sample_count <= MOST_SAMPLES,
           "usage: time_gpu pack|calls PROGRAM.distprog SAMPLES");
   framework_start(&framework);
+  int lock = open(argv[2], O_RDONLY);
+  require(lock >= 0 && (framework.process || !flock(lock, LOCK_EX)), argv[2]);
   DistrtOptions options = {.cuda_stream = framework.stream};
   must(client_create(&client, argv[2], options));
   if (!strcmp(argv[1], "pack"))
-    time_pack();
+    time_pack(lock);
   else
     time_calls(argv[2], options);
   must(distrt_session_allgather(client.session, NULL, 0, NULL));

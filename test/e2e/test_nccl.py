@@ -19,7 +19,7 @@ P, R, S0, S1 = (Layout([2], p) for p in (Partial(), Replicate(), Shard(0), Shard
 
 # Everything that may happen between the start of a first run and its final wait.
 QUEUEING = re.compile(
-    r"nccl(Group|Send|Recv|All|Reduce|Broadcast)"
+    r"nccl(Group|Send|Recv|All|Reduce|Broadcast|CommGetAsyncError)"
     r"|cu(LaunchKernel|EventRecord|StreamWaitEvent|StreamIsCapturing|MemGetInfo|blasGemm)"
 )
 WORK = re.compile(r"nccl(Send|Recv|All|Reduce|Broadcast)|cu(LaunchKernel|GraphLaunch|blasGemm)")
@@ -155,7 +155,7 @@ def test_a_run_with_the_same_buffers_is_replayed(dist, fixed, expected):
     run_client(dist, CHAIN, fixed=fixed)
     calls = calls_of_run(dist, 2)
     assert [call.name for call in work_in(calls)] == expected
-    assert len(calls) <= 2 * len(expected) + 1
+    assert len(calls) <= 5
 
 
 def test_a_spoilt_capture_is_played_directly(dist):

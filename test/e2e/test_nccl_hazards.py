@@ -73,6 +73,7 @@ IN_A_TRANSFER = r"for rank 1 in dist\.\w+ \(.*rank0\.mlir:\d"
         ("world", "stall_full_queue", IN_A_TRANSFER),
         ("world", "graph_stall", "for the other ranks in the work queued on its GPU"),
         ("world", "stall_free", "for the other ranks in the work queued on its GPU"),
+        ("world", "stall_read", r"a copy from the GPU[\s\S]*the session has failed"),
         ("world", "stall_destroy", None),
         ("world", "stall_split", "in the creation of a session"),
         ("world", "stall_nonblocking_split", "in the creation of a session"),
@@ -88,6 +89,11 @@ def test_a_stalled_peer_ends_at_the_timeout(dist, backend, program, case, messag
 
 def test_cancelling_frees_a_blocked_launch(dist, backend):
     assert "cancelled" in run_case(dist, backend, "world", "cancel_full_queue", 1000)
+
+
+@pytest.mark.parametrize("case", ["death", "death_in_replay"])
+def test_a_dead_peer_ends_the_queueing_at_once(dist, backend, case):
+    assert "failed on rank 0 in dist." in run_case(dist, backend, "world", case, 1000)
 
 
 def test_a_live_graph_does_not_hold_up_destruction(dist, backend):

@@ -60,6 +60,17 @@ static void bind_all(Buffer *buffers) {
       must(client_bind(&client, i, buffers[i].device));
 }
 
+static CUgraphExec capture(void) {
+  CUgraph captured;
+  CUgraphExec graph;
+  CUDA(cuStreamBeginCapture, framework.stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
+  must(distrt_session_enqueue(client.session));
+  CUDA(cuStreamEndCapture, framework.stream, &captured);
+  CUDA(cuGraphInstantiate, &graph, captured, 0);
+  CUDA(cuGraphDestroy, captured);
+  return graph;
+}
+
 // Only rank 0 changes its buffers, which the others cannot know.
 static void run_on_other_buffers(uint64_t expected, CUgraphExec graph) {
   Buffer *first = client.buffers, *others = calloc((size_t)client.buffer_count, sizeof *others);
@@ -77,7 +88,10 @@ static void run_on_other_buffers(uint64_t expected, CUgraphExec graph) {
     require(run(1, graph) == expected, "a graph keeps the buffers that it was captured with");
     client.buffers = bound;
   }
+  // The library has graphs for the other buffers by now, and must not destroy them in a capture.
   bind_all(first);
+  CUDA(cuGraphExecDestroy, capture());
+  require(run(1, NULL) == expected, "the first buffers still work");
   for (int i = 0; i < client.buffer_count; i++)
     distrt_buffer_free(client.session, others[i].device);
   free(others);
@@ -90,17 +104,11 @@ static void exercise(bool fixed) {
                      client.buffers[i].device);
   uint64_t expected = run(1, NULL), other = run(3, NULL);
   require(run(1, NULL) == expected, "a replay gives the same results");
-  CUgraph captured;
-  CUgraphExec graph;
-  CUDA(cuStreamBeginCapture, framework.stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
-  must(distrt_session_enqueue(client.session));
-  CUDA(cuStreamEndCapture, framework.stream, &captured);
-  CUDA(cuGraphInstantiate, &graph, captured, 0);
+  CUgraphExec graph = capture();
   require(run(3, graph) == other && run(1, graph) == expected, "the graph gives the same results");
   if (!fixed)
     run_on_other_buffers(expected, graph);
   CUDA(cuGraphExecDestroy, graph);
-  CUDA(cuGraphDestroy, captured);
 }
 
 int main(int argc, char **argv) {

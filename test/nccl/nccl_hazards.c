@@ -144,6 +144,31 @@ static void cancel_full_queue(void) {
   pthread_join(thread, NULL);
 }
 
+// No deadline helps here.
+static void lose_rank_1(bool fixed) {
+  options.fixed_buffers = fixed;
+  create_and_run(3);
+  since_ns = distrt_clock_ns();
+  if (framework.process == 1)
+    _exit(0);
+  report(enqueue_until_it_fails(&client));
+}
+
+static void death(void) {
+  lose_rank_1(false);
+}
+
+static void death_in_replay(void) {
+  lose_rank_1(true);
+}
+
+static void stall_read(void) {
+  float first;
+  stall_destroy();
+  report(distrt_buffer_read(client.session, client.buffers[1].device, sizeof first, &first));
+  report(distrt_session_synchronize(client.session));
+}
+
 static void graph_stall(void) {
   create_and_run(1);
   CUgraphExec graph = capture();
@@ -251,7 +276,7 @@ static const struct {
              CASE(stall_destroy),   CASE(stall_free),
              CASE(stall_split),     CASE(stall_nonblocking_split),
              CASE(stall_neighbour), CASE(cancel_full_queue),
-             CASE(graph_stall),     CASE(graph_alive),
+             CASE(death), CASE(death_in_replay), CASE(stall_read), CASE(graph_stall),     CASE(graph_alive),
              CASE(own_stream),      CASE(per_thread_stream),
              CASE(legacy_stream),   CASE(null_stream),
              CASE(rebind_fixed),    CASE(fixed_on_one_rank)};

@@ -14,6 +14,8 @@ static DistrtStatus explain_trip(DistrtNccl *nccl) {
   if (nccl->watchdog.trip == DISTRT_TRIPPED_BY_NEIGHBOUR)
     return distrt_error(DISTRT_FAILED, "the session was aborted, since another in this process "
                                        "timed out and may have been stuck behind its work");
+  if (nccl->watchdog.trip == DISTRT_TRIPPED_BY_NCCL)
+    return distrt_comms_check(&nccl->comms);
   if (nccl->watchdog.trip == DISTRT_TRIPPED_BY_CALLER)
     return distrt_error(DISTRT_FAILED, "the session has failed; destroy it and create another");
   nccl->comms.doing.since_ns = distrt_clock_ns() - nccl->setup->watch->timeout_ns;
@@ -101,7 +103,10 @@ static DistrtStatus nccl_read(void *state, const void *buffer, size_t bytes, voi
 enum { WHOLE_GRAPH = 1, REGISTRATION = 2 };
 
 static DistrtStatus vote(DistrtNccl *nccl, char *out_agreed) {
-  bool whole = nccl->setup->options->fixed_buffers &&
+  // An older NCCL cannot put off the end of an abort until our graph is gone.
+  int version = 0;
+  DISTRT_TRY(DISTRT_NCCL_CALL(&nccl->comms, NULL, ncclGetVersion, &version));
+  bool whole = nccl->setup->options->fixed_buffers && version >= NCCL_VERSION(2, 22, 0) &&
                distrt_tape_length(&nccl->recorder.tape) <= LONGEST_WHOLE_GRAPH;
   bool registers = distrt_staging_suits_registration(&nccl->recorder, &nccl->gpu.api);
   char *votes = calloc((size_t)nccl->comms.size, 1);

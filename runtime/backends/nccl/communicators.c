@@ -45,32 +45,46 @@ DistrtStatus distrt_comms_settle(DistrtComms *comms, ncclComm_t comm, ncclResult
   return result == ncclSuccess ? NULL : nccl_error(comms, result, function);
 }
 
-static DistrtStatus check_health(DistrtComms *comms) {
-  for (size_t i = 0; i < comms->made; i++) {
+bool distrt_comms_are_broken(DistrtComms *comms) {
+  for (size_t i = 0; i < comms->made && comms->failure == ncclSuccess; i++) {
     ncclResult_t result = state_of(comms, comms->all[i]);
     if (result != ncclSuccess && result != ncclInProgress)
-      return nccl_error(comms, result, "NCCL");
+      comms->failure = result;
   }
-  return NULL;
+  return comms->failure != ncclSuccess;
 }
 
-DistrtStatus distrt_comms_drain(DistrtComms *comms, bool (*has_advanced)(void *context),
-                                void *context) {
+DistrtStatus distrt_comms_check(DistrtComms *comms) {
+  return distrt_comms_are_broken(comms) ? nccl_error(comms, comms->failure, "NCCL") : NULL;
+}
+
+// With no event, for the main stream.
+static DistrtStatus await(DistrtComms *comms, CUevent event, bool (*has_advanced)(void *context),
+                          void *context) {
   const DistrtGpu *gpu = comms->gpu;
   for (int64_t since_ns = distrt_clock_ns();; pause_since(since_ns)) {
-    CUresult result = gpu->api.cuStreamQuery(gpu->stream);
+    CUresult result = event ? gpu->api.cuEventQuery(event) : gpu->api.cuStreamQuery(gpu->stream);
     if (result == CUDA_ERROR_NOT_READY && has_advanced && has_advanced(context))
       since_ns = distrt_clock_ns();
     // A kernel whose peer has failed may end too, with its data incomplete.
-    DISTRT_TRY(check_health(comms));
-    if (result != CUDA_ERROR_NOT_READY) {
-      distrt_watchdog_note_work(comms->watchdog, false);
+    DISTRT_TRY(distrt_comms_check(comms));
+    if (result != CUDA_ERROR_NOT_READY)
       return distrt_cuda_status(gpu, result, "work on the GPU");
-    }
     comms->doing.since_ns = since_ns;
     DISTRT_TRY(distrt_watch_check(comms->watchdog->watch, &comms->doing));
     DISTRT_TRY(distrt_watchdog_beat(comms->watchdog));
   }
+}
+
+DistrtStatus distrt_comms_await(DistrtComms *comms, CUevent event) {
+  return await(comms, event, NULL, NULL);
+}
+
+DistrtStatus distrt_comms_drain(DistrtComms *comms, bool (*has_advanced)(void *context),
+                                void *context) {
+  DISTRT_TRY(await(comms, NULL, has_advanced, context));
+  distrt_watchdog_note_work(comms->watchdog, false);
+  return NULL;
 }
 
 DistrtStatus distrt_comms_reserve(DistrtComms *comms, size_t group_count) {
@@ -194,7 +208,9 @@ void distrt_comms_abort(DistrtComms *comms) {
     comms->gpu->api.ncclCommAbort(comms->all[comms->aborted++]);
 }
 
-static DistrtStatus retire(DistrtComms *comms, ncclComm_t comm) {
+DistrtStatus distrt_comms_retire_newest(DistrtComms *comms) {
+  ncclComm_t comm = comms->all[comms->made - 1];
+  distrt_comms_describe(comms, "the end of a session", NULL, 0, NULL);
   DISTRT_TRY(DISTRT_NCCL_CALL(comms, comm, ncclCommFinalize, comm));
   comms->gpu->api.ncclCommDestroy(comm);
   comms->made--;
@@ -202,11 +218,6 @@ static DistrtStatus retire(DistrtComms *comms, ncclComm_t comm) {
 }
 
 void distrt_comms_destroy(DistrtComms *comms) {
-  DistrtStatus status = NULL;
-  distrt_comms_describe(comms, "the end of a session", NULL, 0, NULL);
-  while (!status && comms->made > comms->aborted && !distrt_watchdog_has_tripped(comms->watchdog))
-    status = retire(comms, comms->all[comms->made - 1]);
-  distrt_status_free(status);
   distrt_comms_abort(comms);
   free((void *)comms->groups);
   if (!comms->lent)

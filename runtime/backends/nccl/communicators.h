@@ -17,6 +17,7 @@ typedef struct DistrtComms {
   ncclComm_t *all;
   atomic_size_t made;
   size_t aborted;
+  _Atomic ncclResult_t failure; // the first that one of them has met by itself
   bool lent;           // a split that was given up on may yet write to `all`, so never free that
   DistrtWaiting doing; // what the calls are for now, for messages
 } DistrtComms;
@@ -32,7 +33,16 @@ DISTRT_MUST_USE DistrtStatus distrt_comms_split(DistrtComms *comms,
 // Ends the kernels of those that it has not aborted before. NCCL frees them at the end of the group
 // that this is called in, and waits there for the device and for every graph that uses them.
 void distrt_comms_abort(DistrtComms *comms);
+// The orderly end of one. It waits as an abort does.
+DISTRT_MUST_USE DistrtStatus distrt_comms_retire_newest(DistrtComms *comms);
+// Aborts those that are left.
 void distrt_comms_destroy(DistrtComms *comms);
+
+// Whether one has failed by itself, as when a peer dies. The first serves any thread. Check before
+// each call: NCCL's proxy thread ends at a failure, and once its queue is full, a call waits for
+// room in a loop that no abort ends.
+bool distrt_comms_are_broken(DistrtComms *comms);
+DISTRT_MUST_USE DistrtStatus distrt_comms_check(DistrtComms *comms);
 
 void distrt_comms_describe(DistrtComms *comms, const char *what, const char *location,
                            int peer_count, const uint32_t *peers);
@@ -48,5 +58,7 @@ DISTRT_MUST_USE DistrtStatus distrt_comms_settle(DistrtComms *comms, ncclComm_t 
 // `has_advanced` may be NULL. It may describe what is awaited now, and true restarts the deadline.
 DISTRT_MUST_USE DistrtStatus distrt_comms_drain(DistrtComms *comms,
                                                 bool (*has_advanced)(void *context), void *context);
+// The same for an event.
+DISTRT_MUST_USE DistrtStatus distrt_comms_await(DistrtComms *comms, CUevent event);
 
 #endif

@@ -25,6 +25,8 @@ DistrtStatus distrt_graphs_plan(DistrtGraphs *graphs, bool whole) {
   size_t length = distrt_tape_length(tape);
   graphs->whole = whole;
   graphs->patience = 1;
+  for (int i = 0; whole && i < DISTRT_GRAPHS_IN_FLIGHT; i++)
+    DISTRT_TRY(distrt_gpu_create_event(graphs->player->comms->gpu, false, &graphs->landed[i]));
   for (size_t begin = 0, end; begin < length; begin = end + 1) {
     size_t launches = 0;
     for (end = begin; end < length && (whole || stands_alone(distrt_tape_action(tape, end))); end++)
@@ -43,11 +45,13 @@ void distrt_graphs_drop(DistrtGraphs *graphs) {
       graphs->player->comms->gpu->api.cuGraphExecDestroy(stretch->graph);
     stretch->graph = NULL;
   }
-  graphs->captured = false;
+  graphs->captured = graphs->stale = false;
 }
 
 void distrt_graphs_destroy(DistrtGraphs *graphs) {
   distrt_graphs_drop(graphs);
+  for (int i = 0; i < DISTRT_GRAPHS_IN_FLIGHT; i++)
+    distrt_gpu_destroy_event(graphs->player->comms->gpu, graphs->landed[i]);
   free(graphs->stretches.data);
 }
 
@@ -96,7 +100,9 @@ DistrtStatus distrt_graphs_run(DistrtGraphs *graphs, bool caller_captures) {
   const DistrtRank *rank = player->rank;
   bool rebound = rank->generation != graphs->generation;
   graphs->generation = rank->generation;
-  if (rebound) {
+  graphs->stale |= rebound;
+  // Destroying a graph would spoil the caller's capture.
+  if (graphs->stale && !caller_captures) {
     graphs->patience *= graphs->captured && graphs->patience < INT32_MAX ? 2 : 1;
     graphs->streak = 0;
     distrt_graphs_drop(graphs);
@@ -115,5 +121,10 @@ DistrtStatus distrt_graphs_run(DistrtGraphs *graphs, bool caller_captures) {
     graphs->captured = true;
   }
   distrt_marks_describe(player->marks, 0);
-  return replay(graphs);
+  if (!graphs->whole || !graphs->captured)
+    return replay(graphs);
+  CUevent landed = graphs->landed[graphs->streak % DISTRT_GRAPHS_IN_FLIGHT];
+  DISTRT_TRY(distrt_comms_await(player->comms, landed));
+  DISTRT_TRY(replay(graphs));
+  return DISTRT_CUDA_CALL(player->comms->gpu, cuEventRecord, landed, player->comms->gpu->stream);
 }

@@ -13,11 +13,17 @@ typedef struct DistrtStretch {
   CUgraphExec graph;
 } DistrtStretch;
 
+enum { DISTRT_GRAPHS_IN_FLIGHT = 4 };
+
 // Zero it, and set `player`.
 typedef struct DistrtGraphs {
   const DistrtPlayer *player;
   DistrtBytes stretches;
   bool whole, captured;
+  bool stale; // they have other buffers than the latest run's
+  // After a failure, queued graphs with NCCL's calls can block their stream for good. With so few of
+  // them, they never fill the queue and block the caller too.
+  CUevent landed[DISTRT_GRAPHS_IN_FLIGHT];
   bool caller_has_captured;
   uint64_t generation; // of the buffers in the latest run
   // The runs that have had them, and how many it takes to capture. That doubles whenever graphs go

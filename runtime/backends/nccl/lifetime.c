@@ -5,10 +5,15 @@
 _Static_assert(sizeof(ncclUniqueId) == DISTRT_ID_BYTES, "the rendezvous carries one id");
 
 // How long cleaning up is waited for when it may never end.
-static const DistrtWatch grace = {.timeout_ns = 2000000000}, no_time = {.timeout_ns = 0};
+static const DistrtWatch grace = {.timeout_ns = 3000000000}, no_time = {.timeout_ns = 0};
 
 static DistrtWaiting waiting_in(const DistrtNccl *nccl, const char *what) {
   return (DistrtWaiting){.rank = nccl->comms.rank, .what = what};
+}
+
+static bool is_broken(void *context) {
+  DistrtNccl *nccl = context;
+  return distrt_comms_are_broken(&nccl->comms);
 }
 
 // An abort outside a group would wait for the kernels of the communicators after it. Nothing comes
@@ -54,11 +59,16 @@ static bool has_expired(DistrtStatus status) {
   return code == DISTRT_TIMED_OUT || code == DISTRT_CANCELLED;
 }
 
+static const DistrtWatch *patience(const DistrtNccl *nccl) {
+  if (nccl->given_up)
+    return &no_time;
+  return distrt_watchdog_has_tripped(&nccl->watchdog) ? &grace : nccl->setup->watch;
+}
+
 // For calls that cannot fail. One that times out aborts the session, and the next call says why.
 static void clean_up(DistrtNccl *nccl, DistrtErrand *errand, void *argument) {
   bool failed = distrt_watchdog_has_tripped(&nccl->watchdog);
-  const DistrtWatch *watch = nccl->given_up ? &no_time : failed ? &grace : nccl->setup->watch;
-  DistrtStatus status = distrt_worker_run(nccl->worker, errand, argument, watch,
+  DistrtStatus status = distrt_worker_run(nccl->worker, errand, argument, patience(nccl),
                                           waiting_in(nccl, "the work queued on its GPU"));
   if (has_expired(status) && !failed) {
     nccl->unreported = status;
@@ -87,6 +97,24 @@ void distrt_nccl_free(void *state, void *buffer) {
   clean_up(state, free_buffer, buffer);
 }
 
+static DistrtStatus retire_one(void *context, void *unused) {
+  (void)unused;
+  DistrtNccl *nccl = context;
+  distrt_watchdog_stop(&nccl->watchdog);
+  distrt_graphs_drop(&nccl->graphs);
+  return distrt_watchdog_has_tripped(&nccl->watchdog) ? NULL : distrt_comms_retire_newest(&nccl->comms);
+}
+
+// One at a time, so that a graph which is still alive is told from many that are only slow to end.
+static void retire_all(DistrtNccl *nccl) {
+  const DistrtWatch *watch = nccl->graphs.caller_has_captured ? &grace : nccl->setup->watch;
+  DistrtStatus status = NULL;
+  while (!status && nccl->comms.made && !distrt_watchdog_has_tripped(&nccl->watchdog))
+    status = distrt_worker_run(nccl->worker, retire_one, NULL, watch, waiting_in(nccl, "the end"));
+  nccl->given_up |= has_expired(status);
+  distrt_status_free(status);
+}
+
 static DistrtStatus tear_down(void *context, void *unused) {
   (void)unused;
   DistrtNccl *nccl = context;
@@ -113,11 +141,8 @@ void distrt_nccl_destroy(void *state) {
     return;
   }
   finish_any_work(nccl);
-  bool may_stick = distrt_watchdog_has_tripped(&nccl->watchdog) || nccl->graphs.caller_has_captured;
-  distrt_worker_end(nccl->worker, tear_down,
-                    nccl->given_up ? &no_time
-                    : may_stick    ? &grace
-                                   : nccl->setup->watch);
+  retire_all(nccl);
+  distrt_worker_end(nccl->worker, tear_down, patience(nccl));
 }
 
 static DistrtStatus start(void *context, void *parent) {
@@ -172,6 +197,9 @@ DistrtStatus distrt_nccl_create(const DistrtBackendSetup *setup, DistrtPlacement
   nccl->setup = setup;
   nccl->watchdog = (DistrtWatchdog){
       .gpu = &nccl->gpu, .watch = setup->watch, .abort = abort_all, .context = nccl};
+  // Asking a nonblocking communicator completes its last call, which only one thread may do.
+  const char *blocking = getenv("NCCL_COMM_BLOCKING");
+  nccl->watchdog.is_broken = blocking && *blocking == '0' ? NULL : is_broken;
   nccl->comms = (DistrtComms){.gpu = &nccl->gpu, .watchdog = &nccl->watchdog};
   nccl->marks.comms = &nccl->comms;
   nccl->player = (DistrtPlayer){.comms = &nccl->comms,

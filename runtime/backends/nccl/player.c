@@ -45,6 +45,8 @@ static DistrtStatus make_call(Playing *playing, const DistrtCall *call, CUstream
   char *output = address_of(playing->player, call->output);
   ncclComm_t comm = call->kind == DISTRT_EXCHANGE ? comms->world : comms->groups[call->group];
   playing->comm = comm;
+  if (!playing->grouped)
+    DISTRT_TRY(distrt_comms_check(comms));
 #define CALL(function, ...)                                                                        \
   DISTRT_NCCL_CALL(comms, playing->grouped ? NULL : comm, function, __VA_ARGS__, comm, stream)
   switch (call->kind) {
@@ -97,6 +99,7 @@ static DistrtStatus act(Playing *playing, const DistrtAction *action) {
   case DISTRT_ACTION_CALL:
     return make_call(playing, &action->call, stream);
   case DISTRT_ACTION_GROUP_START:
+    DISTRT_TRY(distrt_comms_check(player->comms));
     DISTRT_TRY(
         distrt_comms_settle(player->comms, NULL, gpu->api.ncclGroupStart(), "ncclGroupStart"));
     playing->grouped = true;

@@ -16,13 +16,16 @@ void distrt_watchdog_trip(DistrtWatchdog *watchdog, DistrtTrip cause) {
 static void look(DistrtWatchdog *watchdog, unsigned *beats, int64_t *since_ns) {
   pthread_mutex_lock(&watchdog->lock);
   unsigned now = watchdog->beats;
-  if (!watchdog->inside || watchdog->resting || now != *beats) {
+  bool still = now == *beats;
+  if (!watchdog->inside || watchdog->resting || !still) {
     *beats = now;
     *since_ns = distrt_clock_ns();
   } else if (distrt_watch_expired(watchdog->watch, *since_ns)) {
     distrt_watchdog_trip(watchdog, DISTRT_TRIPPED_BY_DEADLINE);
   }
   pthread_mutex_unlock(&watchdog->lock);
+  if (still && watchdog->has_work && watchdog->is_broken && watchdog->is_broken(watchdog->context))
+    distrt_watchdog_trip(watchdog, DISTRT_TRIPPED_BY_NCCL);
   if (stuck_callers && watchdog->has_work)
     distrt_watchdog_trip(watchdog, DISTRT_TRIPPED_BY_NEIGHBOUR);
 }
@@ -58,6 +61,7 @@ void distrt_watchdog_stop(DistrtWatchdog *watchdog) {
   distrt_bell_ring(&watchdog->bell);
   if (watchdog->started)
     pthread_join(watchdog->thread, NULL);
+  watchdog->started = false;
 }
 
 // This sets `inside` and then reads `trip`, and the abort does the reverse, so one sees the other.

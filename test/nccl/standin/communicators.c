@@ -23,6 +23,12 @@ const char *ncclGetLastError(ncclComm_t comm) {
   return "";
 }
 
+ncclResult_t ncclGetVersion(int *version) {
+  CALL(ncclInternalError, "version=%d", NCCL_VERSION(2, 28, 9));
+  *version = NCCL_VERSION(2, 28, 9);
+  return ncclSuccess;
+}
+
 ncclResult_t ncclGetUniqueId(ncclUniqueId *uniqueId) {
   CALL(ncclSystemError, "bytes=%zu", sizeof *uniqueId);
   struct timespec now;
@@ -66,9 +72,10 @@ ncclResult_t standin_defer(ncclComm_t comm, bool (*pending)(ncclComm_t), void *s
 ncclResult_t ncclCommGetAsyncError(ncclComm_t comm, ncclResult_t *asyncError) {
   CALL(ncclInternalError, "comm=%lx", (unsigned long)comm->id);
   REQUIRE(!comm->gone, "%s on a communicator that does not exist", __func__);
-  if (comm->pending)
+  if (comm->pending && !comm->blocking)
     standin_pump();
-  *asyncError = poll_comm(comm);
+  // A blocked call is its own thread's to finish.
+  *asyncError = comm->blocking && !*comm->aborted ? comm->error : poll_comm(comm);
   return ncclSuccess;
 }
 

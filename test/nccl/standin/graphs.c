@@ -155,6 +155,7 @@ CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream) {
 
 CUresult cuGraphExecDestroy(CUgraphExec hGraphExec) {
   LOCKED;
+  standin_forbid_in_capture(__func__);
   release(hGraphExec->graph);
   free(hGraphExec);
   return CUDA_SUCCESS;

@@ -10,7 +10,7 @@ typedef struct Batch {
   StandinGroup *group;
 } Batch;
 
-enum { MOST_ABORTS = 256 };
+enum { MOST_ABORTS = 256, MOST_CALLS_AFTER_ERROR = 256 };
 
 static _Thread_local Batch open_batch;
 static _Thread_local int group_depth, abort_count;
@@ -151,6 +151,8 @@ static ncclResult_t communicate(const char *function, StandinKind kind, const vo
                                 int rank, ncclComm_t comm, CUstream stream) {
   LOCKED;
   standin_check_comm(comm, function);
+  REQUIRE(!comm->error || comm->calls_after_error++ < MOST_CALLS_AFTER_ERROR,
+          "calls go on after a failure, until NCCL waits for ever for its dead proxy");
   bool paired = kind == STANDIN_SEND || kind == STANDIN_RECV;
   REQUIRE(count, "%s of nothing; both sides must skip it", function);
   REQUIRE(paired || comm->size > 1, "%s on one rank", function);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -20,6 +21,7 @@ typedef struct Mailbox {
 typedef struct Shared {
   atomic_ulong devices[MOST_RANKS]; // each rank's host and GPU, or 0 until it has joined
   atomic_bool failed[MOST_RANKS];
+  atomic_int processes[MOST_RANKS];
   atomic_long arrivals[2][MOST_RANKS][MOST_RANKS];
   Mailbox mailboxes[];
 } Shared;
@@ -30,6 +32,11 @@ struct StandinWorld {
   Shared *shared;
   size_t shared_bytes;
 };
+
+// As over sockets, the end of a process is noticed.
+static bool has_failed(const Shared *shared, int rank) {
+  return shared->failed[rank] || kill(shared->processes[rank], 0) != 0;
+}
 
 static unsigned long identify(int device) {
   unsigned long hash = 0;
@@ -54,6 +61,7 @@ StandinWorld *standin_world_join(const ncclUniqueId *id, int size, int rank, int
   world->shared = mmap(NULL, world->shared_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   close(file);
   REQUIRE(world->shared != MAP_FAILED, "cannot map shared memory");
+  world->shared->processes[rank] = getpid();
   REQUIRE(!atomic_exchange(&world->shared->devices[rank], identify(device)),
           "two processes are rank %d", rank);
   return world;
@@ -81,7 +89,7 @@ void standin_world_arrive(StandinWorld *world, StandinMeeting meeting, int peer)
 
 ncclResult_t standin_world_meet(StandinWorld *world, StandinMeeting meeting, int peer) {
   Shared *shared = world->shared;
-  bool failed = shared->failed[peer];
+  bool failed = has_failed(shared, peer);
   if (shared->arrivals[meeting][peer][world->rank] >= shared->arrivals[meeting][world->rank][peer])
     return ncclSuccess;
   return failed ? ncclRemoteError : ncclInProgress;
@@ -175,7 +183,7 @@ ncclResult_t standin_world_pass(StandinWorld *world, StandinMessage *messages, s
   for (StandinMessage *message = messages; message < messages + count; message++) {
     if (message->done || busy[message->sends][message->peer])
       continue;
-    bool peer_failed = world->shared->failed[message->peer];
+    bool peer_failed = has_failed(world->shared, message->peer);
     bool moved = message->sends ? send_part(world, message, listens[message->peer])
                                 : receive_part(world, message);
     if (peer_failed && !moved)

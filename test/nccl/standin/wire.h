@@ -23,7 +23,7 @@ struct ncclComm {
   bool blocking, shares, finalized, gone;
   bool *aborted, own_aborted; // splits that share their parent's resources share its flag too
   int64_t reserved_bytes;
-  int graph_count, blocked_calls;
+  int graph_count, blocked_calls, calls_after_error;
   uintptr_t registered;
   size_t registered_bytes;
   ncclResult_t error;
