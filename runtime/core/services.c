@@ -35,7 +35,8 @@ DistrtStatus distrt_buffer_write(DistrtSession *session, void *buffer, const voi
                                  size_t bytes) {
   DISTRT_TRY(check_copy(session, buffer, host, bytes));
   if (bytes && session->backend->write)
-    return distrt_session_fatal(session, session->backend->write(session->state, buffer, host, bytes));
+    return distrt_session_fatal(session,
+                                session->backend->write(session->state, buffer, host, bytes));
   if (bytes)
     memmove(buffer, host, bytes);
   return NULL;
@@ -45,7 +46,8 @@ DistrtStatus distrt_buffer_read(DistrtSession *session, const void *buffer, size
                                 void *out_host) {
   DISTRT_TRY(check_copy(session, out_host, buffer, bytes));
   if (bytes && session->backend->read)
-    return distrt_session_fatal(session, session->backend->read(session->state, buffer, bytes, out_host));
+    return distrt_session_fatal(session,
+                                session->backend->read(session->state, buffer, bytes, out_host));
   if (bytes)
     memmove(out_host, buffer, bytes);
   return NULL;

@@ -166,10 +166,10 @@ typedef struct DistrtOptions {
 // were bound at its capture. Destroy it before the session: otherwise distrt_session_destroy leaves
 // the communicators to a thread that frees them once the graph is gone.
 //
-// The session captures graphs too, in the second run with the same buffers. Another thread that waits
-// for the whole device then, as freeing memory does, spoils that capture. With fixed_buffers this
-// fails the run, and otherwise only slows it. With fixed_buffers, distrt_session_enqueue also waits
-// while four runs are unfinished.
+// The session captures graphs too, in the second run with the same buffers. Another thread that
+// waits for the whole device then, as freeing memory does, spoils that capture. With fixed_buffers
+// this fails the run, and otherwise only slows it. With fixed_buffers, distrt_session_enqueue also
+// waits while four runs are unfinished.
 //
 // Its own collectives. NCCL may deadlock if two communicators are at work at once. So put your
 // collectives, and other sessions' runs, on `cuda_stream` or order them with it, in one order on

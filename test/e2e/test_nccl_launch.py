@@ -219,15 +219,16 @@ def test_each_call_fails_in_turn(dist):
     log = read_log(dist)
     names = [call.name for call in log]
     before_joining = names[: names.index("ncclCommInitRankConfig") + 1]
-    cleans_up = re.compile("Destroy|Finalize|Free|Release|Unload|EventQuery|MemGetInfo")
+    cleans_up = re.compile("Destroy|Finalize|Free|Release|Unload|MemGetInfo")
     for choice in calls_to_fail(log):
         name = choice.split(":")[0]
         envs = [torchrun(0) | {"STANDIN_FAIL": choice}, torchrun(1)]
         failing, peer = start_ranks(dist, program, envs, *flags)
-        message = failing.finish(status=0 if cleans_up.search(name) else 1).stderr
-        assert cleans_up.search(name) or re.search("injected failure|out of memory", message), (
-            choice
-        )
+        done = failing.finish(status=None)
+        # An event is queried either to wait for it, or only to name the op in a timeout.
+        harmless = cleans_up.search(name) or (name == "cuEventQuery" and not done.stderr)
+        assert done.returncode == (0 if harmless else 1), (choice, done.stderr)
+        assert harmless or re.search("injected failure|out of memory", done.stderr), choice
         if name in before_joining or "AsyncError" in name:
             peer.end()  # it may never hear from the other, and would wait out its deadline
         else:

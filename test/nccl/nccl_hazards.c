@@ -271,15 +271,27 @@ static void fixed_on_one_rank(void) {
 static const struct {
   const char *name;
   void (*run)(void);
-} cases[] = {CASE(stall_first),     CASE(stall),
-             CASE(stall_replay),    CASE(stall_full_queue),
-             CASE(stall_destroy),   CASE(stall_free),
-             CASE(stall_split),     CASE(stall_nonblocking_split),
-             CASE(stall_neighbour), CASE(cancel_full_queue),
-             CASE(death), CASE(death_in_replay), CASE(stall_read), CASE(graph_stall),     CASE(graph_alive),
-             CASE(own_stream),      CASE(per_thread_stream),
-             CASE(legacy_stream),   CASE(null_stream),
-             CASE(rebind_fixed),    CASE(fixed_on_one_rank)};
+} cases[] = {CASE(stall_first),
+             CASE(stall),
+             CASE(stall_replay),
+             CASE(stall_full_queue),
+             CASE(stall_destroy),
+             CASE(stall_free),
+             CASE(stall_split),
+             CASE(stall_nonblocking_split),
+             CASE(stall_neighbour),
+             CASE(cancel_full_queue),
+             CASE(death),
+             CASE(death_in_replay),
+             CASE(stall_read),
+             CASE(graph_stall),
+             CASE(graph_alive),
+             CASE(own_stream),
+             CASE(per_thread_stream),
+             CASE(legacy_stream),
+             CASE(null_stream),
+             CASE(rebind_fixed),
+             CASE(fixed_on_one_rank)};
 
 int main(int argc, char **argv) {
   size_t chosen = 0, case_count = sizeof cases / sizeof *cases;

@@ -41,12 +41,13 @@ static void add_stats(const Job *job, int rank, Items *items) {
   for (int i = 0; i < stats->op_count; i++)
     items->failed |=
         json_object_set_new(ops, stats->ops[i].name, json_integer(stats->ops[i].count)) != 0;
-  add_item(items, json_pack("{s:i, s:I, s:I, s:I, s:I, s:I, s:o}", "rank", rank, "sent_bytes",
+  json_t *library = job->team.on_gpus ? json_integer(stats->library_bytes) : NULL;
+  items->failed |= job->team.on_gpus && !library;
+  add_item(items, json_pack("{s:i, s:I, s:I, s:I, s:I, s:o*, s:o}", "rank", rank, "sent_bytes",
                             (json_int_t)stats->sent_bytes, "received_bytes",
                             (json_int_t)stats->received_bytes, "scratch_bytes",
                             (json_int_t)stats->scratch_bytes, "arena_bytes",
-                            (json_int_t)stats->arena_bytes, "library_bytes",
-                            (json_int_t)stats->library_bytes, "ops", ops));
+                            (json_int_t)stats->arena_bytes, "library_bytes", library, "ops", ops));
 }
 
 // Viewers take thread ids to be unique across processes, and 0 to be the idle thread.

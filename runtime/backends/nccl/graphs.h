@@ -21,8 +21,8 @@ typedef struct DistrtGraphs {
   DistrtBytes stretches;
   bool whole, captured;
   bool stale; // they have other buffers than the latest run's
-  // After a failure, queued graphs with NCCL's calls can block their stream for good. With so few of
-  // them, they never fill the queue and block the caller too.
+  // After a failure, queued graphs with NCCL's calls can block their stream for good. With so few
+  // of them, they never fill the queue and block the caller too.
   CUevent landed[DISTRT_GRAPHS_IN_FLIGHT];
   bool caller_has_captured;
   uint64_t generation; // of the buffers in the latest run

@@ -62,7 +62,7 @@ typedef enum DistrtVendorLibrary { DISTRT_CUDA, DISTRT_NCCL, DISTRT_CUBLAS } Dis
   X(DISTRT_CUDA, cuGraphDestroy, true)                                                             \
   X(DISTRT_CUDA, cuGraphExecDestroy, true)                                                         \
   X(DISTRT_CUDA, cuEventQuery, true)                                                               \
-  X(DISTRT_NCCL, ncclGetVersion, true) \
+  X(DISTRT_NCCL, ncclGetVersion, true)                                                             \
   X(DISTRT_NCCL, ncclGetErrorString, true)                                                         \
   X(DISTRT_NCCL, ncclGetLastError, true)                                                           \
   X(DISTRT_NCCL, ncclGetUniqueId, true)                                                            \

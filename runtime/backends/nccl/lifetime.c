@@ -102,7 +102,8 @@ static DistrtStatus retire_one(void *context, void *unused) {
   DistrtNccl *nccl = context;
   distrt_watchdog_stop(&nccl->watchdog);
   distrt_graphs_drop(&nccl->graphs);
-  return distrt_watchdog_has_tripped(&nccl->watchdog) ? NULL : distrt_comms_retire_newest(&nccl->comms);
+  return distrt_watchdog_has_tripped(&nccl->watchdog) ? NULL
+                                                      : distrt_comms_retire_newest(&nccl->comms);
 }
 
 // One at a time, so that a graph which is still alive is told from many that are only slow to end.

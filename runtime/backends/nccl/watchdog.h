@@ -15,7 +15,7 @@
 typedef enum DistrtTrip {
   DISTRT_NOT_TRIPPED,
   DISTRT_TRIPPED_BY_CALLER,
-  DISTRT_TRIPPED_BY_DEADLINE,  // or by cancellation
+  DISTRT_TRIPPED_BY_DEADLINE, // or by cancellation
   DISTRT_TRIPPED_BY_NCCL,
   DISTRT_TRIPPED_BY_NEIGHBOUR, // another session's caller is stuck, perhaps behind our kernels
 } DistrtTrip;
@@ -23,7 +23,7 @@ typedef enum DistrtTrip {
 // Zero it, and set the first five.
 typedef struct DistrtWatchdog {
   const DistrtGpu *gpu;
-  const DistrtWatch *watch;     // read only while the caller is inside
+  const DistrtWatch *watch; // read only while the caller is inside
   // These two run on the watchdog's thread. The first may be NULL, and must not call CUDA.
   bool (*is_broken)(void *context);
   void (*abort)(void *context);
