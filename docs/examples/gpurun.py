@@ -22,7 +22,9 @@ GRACE_SECONDS = 10
 
 
 def card_count() -> int:
-    """The GPUs that CUDA shows this process."""
+    """The GPUs that CUDA shows this process, unless GPURUN_CARDS says how many to use."""
+    if chosen := os.environ.get("GPURUN_CARDS"):
+        return int(chosen)
     try:
         driver = ctypes.CDLL("libcuda.so.1")
     except OSError:

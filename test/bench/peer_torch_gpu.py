@@ -55,6 +55,7 @@ def main() -> None:
     if device.type == "cuda":
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
     torch.set_grad_enabled(False)
+    os.environ["GLOO_SOCKET_IFNAME"] = "lo"
     # gloo carries the timings, so that a rank which waits leaves the GPU alone.
     distributed.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo")
     rank, mesh = distributed.get_rank(), init_device_mesh(device.type, (2,))

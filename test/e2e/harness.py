@@ -216,7 +216,10 @@ class Dist:
 
     def start(self, *command, backend="local", env=None, **popen_options):
         """Starts any command in the environment that `backend` needs, plus `env`."""
-        job = Job(command, self.folder, self.environment(backend) | (env or {}), **popen_options)
+        env = self.environment(backend) | (env or {})
+        if backend == "standin" and self.sanitized:  # Python cannot load it, to count its GPUs
+            env["GPURUN_CARDS"] = env.get("STANDIN_DEVICES", "64")
+        job = Job(command, self.folder, env, **popen_options)
         self.jobs.append(job)
         return job
 
