@@ -31,7 +31,7 @@ static int64_t divide_up(int64_t a, int64_t b) {
 
 static DistrtDivisor divisor(int64_t value) {
   if (value <= 1)
-    return (DistrtDivisor){value, 0, 0};
+    return (DistrtDivisor){1, 0, 0};
   uint64_t shift = 64 - (uint64_t)__builtin_clzll((uint64_t)value - 1);
   unsigned __int128 excess = ((uint64_t)1 << shift) - (uint64_t)value;
   return (DistrtDivisor){value, (uint64_t)((excess << 64) / (uint64_t)value) + 1, shift};
