@@ -82,6 +82,17 @@ DistrtStatus client_create(Client *client, const char *path, DistrtOptions optio
   return NULL;
 }
 
+CUgraphExec client_capture(const Client *client, CUstream stream) {
+  CUgraph captured;
+  CUgraphExec graph;
+  CUDA(cuStreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
+  must(distrt_session_enqueue(client->session));
+  CUDA(cuStreamEndCapture, stream, &captured);
+  CUDA(cuGraphInstantiate, &graph, captured, 0);
+  CUDA(cuGraphDestroy, captured);
+  return graph;
+}
+
 void client_destroy(Client *client) {
   for (int i = 0; i < client->buffer_count; i++)
     distrt_buffer_free(client->session, client->buffers[i].device);

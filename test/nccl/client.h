@@ -61,6 +61,8 @@ typedef struct Client {
 // `options` needs no size or back end. The client is to be destroyed even after an error.
 DistrtStatus client_create(Client *client, const char *path, DistrtOptions options);
 DistrtStatus client_bind(const Client *client, int index, void *device);
+// A graph of one run, captured on the session's stream.
+CUgraphExec client_capture(const Client *client, CUstream stream);
 void client_destroy(Client *client);
 
 #endif

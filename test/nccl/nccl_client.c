@@ -60,17 +60,6 @@ static void bind_all(Buffer *buffers) {
       must(client_bind(&client, i, buffers[i].device));
 }
 
-static CUgraphExec capture(void) {
-  CUgraph captured;
-  CUgraphExec graph;
-  CUDA(cuStreamBeginCapture, framework.stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
-  must(distrt_session_enqueue(client.session));
-  CUDA(cuStreamEndCapture, framework.stream, &captured);
-  CUDA(cuGraphInstantiate, &graph, captured, 0);
-  CUDA(cuGraphDestroy, captured);
-  return graph;
-}
-
 // Only rank 0 changes its buffers, which the others cannot know.
 static void run_on_other_buffers(uint64_t expected, CUgraphExec graph) {
   Buffer *first = client.buffers, *others = calloc((size_t)client.buffer_count, sizeof *others);
@@ -90,7 +79,7 @@ static void run_on_other_buffers(uint64_t expected, CUgraphExec graph) {
   }
   // The library has graphs for the other buffers by now, and must not destroy them in a capture.
   bind_all(first);
-  CUDA(cuGraphExecDestroy, capture());
+  CUDA(cuGraphExecDestroy, client_capture(&client, framework.stream));
   require(run(1, NULL) == expected, "the first buffers still work");
   for (int i = 0; i < client.buffer_count; i++)
     distrt_buffer_free(client.session, others[i].device);
@@ -104,7 +93,7 @@ static void exercise(bool fixed) {
                      client.buffers[i].device);
   uint64_t expected = run(1, NULL), other = run(3, NULL);
   require(run(1, NULL) == expected, "a replay gives the same results");
-  CUgraphExec graph = capture();
+  CUgraphExec graph = client_capture(&client, framework.stream);
   require(run(3, graph) == other && run(1, graph) == expected, "the graph gives the same results");
   if (!fixed)
     run_on_other_buffers(expected, graph);

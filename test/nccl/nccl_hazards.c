@@ -46,17 +46,6 @@ static void create_and_run(int runs) {
     must(distrt_session_run(client.session));
 }
 
-static CUgraphExec capture(void) {
-  CUgraph graph;
-  CUgraphExec launchable;
-  CUDA(cuStreamBeginCapture, options.cuda_stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
-  must(distrt_session_enqueue(client.session));
-  CUDA(cuStreamEndCapture, options.cuda_stream, &graph);
-  CUDA(cuGraphInstantiate, &launchable, graph, 0);
-  CUDA(cuGraphDestroy, graph);
-  return launchable;
-}
-
 static DistrtStatus enqueue_until_it_fails(const Client *chosen) {
   for (int i = 0; i < MORE_THAN_A_QUEUE; i++)
     DISTRT_TRY(distrt_session_enqueue(chosen->session));
@@ -171,7 +160,7 @@ static void stall_read(void) {
 
 static void graph_stall(void) {
   create_and_run(1);
-  CUgraphExec graph = capture();
+  CUgraphExec graph = client_capture(&client, options.cuda_stream);
   stall_rank_1();
   CUDA(cuGraphLaunch, graph, framework.stream);
   report(distrt_session_synchronize(client.session));
@@ -179,7 +168,7 @@ static void graph_stall(void) {
 
 static void graph_alive(void) {
   create_and_run(1);
-  CUDA(cuGraphLaunch, capture(), framework.stream);
+  CUDA(cuGraphLaunch, client_capture(&client, options.cuda_stream), framework.stream);
   must(distrt_session_synchronize(client.session));
   since_ns = distrt_clock_ns();
 }
@@ -230,7 +219,7 @@ static void check_stream(CUstream stream) {
 
 static void check_capturable_stream(CUstream stream) {
   check_stream(stream);
-  CUgraphExec graph = capture();
+  CUgraphExec graph = client_capture(&client, options.cuda_stream);
   check_order(&client, graph, 20, 2);
   CUDA(cuGraphExecDestroy, graph);
 }
