@@ -55,12 +55,7 @@ static const char *ranks_text(DistPool *pool, const DistMesh *mesh) {
 }
 
 const char *dist_mesh_phrase(DistPool *pool, const DistMesh *mesh) {
-  const char *axes = "";
-  for (int axis = 0; axis < mesh->axis_count; axis++)
-    axes = dist_text(pool, "%s%s%s = %" PRId64, axes, axis ? ", " : "",
-                     mesh->names[axis] ? mesh->names[axis] : dist_text(pool, "a%d", axis),
-                     mesh->sizes[axis]);
-  return dist_text(pool, "[%s], %s", axes, ranks_text(pool, mesh));
+  return dist_text(pool, "[%s], %s", dist_axes_text(pool, mesh), ranks_text(pool, mesh));
 }
 
 static const char *place_text(DistPool *pool, const DistLayout *layout) {
