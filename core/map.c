@@ -1,6 +1,5 @@
 #include "core/map.h"
 
-#include <stdint.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -53,4 +52,21 @@ bool dist_map_put(DistPool *pool, DistMap *map, const void *key, size_t key_size
   }
   entry->value = value;
   return true;
+}
+
+void dist_key_add(DistPool *pool, DistKey *key, int64_t number) {
+  (void)DIST_PUSH(pool, key, number);
+}
+
+void dist_key_add_all(DistPool *pool, DistKey *key, const int64_t *numbers, size_t count) {
+  for (size_t index = 0; index < count; index++)
+    dist_key_add(pool, key, numbers[index]);
+}
+
+void *dist_map_find(const DistMap *map, const DistKey *key) {
+  return dist_map_get(map, key->items, key->count * sizeof *key->items);
+}
+
+bool dist_map_add(DistPool *pool, DistMap *map, const DistKey *key, void *value) {
+  return dist_map_put(pool, map, key->items, key->count * sizeof *key->items, value);
 }

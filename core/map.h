@@ -4,6 +4,8 @@
 
 #include "core/pool.h"
 
+#include <stdint.h>
+
 // Zero-initialise a map to use it. Keys are copied and compared bytewise, so they must have no
 // padding. An MLIR handle makes a key as it is: `&value, sizeof value`.
 typedef struct DistMap {
@@ -16,5 +18,15 @@ void *dist_map_get(const DistMap *map, const void *key, size_t key_size);
 
 // Sets or replaces the key's value; false when out of memory.
 bool dist_map_put(DistPool *pool, DistMap *map, const void *key, size_t key_size, void *value);
+
+// A key of any length, spelled number by number. Running out of memory shows in the pool.
+typedef DIST_VECTOR(int64_t) DistKey;
+
+void dist_key_add(DistPool *pool, DistKey *key, int64_t number);
+void dist_key_add_all(DistPool *pool, DistKey *key, const int64_t *numbers, size_t count);
+
+// dist_map_get and dist_map_put for such a key.
+void *dist_map_find(const DistMap *map, const DistKey *key);
+bool dist_map_add(DistPool *pool, DistMap *map, const DistKey *key, void *value);
 
 #endif

@@ -61,7 +61,17 @@ static void set_extents(DistProgram *program, DistSide side, size_t index,
       tensor->extents[dim] = dist_size_received(&program->sizes);
 }
 
+static const DistLayout *shared_layout(DistPool *pool, DistMap *layouts, MlirAttribute attr) {
+  DistLayout *shared = dist_map_get(layouts, &attr, sizeof attr);
+  if (shared)
+    return shared;
+  DistLayout layout = dist_layout_from_attr(attr);
+  shared = dist_pool_copy(pool, &layout, 1, sizeof layout);
+  return shared && dist_map_put(pool, layouts, &attr, sizeof attr, shared) ? shared : NULL;
+}
+
 bool dist_signature_from_global(DistProgram *program, MlirOperation function) {
+  DistMap layouts = {0};
   for (DistSide side = DIST_ARGUMENT; side <= DIST_RESULT; side++)
     for (size_t index = 0; index < dist_function_count(function, side); index++) {
       DistProgramTensor *tensor = tensor_at(program, side, index);
@@ -71,8 +81,7 @@ bool dist_signature_from_global(DistProgram *program, MlirOperation function) {
       if (!dist_attr_is_layout(attr))
         return dist_op_error(function, "%s %zu has no dist.layout; run --dist-propagate",
                              side_name(side), index);
-      DistLayout layout = dist_layout_from_attr(attr);
-      tensor->layout = dist_pool_copy(program->pool, &layout, 1, sizeof layout);
+      tensor->layout = shared_layout(program->pool, &layouts, attr);
       if (!tensor->layout)
         return false;
       set_extents(program, side, index, tensor);

@@ -1,7 +1,6 @@
 // The part of the file that all ranks share.
 #include "planner/emit/encode.h"
 
-#include "core/text.h"
 #include "runtime/format/container.h"
 
 #include <stdlib.h>
@@ -75,126 +74,6 @@ uint32_t dist_encode_location(DistEncoder *encoder, DistLocation location) {
                             (int64_t)encoder->locations.count - 1);
 }
 
-// Which addend the rank at a mesh position holds, row-major over the partial axes.
-static uint32_t term_at(const DistLayout *layout, int64_t position) {
-  int64_t coordinates[DIST_MAX_AXES], term = 0;
-  dist_mesh_coordinates(&layout->mesh, position, coordinates);
-  for (int axis = 0; axis < layout->mesh.axis_count; axis++)
-    if (layout->placements[axis].kind == DIST_PARTIAL)
-      term = term * layout->mesh.sizes[axis] + coordinates[axis];
-  return (uint32_t)term;
-}
-
-static Distrt__Pb__Piece *encode_piece(DistEncoder *encoder, const Distrt__Pb__Tensor *whole,
-                                       DistRankPiece held) {
-  Distrt__Pb__Piece *piece = DIST_MESSAGE(encoder->pool, piece);
-  int64_t *offsets = dist_pool_copy(encoder->pool, held.offset, whole->n_shape, sizeof *offsets);
-  int64_t *extents = DIST_NEW(encoder->pool, int64_t, whole->n_shape);
-  if (!piece || !offsets || !extents)
-    return NULL;
-  for (size_t dim = 0; dim < whole->n_shape; dim++)
-    extents[dim] = held.size[dim] == DIST_DYNAMIC ? whole->shape[dim] : held.size[dim];
-  piece->rank = (uint32_t)held.rank;
-  piece->n_offsets = piece->n_extents = whole->n_shape;
-  piece->offsets = offsets;
-  piece->extents = extents;
-  return piece;
-}
-
-static int compare_pieces(const void *left, const void *right) {
-  uint32_t one = (*(Distrt__Pb__Piece *const *)left)->rank;
-  uint32_t other = (*(Distrt__Pb__Piece *const *)right)->rank;
-  return (one > other) - (one < other);
-}
-
-static bool encode_layout(DistEncoder *encoder, const DistProgramTensor *tensor,
-                          Distrt__Pb__Tensor *message) {
-  const DistLayout *layout = tensor->layout;
-  message->layout = (char *)dist_layout_text(encoder->pool, layout);
-  if (dist_layout_addends(layout) > 1) {
-    message->reduce = dist_encode_reduce(dist_layout_operator(layout));
-    message->terms = (uint32_t)dist_layout_addends(layout);
-    message->divisor = (uint32_t)dist_layout_divisor(layout);
-  }
-  message->n_pieces = (size_t)dist_mesh_size(&layout->mesh);
-  message->pieces = DIST_NEW(encoder->pool, Distrt__Pb__Piece *, message->n_pieces);
-  if (!message->pieces)
-    return false;
-  for (int64_t position = 0; (size_t)position < message->n_pieces; position++) {
-    DistBox box = dist_layout_box_at(layout, &tensor->shape, position);
-    Distrt__Pb__Piece *piece = encode_piece(
-        encoder, message,
-        (DistRankPiece){dist_mesh_rank(&layout->mesh, position), box.offset, box.size});
-    if (!piece)
-      return false;
-    piece->term = term_at(layout, position);
-    message->pieces[position] = piece;
-  }
-  return true;
-}
-
-static bool encode_listed_pieces(DistEncoder *encoder, const DistProgramTensor *tensor,
-                                 Distrt__Pb__Tensor *message) {
-  message->n_pieces = tensor->pieces ? tensor->piece_count : 0;
-  message->pieces = DIST_NEW(encoder->pool, Distrt__Pb__Piece *, message->n_pieces);
-  for (size_t index = 0; message->pieces && index < message->n_pieces; index++)
-    message->pieces[index] = encode_piece(encoder, message, tensor->pieces[index]);
-  return !encoder->pool->exhausted;
-}
-
-static Distrt__Pb__Tensor *encode_tensor(DistEncoder *encoder, const DistProgramTensor *tensor) {
-  Distrt__Pb__Tensor *message = DIST_MESSAGE(encoder->pool, tensor);
-  if (!message)
-    return NULL;
-  message->name = (char *)tensor->name;
-  message->type = (Distrt__Pb__Type)tensor->shape.element;
-  message->n_shape = (size_t)tensor->shape.dim_count;
-  message->shape = dist_encode_sizes(encoder, encoder->pool, tensor->extents, message->n_shape);
-  message->updates = (uint32_t)(tensor->updates + 1);
-  message->unplaced = !tensor->layout && !tensor->pieces;
-  if (!message->shape || !(tensor->layout ? encode_layout(encoder, tensor, message)
-                                          : encode_listed_pieces(encoder, tensor, message)))
-    return NULL;
-  qsort((void *)message->pieces, message->n_pieces, sizeof *message->pieces, compare_pieces);
-  return message;
-}
-
-// Without layouts, the pieces are what the ranks' own signatures say.
-static bool encode_unplaced_pieces(DistEncoder *encoder, DistSide side,
-                                   Distrt__Pb__Tensor **messages) {
-  const DistProgram *program = encoder->program;
-  typedef DIST_VECTOR(Distrt__Pb__Piece *) Pieces;
-  Pieces *lists = DIST_NEW(encoder->pool, Pieces, program->tensors[side].count);
-  for (size_t rank = 0; lists && rank < program->world; rank++)
-    for (size_t at = 0; at < program->ranks[rank].ports[side].count; at++) {
-      DistRankPort port = program->ranks[rank].ports[side].items[at];
-      const DistProgramTensor *tensor = &program->tensors[side].items[port.index];
-      if (!messages[port.index]->unplaced)
-        continue;
-      DistBox box = dist_shape_box(&tensor->shape);
-      for (int dim = 0; dim < box.dim_count; dim++)
-        box.size[dim] = box.size[dim] == DIST_DYNAMIC ? DIST_DYNAMIC : port.view->extents[dim];
-      Distrt__Pb__Piece *piece = encode_piece(encoder, messages[port.index],
-                                              (DistRankPiece){(int64_t)rank, box.offset, box.size});
-      if (!piece || !DIST_PUSH(encoder->pool, &lists[port.index], piece))
-        return false;
-      messages[port.index]->pieces = lists[port.index].items;
-      messages[port.index]->n_pieces = lists[port.index].count;
-    }
-  return lists != NULL;
-}
-
-static Distrt__Pb__Tensor **encode_tensors(DistEncoder *encoder, DistSide side, size_t *out_count) {
-  *out_count = encoder->program->tensors[side].count;
-  Distrt__Pb__Tensor **messages = DIST_NEW(encoder->pool, Distrt__Pb__Tensor *, *out_count);
-  for (size_t index = 0; messages && index < *out_count; index++) {
-    messages[index] = encode_tensor(encoder, &encoder->program->tensors[side].items[index]);
-    if (!messages[index])
-      return NULL;
-  }
-  return messages && encode_unplaced_pieces(encoder, side, messages) ? messages : NULL;
-}
-
 static bool encode_requirements(DistEncoder *encoder, Distrt__Pb__Program *file) {
   file->n_requirements = encoder->program->requirements.count;
   file->requirements = DIST_NEW(encoder->pool, Distrt__Pb__Requirement *, file->n_requirements);
@@ -233,12 +112,10 @@ static bool encode_groups_and_constants(DistEncoder *encoder, Distrt__Pb__Progra
 }
 
 static bool encode(DistEncoder *encoder, Distrt__Pb__Program *file) {
-  file->arguments = encode_tensors(encoder, DIST_ARGUMENT, &file->n_arguments);
-  file->results = encode_tensors(encoder, DIST_RESULT, &file->n_results);
   file->n_ranks = file->world = (uint32_t)encoder->program->world;
   file->ranks = DIST_NEW(encoder->pool, ProtobufCBinaryData, file->n_ranks);
-  bool ok = file->arguments && file->results && file->ranks && encode_requirements(encoder, file) &&
-            encode_groups_and_constants(encoder, file);
+  bool ok = file->ranks && dist_encode_tensors(encoder, file) &&
+            encode_requirements(encoder, file) && encode_groups_and_constants(encoder, file);
   for (size_t rank = 0; ok && rank < file->n_ranks; rank++)
     ok = dist_encode_rank(encoder, &encoder->program->ranks[rank], &file->ranks[rank]);
   file->dim_count = encoder->dim_count;

@@ -9,7 +9,7 @@
 bool dist_encode_program(DistProgram *program, Distrt__Pb__Library *library, void **out_bytes,
                          size_t *out_size);
 
-// The rest is shared by encode.c and encode_rank.c. Running out of memory gives a zero or NULL, and
+// The rest is shared by the files of this folder. Running out of memory gives a zero or NULL, and
 // shows in the pool.
 
 typedef struct DistEncoder {
@@ -28,6 +28,8 @@ uint32_t dist_encode_location(DistEncoder *encoder, DistLocation location);
 // An array in `pool`.
 int64_t *dist_encode_sizes(DistEncoder *encoder, DistPool *pool, const DistSize *sizes,
                            size_t count);
+
+bool dist_encode_tensors(DistEncoder *encoder, Distrt__Pb__Program *file);
 
 // A packed Rank, in the encoder's pool.
 bool dist_encode_rank(DistEncoder *encoder, const DistRankProgram *rank,

@@ -144,7 +144,7 @@ typedef struct DistProgramTensor {
   // Its place is given by a layout, or by pieces, at most one for each rank. A program made from
   // lowered files has neither, and then `shape` has the largest extents of any rank's piece.
   DistShape shape;
-  const DistLayout *layout;
+  const DistLayout *layout; // tensors that point at the same one are stored together
   const DistRankPiece *pieces;
   size_t piece_count;
   DistSize extents[DIST_MAX_DIMS];

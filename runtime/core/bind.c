@@ -1,9 +1,11 @@
 // Takes the caller's buffers, and checks them.
 #include "runtime/core/session.h"
+#include "runtime/format/pieces.h"
 #include "runtime/format/sizes.h"
 #include "runtime/format/validate.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static DistrtStatus create_for_rank(DistrtSession *session, DistrtRankState *rank) {
   const DistrtProgram *program = session->program;
@@ -15,7 +17,9 @@ static DistrtStatus create_for_rank(DistrtSession *session, DistrtRankState *ran
     int piece = distrt_pieces_find(tensor, binding->rank);
     if (piece < 0)
       continue;
-    binding->piece = tensor->pieces[piece];
+    DistrtHeld held = distrt_piece_at(tensor, piece);
+    DISTRT_TAKE(&session->memory, binding->piece, tensor->n_shape);
+    memcpy(binding->piece, held.extents, tensor->n_shape * sizeof *held.extents);
     DISTRT_TAKE(&session->memory, binding->shape, tensor->n_shape);
     session->by_address[session->piece_count++] = binding;
   }
@@ -122,8 +126,9 @@ static DistrtStatus check_capacities(const DistrtSession *session, DistrtRankSta
     DistrtBinding *binding = &rank->bindings[i];
     if (!binding->piece)
       continue;
-    binding->bytes = distrt_sizes_bytes(session->shapes.values, binding->piece->extents,
-                                        binding->piece->n_extents, program->tensors[i].tensor.type);
+    const DistrtTensor *tensor = &program->tensors[i].tensor;
+    binding->bytes = distrt_sizes_bytes(session->shapes.values, binding->piece,
+                                        (size_t)tensor->dim_count, tensor->type);
     if (!binding->bound && binding->bytes > 0)
       return distrt_error(DISTRT_INVALID_ARGUMENT, "rank %d has no buffer bound for %s",
                           rank->shared->code.rank, distrt_describe_tensor(program, i).text);

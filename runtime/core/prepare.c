@@ -1,5 +1,6 @@
 // The start of a call: agree on the `?` sizes, check them, and only then reserve memory.
 #include "runtime/core/session.h"
+#include "runtime/format/pieces.h"
 #include "runtime/format/sizes.h"
 #include "runtime/format/validate.h"
 
@@ -46,9 +47,7 @@ static int find_slots(const Distrt__Pb__Program *program, DistrtSlot *out_slots)
   for (size_t a = 0; a < program->n_arguments; a++) {
     const Distrt__Pb__Tensor *argument = program->arguments[a];
     for (size_t d = 0; d < argument->n_shape; d++) {
-      bool dynamic = false;
-      for (size_t p = 0; p < argument->n_pieces; p++)
-        dynamic |= argument->pieces[p]->extents[d] < 0;
+      bool dynamic = distrt_pieces_vary(argument, d);
       if (dynamic && out_slots)
         out_slots[count] = (DistrtSlot){(int)a, (int)d};
       count += dynamic;
@@ -108,9 +107,10 @@ static DistrtStatus propose(DistrtSession *session, int rank, int slot_index) {
   DistrtSlot slot = shapes->slots[slot_index];
   const Distrt__Pb__Tensor *argument = program->arguments[slot.argument];
   int piece = distrt_pieces_find(argument, rank);
-  if (piece < 0 || argument->pieces[piece]->extents[slot.dim] >= 0)
+  int64_t extent = piece < 0 ? 0 : distrt_piece_at(argument, piece).extents[slot.dim];
+  if (extent >= 0)
     return NULL;
-  int64_t dim = program->expressions[~argument->pieces[piece]->extents[slot.dim]]->lhs;
+  int64_t dim = program->expressions[~extent]->lhs;
   int64_t at = (int64_t)rank * shapes->slot_count + slot_index;
   if (shapes->all[at] < 0)
     return distrt_error(DISTRT_INVALID_ARGUMENT, "rank %d has no buffer bound for %s", rank,
@@ -193,7 +193,8 @@ DistrtStatus distrt_session_result_shape(const DistrtSession *session, int rank,
   if (!session->shapes.resolved)
     return distrt_error(DISTRT_INVALID_ARGUMENT,
                         "the `?` sizes are not known yet; call distrt_session_prepare first");
-  const int64_t *sizes = rank == DISTRT_WHOLE ? tensor->shape : tensor->pieces[piece]->extents;
+  DistrtHeld held = piece < 0 ? (DistrtHeld){0} : distrt_piece_at(tensor, piece);
+  const int64_t *sizes = rank == DISTRT_WHOLE ? tensor->shape : held.extents;
   for (size_t d = 0; d < tensor->n_shape; d++)
     out_shape[d] = distrt_size_value(session->shapes.values, sizes[d]);
   return NULL;

@@ -3,11 +3,13 @@
 
 #include "runtime/compute/routines.h"
 #include "runtime/format/container.h"
+#include "runtime/format/pieces.h"
 #include "runtime/format/sizes.h"
 #include "runtime/format/validate.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,8 +28,9 @@ static DistrtStatus public_shape(DistrtBlocks *memory, const int64_t *sizes, siz
   return NULL;
 }
 
-static DistrtStatus describe(DistrtBlocks *memory, const Distrt__Pb__Tensor *source,
+static DistrtStatus describe(DistrtProgram *program, const Distrt__Pb__Tensor *source,
                              DistrtTensorEntry *out_entry) {
+  DistrtBlocks *memory = &program->memory;
   out_entry->source = source;
   out_entry->tensor = (DistrtTensor){.name = source->name,
                                      .layout = source->layout,
@@ -39,12 +42,13 @@ static DistrtStatus describe(DistrtBlocks *memory, const Distrt__Pb__Tensor *sou
                                      .updates = (int)source->updates - 1,
                                      .unplaced = source->unplaced};
   DISTRT_TRY(public_shape(memory, source->shape, source->n_shape, &out_entry->tensor.shape));
-  DISTRT_TAKE(memory, out_entry->pieces, source->n_pieces);
-  for (size_t i = 0; i < source->n_pieces; i++) {
-    const Distrt__Pb__Piece *piece = source->pieces[i];
-    out_entry->pieces[i] = (DistrtPiece){.offsets = piece->offsets, .term = (int)piece->term};
-    DISTRT_TRY(public_shape(memory, piece->extents, piece->n_extents, &out_entry->pieces[i].shape));
+  if (source->like) {
+    out_entry->pieces = program->tensors[source->like - 1].pieces;
+    out_entry->numbers = program->tensors[source->like - 1].numbers;
+    return NULL;
   }
+  DISTRT_TAKE(memory, out_entry->pieces, distrt_piece_count(source));
+  DISTRT_TAKE(memory, out_entry->numbers, 2 * source->n_shape * distrt_piece_count(source));
   return NULL;
 }
 
@@ -78,12 +82,8 @@ static DistrtStatus unpack(DistrtProgram *program, const char *body, size_t byte
   program->argument_count = (int)source->n_arguments;
   program->tensor_count = (int)(source->n_arguments + source->n_results);
   DISTRT_TAKE(&program->memory, program->tensors, (size_t)program->tensor_count);
-  for (int i = 0; i < program->tensor_count; i++) {
-    int result = i - program->argument_count;
-    DISTRT_TRY(describe(&program->memory,
-                        result < 0 ? source->arguments[i] : source->results[result],
-                        &program->tensors[i]));
-  }
+  for (int i = 0; i < program->tensor_count; i++)
+    DISTRT_TRY(describe(program, distrt_tensor_at(source, (size_t)i), &program->tensors[i]));
   return NULL;
 }
 
@@ -181,10 +181,28 @@ const DistrtTensor *distrt_program_result(const DistrtProgram *program, int inde
   return &program->tensors[program->argument_count + index].tensor;
 }
 
+static void fill_piece(const DistrtTensorEntry *entry, int index) {
+  size_t dim_count = entry->source->n_shape;
+  int64_t *offsets = entry->numbers + 2 * dim_count * (size_t)index, *shape = offsets + dim_count;
+  DistrtHeld held = distrt_piece_at(entry->source, index);
+  for (size_t d = 0; d < dim_count; d++) {
+    offsets[d] = held.offsets[d];
+    shape[d] = held.extents[d] < 0 ? DISTRT_DYNAMIC : held.extents[d];
+  }
+  entry->pieces[index] = (DistrtPiece){offsets, shape, held.term};
+}
+
 const DistrtPiece *distrt_tensor_piece(const DistrtTensor *tensor, int rank) {
   const DistrtTensorEntry *entry = (const DistrtTensorEntry *)tensor;
   int index = entry ? distrt_pieces_find(entry->source, rank) : -1;
-  return index < 0 ? NULL : &entry->pieces[index];
+  if (index < 0)
+    return NULL;
+  static pthread_mutex_t filling = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&filling);
+  if (!entry->pieces[index].offsets)
+    fill_piece(entry, index);
+  pthread_mutex_unlock(&filling);
+  return &entry->pieces[index];
 }
 
 DistrtText distrt_describe_tensor(const DistrtProgram *program, int tensor) {

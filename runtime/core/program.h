@@ -7,7 +7,9 @@
 typedef struct DistrtTensorEntry {
   DistrtTensor tensor; // first, so that a caller's pointer leads back here
   const Distrt__Pb__Tensor *source;
+  // Each is filled in when it is first asked for, so that a large world costs only address space.
   DistrtPiece *pieces;
+  int64_t *numbers; // the offsets and the shape of each piece
 } DistrtTensorEntry;
 
 struct DistrtProgram {

@@ -9,7 +9,7 @@
 
 // The caller's memory for one rank's piece of one argument or result.
 typedef struct DistrtBinding {
-  const Distrt__Pb__Piece *piece; // NULL if the rank holds none
+  int64_t *piece; // its extents, as sizes; NULL if the rank holds none
   int rank, tensor;
   bool bound;
   char *data;

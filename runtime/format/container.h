@@ -5,7 +5,7 @@
 #include "runtime/format/program.pb-c.h"
 #include "runtime/format/status.h"
 
-enum { DISTRT_FORMAT_VERSION = 1, DISTRT_HEADER_BYTES = 32 };
+enum { DISTRT_FORMAT_VERSION = 2, DISTRT_HEADER_BYTES = 32 };
 
 // Makes a whole file's bytes, which the caller frees.
 DISTRT_MUST_USE DistrtStatus distrt_container_pack(const Distrt__Pb__Program *program,

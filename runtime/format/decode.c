@@ -1,6 +1,7 @@
 // Checks the structure of a rank's instructions, and allocates their form in memory.
 #include "runtime/format/code.h"
 #include "runtime/format/compute_abi.h"
+#include "runtime/format/pieces.h"
 #include "runtime/format/sizes.h"
 #include "runtime/format/types.h"
 #include "runtime/format/validate.h"

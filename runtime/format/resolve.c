@@ -1,6 +1,7 @@
 // Gives decoded instructions their sizes, and checks them against their buffers.
 #include "runtime/format/code.h"
 #include "runtime/format/compute_abi.h"
+#include "runtime/format/pieces.h"
 #include "runtime/format/sizes.h"
 #include "runtime/format/validate.h"
 
@@ -29,8 +30,8 @@ static DistrtStatus add_traffic(Resolver *resolver, int64_t count, DistrtType ty
 }
 
 static int64_t piece_bytes(const Resolver *resolver, const Distrt__Pb__Tensor *tensor) {
-  const Distrt__Pb__Piece *piece = tensor->pieces[distrt_pieces_find(tensor, resolver->code->rank)];
-  return distrt_sizes_bytes(resolver->values, piece->extents, piece->n_extents,
+  DistrtHeld piece = distrt_piece_at(tensor, distrt_pieces_find(tensor, resolver->code->rank));
+  return distrt_sizes_bytes(resolver->values, piece.extents, tensor->n_shape,
                             (DistrtType)tensor->type);
 }
 

@@ -78,7 +78,7 @@ static DistrtStatus check_tensor(const Distrt__Pb__Tensor *tensor, const int64_t
   if (distrt_sizes_bytes(values, tensor->shape, tensor->n_shape, (DistrtType)tensor->type) < 0)
     return distrt_error(DISTRT_INVALID_ARGUMENT,
                         "it has a negative dim, or is over the limit of 2^56 bytes");
-  for (size_t i = 0; i < tensor->n_pieces; i++) {
+  for (size_t i = 0; !tensor->like && i < tensor->n_pieces; i++) {
     const Distrt__Pb__Piece *piece = tensor->pieces[i];
     for (size_t d = 0; d < tensor->n_shape; d++) {
       int64_t size = distrt_size_value(values, tensor->shape[d]);

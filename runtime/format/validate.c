@@ -1,6 +1,7 @@
 #include "runtime/format/validate.h"
 
 #include "runtime/format/code.h"
+#include "runtime/format/pieces.h"
 #include "runtime/format/sizes.h"
 #include "runtime/format/types.h"
 
@@ -8,18 +9,6 @@
 
 const char *distrt_program_location(const Distrt__Pb__Program *program, uint32_t location) {
   return location < program->n_locations ? program->locations[location] : "";
-}
-
-int distrt_pieces_find(const Distrt__Pb__Tensor *tensor, int rank) {
-  size_t low = 0, high = tensor->n_pieces;
-  while (low < high) {
-    size_t middle = (low + high) / 2;
-    if ((int)tensor->pieces[middle]->rank < rank)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low < tensor->n_pieces && (int)tensor->pieces[low]->rank == rank ? (int)low : -1;
 }
 
 static DistrtStatus validate_expressions(const Distrt__Pb__Program *program) {
@@ -39,45 +28,16 @@ static DistrtStatus validate_expressions(const Distrt__Pb__Program *program) {
   return NULL;
 }
 
-static DistrtStatus validate_piece(const Distrt__Pb__Program *program,
-                                   const Distrt__Pb__Tensor *tensor, const Distrt__Pb__Piece *piece,
-                                   bool is_argument) {
-  DISTRT_REQUIRE(piece->n_offsets == tensor->n_shape && piece->n_extents == tensor->n_shape,
-                 "rank %u's piece has the wrong number of dims", piece->rank);
-  DISTRT_REQUIRE(piece->term == 0 || piece->term < tensor->terms,
-                 "rank %u's piece is term %u of %u", piece->rank, piece->term, tensor->terms);
-  for (size_t d = 0; d < tensor->n_shape; d++) {
-    int64_t extent = piece->extents[d];
-    DISTRT_REQUIRE(piece->offsets[d] >= 0 && distrt_size_is_valid(program, extent),
-                   "rank %u's piece has an unknown size", piece->rank);
-    DISTRT_REQUIRE(!is_argument || extent >= 0 ||
-                       program->expressions[~extent]->op == DISTRT__PB__EXPRESSION__OP__DIM,
-                   "dim %zu is neither a constant nor a `?`", d);
-  }
-  return NULL;
-}
-
 static DistrtStatus validate_tensor(const Distrt__Pb__Program *program,
                                     const Distrt__Pb__Tensor *tensor, bool is_argument) {
   DISTRT_REQUIRE(distrt_type_takes((DistrtType)tensor->type, (DistrtReduce)tensor->reduce),
                  "it has an unknown type, or a reduction that its type cannot take");
-  DISTRT_REQUIRE(tensor->n_shape <= DISTRT_MAX_DIMS, "it has %zu dims, over the limit of %d",
-                 tensor->n_shape, DISTRT_MAX_DIMS);
   DISTRT_REQUIRE(tensor->terms <= program->world && tensor->divisor <= program->world,
                  "it has more terms than there are ranks");
   DISTRT_REQUIRE(tensor->terms <= 1 || tensor->reduce != DISTRT__PB__REDUCE__NONE,
                  "it has terms but no reduction");
   DISTRT_REQUIRE(tensor->updates <= (is_argument ? 0 : program->n_arguments),
                  "it updates an argument that does not exist");
-  for (size_t d = 0; d < tensor->n_shape; d++)
-    DISTRT_REQUIRE(distrt_size_is_valid(program, tensor->shape[d]), "dim %zu is unknown", d);
-  for (size_t i = 0; i < tensor->n_pieces; i++) {
-    const Distrt__Pb__Piece *piece = tensor->pieces[i];
-    DISTRT_REQUIRE(piece->rank < program->world &&
-                       (i == 0 || piece->rank > tensor->pieces[i - 1]->rank),
-                   "rank %u's piece is out of order or outside the world", piece->rank);
-    DISTRT_TRY(validate_piece(program, tensor, piece, is_argument));
-  }
   return NULL;
 }
 
@@ -102,6 +62,7 @@ DistrtStatus distrt_program_validate(const Distrt__Pb__Program *program) {
                  DISTRT_MAX_WORLD);
   DISTRT_REQUIRE((unsigned)program->target <= DISTRT_TARGET_CUDA, "it has an unknown target");
   DISTRT_TRY(validate_expressions(program));
+  DISTRT_TRY(distrt_pieces_validate(program));
   for (size_t i = 0; i < program->n_arguments; i++)
     DISTRT_TRY(distrt_status_wrap(validate_tensor(program, program->arguments[i], true),
                                   "argument %zu", i));

@@ -8,9 +8,6 @@
 // Checks every index and enum outside `ranks`, which it does not look at.
 DISTRT_MUST_USE DistrtStatus distrt_program_validate(const Distrt__Pb__Program *program);
 
-// The index of a rank's piece in a valid tensor, or -1.
-int distrt_pieces_find(const Distrt__Pb__Tensor *tensor, int rank);
-
 // "" for an index that is out of range.
 const char *distrt_program_location(const Distrt__Pb__Program *program, uint32_t location);
 

@@ -37,7 +37,7 @@ START_TEST(every_truncation_is_refused) {
     expect_error(load_and_run(file, kept, 0), DISTRT_INVALID_PROGRAM, kept ? "truncated" : "empty");
   file[8] = DISTRT_FORMAT_VERSION + 1;
   expect_error(load_and_run(file, bytes, 0), DISTRT_INVALID_PROGRAM,
-               "format version 2, newer than");
+               "format version 3, newer than");
   free(file);
 }
 END_TEST

@@ -1,0 +1,188 @@
+#include "runtime/format/pieces.h"
+
+#include "core/layout.h"
+#include "runtime/format/sizes.h"
+#include "runtime/format/validate.h"
+
+Distrt__Pb__Tensor *distrt_tensor_at(const Distrt__Pb__Program *program, size_t index) {
+  return index < program->n_arguments ? program->arguments[index]
+                                      : program->results[index - program->n_arguments];
+}
+
+// Its ranks are left out: pieces go by position.
+static DistLayout decode_layout(const Distrt__Pb__Layout *source) {
+  DistLayout layout = {.mesh.axis_count = (int)source->n_axes};
+  for (size_t axis = 0; axis < source->n_axes; axis++) {
+    const Distrt__Pb__Axis *stored = source->axes[axis];
+    layout.mesh.sizes[axis] = stored->size;
+    layout.placements[axis] = (DistPlacement){
+        .kind = (DistPlacementKind)stored->kind, .dim = stored->dim, .order = stored->order};
+  }
+  return layout;
+}
+
+size_t distrt_piece_count(const Distrt__Pb__Tensor *tensor) {
+  size_t count = tensor->mesh ? 1 : tensor->n_pieces;
+  for (size_t axis = 0; tensor->mesh && axis < tensor->mesh->n_axes; axis++)
+    count *= tensor->mesh->axes[axis]->size;
+  return count;
+}
+
+static int rank_in_order(const Distrt__Pb__Tensor *tensor, size_t index) {
+  return (int)(tensor->mesh ? tensor->mesh->ranks[index] : tensor->pieces[index]->rank);
+}
+
+int distrt_pieces_find(const Distrt__Pb__Tensor *tensor, int rank) {
+  size_t count = distrt_piece_count(tensor), low = 0, high = count;
+  if (tensor->mesh && tensor->mesh->n_ranks == 0)
+    return rank >= 0 && (size_t)rank < count ? rank : -1;
+  while (low < high) {
+    size_t middle = (low + high) / 2;
+    if (rank_in_order(tensor, middle) < rank)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  if (low == count || rank_in_order(tensor, low) != rank)
+    return -1;
+  return tensor->mesh ? (int)tensor->mesh->positions[low] : (int)low;
+}
+
+static DistrtHeld piece_of_layout(const Distrt__Pb__Tensor *tensor, int position) {
+  DistLayout layout = decode_layout(tensor->mesh);
+  DistShape shape = {.dim_count = (int)tensor->n_shape};
+  for (int dim = 0; dim < shape.dim_count; dim++)
+    shape.dims[dim] = tensor->shape[dim] < 0 ? DIST_DYNAMIC : tensor->shape[dim];
+  DistBox box = dist_layout_box_at(&layout, &shape, position);
+  DistrtHeld held = {0};
+  for (int dim = 0; dim < shape.dim_count; dim++) {
+    held.offsets[dim] = box.offset[dim];
+    held.extents[dim] = tensor->shape[dim] < 0 ? tensor->shape[dim] : box.size[dim];
+  }
+  int64_t coordinates[DIST_MAX_AXES];
+  dist_mesh_coordinates(&layout.mesh, position, coordinates);
+  for (int axis = 0; axis < layout.mesh.axis_count; axis++)
+    if (layout.placements[axis].kind == DIST_PARTIAL)
+      held.term = (int)(held.term * layout.mesh.sizes[axis] + coordinates[axis]);
+  return held;
+}
+
+DistrtHeld distrt_piece_at(const Distrt__Pb__Tensor *tensor, int place) {
+  if (tensor->mesh)
+    return piece_of_layout(tensor, place);
+  const Distrt__Pb__Piece *piece = tensor->pieces[place];
+  DistrtHeld held = {.term = (int)piece->term};
+  for (size_t dim = 0; dim < tensor->n_shape; dim++) {
+    held.offsets[dim] = piece->offsets[dim];
+    held.extents[dim] = piece->extents[dim];
+  }
+  return held;
+}
+
+bool distrt_pieces_vary(const Distrt__Pb__Tensor *tensor, size_t dim) {
+  bool varies = tensor->mesh && tensor->shape[dim] < 0;
+  for (size_t i = 0; i < tensor->n_pieces; i++)
+    varies |= tensor->pieces[i]->extents[dim] < 0;
+  return varies;
+}
+
+static DistrtStatus validate_piece(const Distrt__Pb__Program *program,
+                                   const Distrt__Pb__Tensor *tensor, size_t index) {
+  const Distrt__Pb__Piece *piece = tensor->pieces[index];
+  DISTRT_REQUIRE(piece->rank < program->world &&
+                     (index == 0 || piece->rank > tensor->pieces[index - 1]->rank),
+                 "rank %u's piece is out of order or outside the world", piece->rank);
+  DISTRT_REQUIRE(piece->n_offsets == tensor->n_shape && piece->n_extents == tensor->n_shape,
+                 "rank %u's piece has the wrong number of dims", piece->rank);
+  DISTRT_REQUIRE(piece->term == 0 || piece->term < tensor->terms,
+                 "rank %u's piece is term %u of %u", piece->rank, piece->term, tensor->terms);
+  for (size_t d = 0; d < tensor->n_shape; d++)
+    DISTRT_REQUIRE(piece->offsets[d] >= 0 && distrt_size_is_valid(program, piece->extents[d]),
+                   "rank %u's piece has an unknown size", piece->rank);
+  return NULL;
+}
+
+static DistrtStatus validate_axis(const Distrt__Pb__Tensor *tensor, const Distrt__Pb__Axis *axis) {
+  _Static_assert((int)DIST_PARTIAL == (int)DISTRT__PB__AXIS__KIND__PARTIAL, "numbered alike");
+  DISTRT_REQUIRE(axis->size > 0 && (unsigned)axis->kind <= DISTRT__PB__AXIS__KIND__PARTIAL,
+                 "its mesh has an axis that is empty or of an unknown kind");
+  DISTRT_REQUIRE(axis->kind != DISTRT__PB__AXIS__KIND__SHARD || axis->size == 1 ||
+                     (axis->dim < tensor->n_shape && tensor->shape[axis->dim] >= 0),
+                 "its layout cuts dim %u, which is missing or `?`", axis->dim);
+  return NULL;
+}
+
+static DistrtStatus validate_layout(const Distrt__Pb__Program *program,
+                                    const Distrt__Pb__Tensor *tensor) {
+  const Distrt__Pb__Layout *layout = tensor->mesh;
+  DISTRT_REQUIRE(layout->n_axes <= DIST_MAX_AXES && tensor->n_pieces == 0,
+                 "its layout has over %d axes, or comes with a list of pieces", DIST_MAX_AXES);
+  uint64_t size = 1, terms = 1;
+  for (size_t axis = 0; axis < layout->n_axes; axis++) {
+    DISTRT_TRY(validate_axis(tensor, layout->axes[axis]));
+    size *= layout->axes[axis]->size;
+    DISTRT_REQUIRE(size <= program->world, "its mesh has more ranks than the world");
+    if (layout->axes[axis]->kind == DISTRT__PB__AXIS__KIND__PARTIAL)
+      terms *= layout->axes[axis]->size;
+  }
+  DISTRT_REQUIRE(terms == (tensor->terms ? tensor->terms : 1),
+                 "its layout has another number of terms");
+  DISTRT_REQUIRE(layout->n_ranks == layout->n_positions &&
+                     (layout->n_ranks == 0 || layout->n_ranks == size),
+                 "its mesh lists the wrong number of ranks");
+  for (size_t i = 0; i < layout->n_ranks; i++)
+    DISTRT_REQUIRE(layout->ranks[i] < program->world && layout->positions[i] < size &&
+                       (i == 0 || layout->ranks[i] > layout->ranks[i - 1]),
+                   "rank %u of its mesh is out of order or out of place", layout->ranks[i]);
+  return NULL;
+}
+
+static DistrtStatus validate_own(const Distrt__Pb__Program *program,
+                                 const Distrt__Pb__Tensor *tensor) {
+  DISTRT_REQUIRE(tensor->n_shape <= DISTRT_MAX_DIMS, "it has %zu dims, over the limit of %d",
+                 tensor->n_shape, DISTRT_MAX_DIMS);
+  for (size_t d = 0; d < tensor->n_shape; d++)
+    DISTRT_REQUIRE(distrt_size_is_valid(program, tensor->shape[d]), "dim %zu is unknown", d);
+  for (size_t i = 0; i < tensor->n_pieces; i++)
+    DISTRT_TRY(validate_piece(program, tensor, i));
+  return tensor->mesh ? validate_layout(program, tensor) : NULL;
+}
+
+// The caller's buffers tell the `?` sizes, so an argument has no size that follows from others.
+static DistrtStatus validate_argument(const Distrt__Pb__Program *program,
+                                      const Distrt__Pb__Tensor *tensor) {
+  for (size_t i = 0; i < (tensor->mesh ? 1 : tensor->n_pieces); i++)
+    for (size_t d = 0; d < tensor->n_shape; d++) {
+      int64_t extent = tensor->mesh ? tensor->shape[d] : tensor->pieces[i]->extents[d];
+      DISTRT_REQUIRE(extent >= 0 ||
+                         program->expressions[~extent]->op == DISTRT__PB__EXPRESSION__OP__DIM,
+                     "dim %zu is neither a constant nor a `?`", d);
+    }
+  return NULL;
+}
+
+static DistrtStatus validate_tensor(const Distrt__Pb__Program *program, size_t index) {
+  Distrt__Pb__Tensor *tensor = distrt_tensor_at(program, index);
+  if (tensor->like == 0) {
+    DISTRT_TRY(validate_own(program, tensor));
+    return index < program->n_arguments ? validate_argument(program, tensor) : NULL;
+  }
+  DISTRT_REQUIRE(tensor->like <= index, "it is like a tensor that does not come before it");
+  Distrt__Pb__Tensor own = *tensor;
+  *tensor = *distrt_tensor_at(program, own.like - 1);
+  tensor->name = own.name;
+  tensor->type = own.type;
+  tensor->updates = own.updates;
+  tensor->like = own.like;
+  return NULL;
+}
+
+DistrtStatus distrt_pieces_validate(const Distrt__Pb__Program *program) {
+  for (size_t i = 0; i < program->n_arguments + program->n_results; i++) {
+    bool is_argument = i < program->n_arguments;
+    DISTRT_TRY(distrt_status_wrap(validate_tensor(program, i), "%s %zu",
+                                  is_argument ? "argument" : "result",
+                                  is_argument ? i : i - program->n_arguments));
+  }
+  return NULL;
+}

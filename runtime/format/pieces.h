@@ -1,0 +1,29 @@
+// Which box of an argument or result each rank holds, whether the file lists it or has a layout.
+#ifndef DIST_RUNTIME_FORMAT_PIECES_H
+#define DIST_RUNTIME_FORMAT_PIECES_H
+
+#include "runtime/format/program.pb-c.h"
+#include "runtime/format/status.h"
+
+typedef struct DistrtHeld {
+  int64_t offsets[DISTRT_MAX_DIMS];
+  int64_t extents[DISTRT_MAX_DIMS]; // sizes
+  int term;
+} DistrtHeld;
+
+// The arguments come first, and then the results.
+Distrt__Pb__Tensor *distrt_tensor_at(const Distrt__Pb__Program *program, size_t index);
+
+// Gives each tensor that is `like` another what they share, and checks all their pieces.
+DISTRT_MUST_USE DistrtStatus distrt_pieces_validate(const Distrt__Pb__Program *program);
+
+// The rest is for valid tensors.
+
+size_t distrt_piece_count(const Distrt__Pb__Tensor *tensor);
+// The place of a rank's piece among the tensor's, or -1.
+int distrt_pieces_find(const Distrt__Pb__Tensor *tensor, int rank);
+DistrtHeld distrt_piece_at(const Distrt__Pb__Tensor *tensor, int place);
+// Whether a dim is `?` in any piece.
+bool distrt_pieces_vary(const Distrt__Pb__Tensor *tensor, size_t dim);
+
+#endif
