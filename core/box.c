@@ -23,6 +23,10 @@ int64_t dist_sizes_volume(const int64_t *sizes, int dim_count) {
   return (int64_t)volume;
 }
 
+int64_t dist_shape_volume(const DistShape *shape) {
+  return dist_sizes_volume(shape->dims, shape->dim_count);
+}
+
 int64_t dist_box_volume(const DistBox *box) {
   return dist_sizes_volume(box->size, box->dim_count);
 }

@@ -28,6 +28,7 @@ DistBox dist_shape_box(const DistShape *shape);
 
 // The product of `sizes`, counting a `?` as 1.
 int64_t dist_sizes_volume(const int64_t *sizes, int dim_count);
+int64_t dist_shape_volume(const DistShape *shape);
 int64_t dist_box_volume(const DistBox *box);
 // The length of the full pieces when `size` is cut into `count`, as torch.chunk cuts it.
 int64_t dist_chunk_size(int64_t size, int64_t count);

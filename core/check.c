@@ -103,6 +103,13 @@ const char *dist_layout_check(DistPool *pool, const DistLayout *layout, int64_t 
     if (placement->kind == DIST_SHARD && placement->order < 0)
       return dist_text(pool, "%s has a negative order; count orders from 0",
                        dist_placement_text(pool, *placement));
+    int64_t lists = placement->options ? placement->options->list_count : 0;
+    if (lists && lists != layout->mesh.sizes[axis])
+      return dist_text(pool,
+                       "%s has %" PRId64 " %s, but its axis has size %" PRId64
+                       "; give one for each position, with [] for one that holds nothing",
+                       dist_placement_text(pool, *placement), lists, plural(lists, "list", "lists"),
+                       layout->mesh.sizes[axis]);
     if (placement->kind != DIST_PARTIAL)
       continue;
     if (partial && dist_reduce_operator(partial->reduce) != dist_reduce_operator(placement->reduce))
@@ -132,6 +139,71 @@ static const char *dims_text(DistPool *pool, int dim_count) {
   return dim_count <= 2 ? FEW[dim_count] : dist_text(pool, "dims 0 to %d", dim_count - 1);
 }
 
+typedef struct Fit {
+  int64_t extent, found;
+} Fit;
+
+static bool fits(void *state, int64_t size) {
+  Fit *fit = state;
+  fit->found = size;
+  return size == fit->extent;
+}
+
+// Requires that the earlier cuts fit.
+static const char *check_fit(DistPool *pool, const DistLayout *layout, const DistShape *shape,
+                             int axis, const int *earlier, int earlier_count) {
+  DistPlacement shard = layout->placements[axis];
+  Fit fit = {.extent = shard.options->extent};
+  if (dist_layout_all_sizes(layout, earlier, earlier_count, shape->dims[shard.dim], fits, &fit))
+    return NULL;
+  const char *what = shard.options->part_count ? "parts add up to" : "ranges end at";
+  if (earlier_count == 0)
+    return dist_text(pool,
+                     "the %s %" PRId64 " in %s, but dim %" PRId64 " of %s has size %" PRId64
+                     "; make them cover it exactly",
+                     what, fit.extent, dist_placement_text(pool, shard), shard.dim,
+                     dist_shape_text(pool, shape), fit.found);
+  return dist_text(pool,
+                   "the %s %" PRId64 " in %s, but the earlier cuts of dim %" PRId64
+                   " of %s leave some rank %" PRId64
+                   "; make them cover that piece on every rank, or give the other cuts a higher "
+                   "order, so that this one comes first",
+                   what, fit.extent, dist_placement_text(pool, shard), shard.dim,
+                   dist_shape_text(pool, shape), fit.found);
+}
+
+// Unlike dist_layout_cuts, this takes in the axes of size 1, whose parts must fit too.
+static int list_shards(const DistLayout *layout, int dim, int *out_axes) {
+  DistLayout widened = *layout;
+  for (int axis = 0; axis < layout->mesh.axis_count; axis++)
+    widened.mesh.sizes[axis]++;
+  return dist_layout_cuts(&widened, dim, out_axes);
+}
+
+static const char *check_options(DistPool *pool, const DistLayout *layout, const DistShape *shape) {
+  double boxes = 1;
+  for (int dim = 0; dim < shape->dim_count; dim++) {
+    int axes[DIST_MAX_AXES], count = list_shards(layout, dim, axes);
+    int64_t runs = 1;
+    for (int i = 0; i < count; i++) {
+      const DistShardOptions *options = layout->placements[axes[i]].options;
+      const char *problem =
+          dist_shard_has_extent(options) ? check_fit(pool, layout, shape, axes[i], axes, i) : NULL;
+      if (problem)
+        return problem;
+      runs += options ? options->most_ranges - 1 : 0;
+    }
+    boxes *= (double)runs;
+  }
+  if (boxes > DIST_MAX_PIECE_BOXES)
+    return dist_text(pool,
+                     "%s cuts one rank's piece of %s into as many as %.0f boxes, over the limit of "
+                     "%d; use fewer parts or ranges",
+                     dist_placements_brief(pool, layout), dist_shape_text(pool, shape), boxes,
+                     DIST_MAX_PIECE_BOXES);
+  return NULL;
+}
+
 const char *dist_layout_check_shape(DistPool *pool, const DistLayout *layout,
                                     const DistShape *shape) {
   for (int axis = 0; axis < layout->mesh.axis_count; axis++) {
@@ -150,5 +222,5 @@ const char *dist_layout_check_shape(DistPool *pool, const DistLayout *layout,
       return dist_text(pool, "%s cuts a dynamic dim of %s; give that dim a size, or shard another",
                        dist_placement_text(pool, placement), dist_shape_text(pool, shape));
   }
-  return NULL;
+  return dist_layout_is_plain(layout) ? NULL : check_options(pool, layout, shape);
 }

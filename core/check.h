@@ -6,6 +6,8 @@
 #include "core/layout.h"
 #include "core/pool.h"
 
+enum { DIST_MAX_PIECE_BOXES = 1 << 20 };
+
 // The counts in `shape` and `mesh` may exceed their arrays: they are checked before any entry.
 const char *dist_shape_check(DistPool *pool, const DistShape *shape);
 

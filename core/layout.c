@@ -6,7 +6,7 @@ bool dist_placement_equal(DistPlacement a, DistPlacement b) {
   if (a.kind != b.kind)
     return false;
   if (a.kind == DIST_SHARD)
-    return a.dim == b.dim && a.order == b.order;
+    return a.dim == b.dim && a.order == b.order && dist_shard_options_equal(a.options, b.options);
   return a.kind == DIST_REPLICATE || a.reduce == b.reduce;
 }
 
@@ -30,8 +30,15 @@ bool dist_layout_identical(const DistLayout *a, const DistLayout *b) {
   return true;
 }
 
+static bool has_no_effect(const DistLayout *layout, int axis) {
+  const DistShardOptions *options = layout->placements[axis].options;
+  return layout->mesh.sizes[axis] == 1 && !(options && options->list_count);
+}
+
 static DistPlacement canonical_shard(const DistLayout *layout, int axis) {
-  DistPlacement shard = {.kind = DIST_SHARD, .dim = layout->placements[axis].dim};
+  DistPlacement shard = {.kind = DIST_SHARD,
+                         .dim = layout->placements[axis].dim,
+                         .options = layout->placements[axis].options};
   int cuts[DIST_MAX_AXES], count = dist_layout_cuts(layout, (int)shard.dim, cuts);
   bool in_mesh_order = true;
   for (int i = 0; i < count; i++) {
@@ -48,7 +55,7 @@ DistLayout dist_layout_canonical(const DistLayout *layout) {
   DistLayout canonical = {.mesh = layout->mesh};
   for (int axis = 0; axis < layout->mesh.axis_count; axis++) {
     DistPlacement placement = layout->placements[axis];
-    if (layout->mesh.sizes[axis] == 1)
+    if (has_no_effect(layout, axis))
       continue;
     if (placement.kind == DIST_SHARD)
       canonical.placements[axis] = canonical_shard(layout, axis);
@@ -57,6 +64,32 @@ DistLayout dist_layout_canonical(const DistLayout *layout) {
           (DistPlacement){.kind = DIST_PARTIAL, .reduce = placement.reduce};
   }
   return canonical;
+}
+
+static bool cuts_plainly(void *state, int64_t size) {
+  const DistCut *cut = state;
+  return dist_cut_equal((DistCut){cut->options, size, cut->ways}, (DistCut){NULL, size, cut->ways});
+}
+
+DistLayout dist_layout_simplest(const DistLayout *layout, const DistShape *shape) {
+  DistLayout simplest = *layout;
+  for (int dim = 0; !dist_layout_is_plain(&simplest) && dim < shape->dim_count; dim++) {
+    int axes[DIST_MAX_AXES], count = dist_layout_cuts(layout, dim, axes);
+    for (int i = 0; i < count; i++) {
+      DistCut cut = dist_layout_cut(layout, axes[i], 0);
+      if (cut.options &&
+          dist_layout_all_sizes(layout, axes, i, shape->dims[dim], cuts_plainly, &cut))
+        simplest.placements[axes[i]].options = NULL;
+    }
+  }
+  return dist_layout_canonical(&simplest);
+}
+
+bool dist_layout_is_plain(const DistLayout *layout) {
+  for (int axis = 0; axis < layout->mesh.axis_count; axis++)
+    if (layout->placements[axis].options)
+      return false;
+  return true;
 }
 
 DistLayout dist_layout_with(const DistLayout *layout, int axis, DistPlacement placement) {
@@ -77,7 +110,7 @@ DistLayout dist_layout_reduced(const DistLayout *layout) {
 DistAxes dist_layout_axes(const DistLayout *layout, DistPlacementKind kind) {
   DistAxes axes = 0;
   for (int axis = 0; axis < layout->mesh.axis_count; axis++)
-    if (layout->placements[axis].kind == kind && layout->mesh.sizes[axis] > 1)
+    if (layout->placements[axis].kind == kind && !has_no_effect(layout, axis))
       axes |= 1u << axis;
   return axes;
 }
@@ -86,7 +119,7 @@ int dist_layout_cuts(const DistLayout *layout, int dim, int *out_axes) {
   int count = 0;
   for (int axis = 0; axis < layout->mesh.axis_count; axis++) {
     const DistPlacement *placement = &layout->placements[axis];
-    if (placement->kind != DIST_SHARD || placement->dim != dim || layout->mesh.sizes[axis] == 1)
+    if (placement->kind != DIST_SHARD || placement->dim != dim || has_no_effect(layout, axis))
       continue;
     int at = count++;
     for (; at > 0 && layout->placements[out_axes[at - 1]].order > placement->order; at--)
@@ -94,6 +127,35 @@ int dist_layout_cuts(const DistLayout *layout, int dim, int *out_axes) {
     out_axes[at] = axis;
   }
   return count;
+}
+
+DistCut dist_layout_cut(const DistLayout *layout, int axis, int64_t size) {
+  return (DistCut){layout->placements[axis].options, size, layout->mesh.sizes[axis]};
+}
+
+// The next position whose size may differ. A plain cut leaves full pieces, one short one, and then
+// empty ones.
+static int64_t next_size_change(DistCut cut, int64_t position, int64_t size) {
+  if (cut.options)
+    return position + 1;
+  if (size == 0)
+    return cut.ways;
+  return position == 0 ? cut.size / size : position + 1;
+}
+
+bool dist_layout_all_sizes(const DistLayout *layout, const int *axes, int count, int64_t size,
+                           bool (*holds)(void *state, int64_t size), void *state) {
+  if (count == 0)
+    return holds(state, size);
+  DistCut cut = dist_layout_cut(layout, axes[0], size);
+  for (int64_t position = 0, last = -1; position < cut.ways;) {
+    int64_t kept = dist_cut_size(cut, position);
+    if (kept != last && !dist_layout_all_sizes(layout, axes + 1, count - 1, kept, holds, state))
+      return false;
+    last = kept;
+    position = next_size_change(cut, position, kept);
+  }
+  return true;
 }
 
 int64_t dist_layout_addends(const DistLayout *layout) {
@@ -124,6 +186,28 @@ bool dist_layout_reduce_along(const DistLayout *layout, DistAxes axes, DistReduc
   return true;
 }
 
+DistShape dist_layout_local_shape_at(const DistLayout *layout, const DistShape *shape,
+                                     int64_t position) {
+  int64_t coordinates[DIST_MAX_AXES] = {0};
+  dist_mesh_coordinates(&layout->mesh, position, coordinates);
+  DistShape local = *shape;
+  for (int dim = 0; dim < shape->dim_count; dim++) {
+    int axes[DIST_MAX_AXES], count = dist_layout_cuts(layout, dim, axes);
+    for (int i = 0; i < count; i++)
+      local.dims[dim] =
+          dist_cut_size(dist_layout_cut(layout, axes[i], local.dims[dim]), coordinates[axes[i]]);
+  }
+  return local;
+}
+
+bool dist_layout_local_shape(const DistLayout *layout, const DistShape *shape, int64_t rank,
+                             DistShape *out_shape) {
+  int64_t position = dist_mesh_position(&layout->mesh, rank);
+  if (position >= 0)
+    *out_shape = dist_layout_local_shape_at(layout, shape, position);
+  return position >= 0;
+}
+
 DistBox dist_layout_box_at(const DistLayout *layout, const DistShape *shape, int64_t position) {
   int64_t coordinates[DIST_MAX_AXES] = {0};
   dist_mesh_coordinates(&layout->mesh, position, coordinates);
@@ -145,7 +229,32 @@ bool dist_layout_box(const DistLayout *layout, const DistShape *shape, int64_t r
   return position >= 0;
 }
 
+typedef struct Largest {
+  DistCut last_cut;
+  int64_t size;
+} Largest;
+
+// But for `ranges`, a cut gives position 0 the most.
+static bool note_largest(void *state, int64_t size) {
+  Largest *largest = state;
+  DistCut cut = {largest->last_cut.options, size, largest->last_cut.ways};
+  int64_t positions = cut.options && cut.options->list_count ? cut.ways : 1;
+  for (int64_t position = 0; position < positions; position++) {
+    int64_t kept = dist_cut_size(cut, position);
+    largest->size = kept > largest->size ? kept : largest->size;
+  }
+  return true;
+}
+
 int64_t dist_layout_shard_bytes(const DistLayout *layout, const DistShape *shape) {
-  DistBox largest = dist_layout_box_at(layout, shape, 0);
-  return dist_box_volume(&largest) * dist_element_info(shape->element)->bytes;
+  DistShape local = *shape;
+  for (int dim = 0; dim < shape->dim_count; dim++) {
+    int axes[DIST_MAX_AXES], count = dist_layout_cuts(layout, dim, axes);
+    if (count == 0)
+      continue;
+    Largest largest = {dist_layout_cut(layout, axes[count - 1], 0), 0};
+    dist_layout_all_sizes(layout, axes, count - 1, shape->dims[dim], note_largest, &largest);
+    local.dims[dim] = largest.size;
+  }
+  return dist_shape_volume(&local) * dist_element_info(shape->element)->bytes;
 }

@@ -1,16 +1,18 @@
-// A layout: a mesh and one placement for each of its axes. It says which box of a tensor each rank
-// holds, and which ranks' tensors combine into the value. Everything here requires a layout that
-// core/check.h has accepted for the shape.
+// A layout: a mesh and one placement for each of its axes. It says which piece of a tensor each
+// rank holds (core/piece.h), and which ranks' tensors combine into the value. Everything here
+// requires a layout that core/check.h has accepted for the shape.
 #ifndef DIST_CORE_LAYOUT_H
 #define DIST_CORE_LAYOUT_H
 
 #include "core/box.h"
 #include "core/mesh.h"
+#include "core/shard.h"
 
 typedef struct DistPlacement {
   DistPlacementKind kind;
   DistReduceKind reduce; // of a partial
   int64_t dim, order;    // of a shard
+  const DistShardOptions *options; // borrowed; NULL but for a shard that has some
 } DistPlacement;
 
 typedef struct DistLayout {
@@ -31,17 +33,31 @@ bool dist_layout_identical(const DistLayout *a, const DistLayout *b);
 // order 0 if they go in mesh order, or else 0, 1, 2, ...
 DistLayout dist_layout_canonical(const DistLayout *layout);
 
+// Canonical, and without the options that cut this shape just as a plain shard does.
+DistLayout dist_layout_simplest(const DistLayout *layout, const DistShape *shape);
+
+// Whether no shard has options, so that every piece is one box.
+bool dist_layout_is_plain(const DistLayout *layout);
+
 // The canonical layout with another placement on one axis. A shard cuts its dim last.
 DistLayout dist_layout_with(const DistLayout *layout, int axis, DistPlacement placement);
 
 // The layout with its partials reduced to replicas.
 DistLayout dist_layout_reduced(const DistLayout *layout);
 
-// The axes with this kind of placement, leaving out those of size 1.
+// The axes with this kind of placement. Here and above, an axis of size 1 counts only if it has
+// `ranges`, which can still reorder a dim.
 DistAxes dist_layout_axes(const DistLayout *layout, DistPlacementKind kind);
 
-// The axes that cut `dim`, outermost first, leaving out those of size 1. Returns their number.
+// The axes that cut `dim`, outermost first. Returns their number.
 int dist_layout_cuts(const DistLayout *layout, int dim, int *out_axes);
+
+// The cut that a shard's axis makes in a piece of `size`.
+DistCut dist_layout_cut(const DistLayout *layout, int axis, int64_t size);
+
+// Whether `holds` for each size that the listed cuts, one after another, leave of `size`.
+bool dist_layout_all_sizes(const DistLayout *layout, const int *axes, int count, int64_t size,
+                           bool (*holds)(void *state, int64_t size), void *state);
 
 // How many ranks' tensors combine into each element; 1 without partials.
 int64_t dist_layout_addends(const DistLayout *layout);
@@ -54,7 +70,15 @@ int64_t dist_layout_divisor(const DistLayout *layout);
 // The reduce kind of one or more partial axes; false if they mix sum and avg.
 bool dist_layout_reduce_along(const DistLayout *layout, DistAxes axes, DistReduceKind *out_kind);
 
-// The box that the rank at a mesh position holds. Position 0 holds the largest.
+// The shape of the buffer that the rank at a mesh position holds.
+DistShape dist_layout_local_shape_at(const DistLayout *layout, const DistShape *shape,
+                                     int64_t position);
+
+// False for a rank that is not on the mesh.
+bool dist_layout_local_shape(const DistLayout *layout, const DistShape *shape, int64_t rank,
+                             DistShape *out_shape);
+
+// The one box that the rank at a mesh position holds, under a plain layout.
 DistBox dist_layout_box_at(const DistLayout *layout, const DistShape *shape, int64_t position);
 
 // False for a rank that is not on the mesh.

@@ -17,6 +17,9 @@ const char *dist_box_text(DistPool *pool, const DistBox *box);              // [
 const char *dist_placement_text(DistPool *pool, DistPlacement placement);   // shard(0, order = 1)
 const char *dist_placements_text(DistPool *pool, const DistLayout *layout); // [replicate, shard(0)]
 
+// For people: like dist_placement_text, it ends a long list of parts or ranges with "...".
+const char *dist_placements_brief(DistPool *pool, const DistLayout *layout);
+
 // Such as "dp = 2, tp = 4".
 const char *dist_axes_text(DistPool *pool, const DistMesh *mesh);
 // #dist.mesh<[dp = 2], ranks = [3, 1]>. An axis with no name is a0, a1, ...

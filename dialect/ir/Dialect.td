@@ -52,15 +52,22 @@ def Dist_LayoutAttr : Dist_Attr<"Layout", "layout"> {
     #dist.layout<#train, [partial(sum), shard(0)]>
     #dist.layout<#train, [shard(0, order = 1), shard(0)]>
     #dist.layout<#serve, [replicate]>
+    #dist.layout<#serve, [shard(0, parts = [256, 64, 64], unit = 64, repeat)]>
+    #dist.layout<#serve, [shard(1, ranges = [[0:2, 6:8], [2:6]])]>
     ```
 
     - There are as many placements as axes.
+    - A shard's options are `order`, `parts`, `split`, `unit`, `repeat` and `ranges`, each at most
+      once. `parts` and `split` exclude each other, and `ranges` takes only `order`.
+    - `ranges` has a list for each position of its axis. The lists leave no gap, and none holds an
+      index twice.
+    - On a tensor, `parts` and `ranges` fit the piece that they cut, on every rank.
     - Only `partial(sum)` and `partial(avg)` may mix.
     - On a tensor, a sharded dim exists and is not `?`; `avg` needs floats; `any` and `all` need
       `i1`, which takes no other kind.
   }];
   let parameters = (ins AttrParameter<"MeshAttr", "the mesh">:$mesh,
-                        ArrayRefParameter<"int64_t", "three words for each axis">:$placements);
+                        ArrayRefParameter<"int64_t", "the placements, packed">:$placements);
 }
 
 def Dist_RouteAttr : Dist_Attr<"Route", "route"> {

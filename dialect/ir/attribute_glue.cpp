@@ -65,9 +65,12 @@ DistMeshStorage dist_glue_mesh_storage(MlirAttribute mesh) {
           wrap(attr.getRanks())};
 }
 
-MlirAttribute dist_glue_layout_get(MlirAttribute mesh, DistWords placements) {
+MlirAttribute dist_glue_layout_get(MlirAttribute mesh, const DistWords *lists, size_t count) {
   auto attr = cast<MeshAttr>(unwrap(mesh));
-  return wrap(LayoutAttr::get(attr.getContext(), attr, unwrap(placements)));
+  SmallVector<int64_t, 32> words;
+  for (DistWords list : ArrayRef(lists, count))
+    llvm::append_range(words, unwrap(list));
+  return wrap(LayoutAttr::get(attr.getContext(), attr, words));
 }
 
 MlirAttribute dist_glue_layout_mesh(MlirAttribute layout) {
@@ -115,6 +118,8 @@ bool dist_glue_accept(DistParser *parser, char punctuation) {
     return succeeded(tokens.parseOptionalRParen());
   case ',':
     return succeeded(tokens.parseOptionalComma());
+  case ':':
+    return succeeded(tokens.parseOptionalColon());
   case '=':
     return succeeded(tokens.parseOptionalEqual());
   case '?':

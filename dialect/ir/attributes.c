@@ -45,8 +45,9 @@ DistMesh dist_mesh_from_attr(MlirAttribute mesh) {
   return value;
 }
 
-// A placement is stored as its kind, its dim or reduce kind, and its order.
-enum { PLACEMENT_WORDS = 3 };
+// A placement is stored as its kind, its dim or reduce kind, its order, and how many words its
+// options have. All the options follow the last placement.
+enum { PLACEMENT_WORDS = 4 };
 
 MlirAttribute dist_layout_attr(MlirContext context, const DistLayout *layout) {
   return dist_layout_attr_on(dist_mesh_attr(context, &layout->mesh), layout->placements);
@@ -55,6 +56,7 @@ MlirAttribute dist_layout_attr(MlirContext context, const DistLayout *layout) {
 MlirAttribute dist_layout_attr_on(MlirAttribute mesh, const DistPlacement *placements) {
   size_t axis_count = dist_glue_mesh_storage(mesh).sizes.count;
   int64_t words[DIST_MAX_AXES * PLACEMENT_WORDS] = {0};
+  DistWords lists[1 + DIST_MAX_AXES] = {{words, axis_count * PLACEMENT_WORDS}};
   for (size_t axis = 0; placements && axis < axis_count; axis++) {
     int64_t *word = &words[axis * PLACEMENT_WORDS];
     word[0] = placements[axis].kind;
@@ -63,14 +65,17 @@ MlirAttribute dist_layout_attr_on(MlirAttribute mesh, const DistPlacement *place
     if (placements[axis].kind == DIST_SHARD) {
       word[1] = placements[axis].dim;
       word[2] = placements[axis].order;
+      word[3] = (int64_t)(dist_shard_options_bytes(placements[axis].options) / sizeof *word);
+      lists[1 + axis] = (DistWords){(const int64_t *)placements[axis].options, (size_t)word[3]};
     }
   }
-  return dist_glue_layout_get(mesh, (DistWords){words, axis_count * PLACEMENT_WORDS});
+  return dist_glue_layout_get(mesh, lists, 1 + axis_count);
 }
 
 DistLayout dist_layout_from_attr(MlirAttribute layout) {
   DistLayout value = {.mesh = dist_mesh_from_attr(dist_glue_layout_mesh(layout))};
   const int64_t *word = dist_glue_layout_words(layout).items;
+  const int64_t *options = word + (size_t)value.mesh.axis_count * PLACEMENT_WORDS;
   for (int axis = 0; axis < value.mesh.axis_count; axis++, word += PLACEMENT_WORDS) {
     DistPlacement *placement = &value.placements[axis];
     placement->kind = (DistPlacementKind)word[0];
@@ -79,6 +84,8 @@ DistLayout dist_layout_from_attr(MlirAttribute layout) {
     else
       placement->dim = word[1];
     placement->order = word[2];
+    placement->options = word[3] ? (const DistShardOptions *)options : NULL;
+    options += word[3];
   }
   return value;
 }
@@ -240,9 +247,8 @@ MlirType dist_local_type(MlirType global, MlirAttribute layout, int64_t rank) {
   DistShape shape;
   dist_shape_from_type(global, &shape);
   DistLayout value = dist_layout_from_attr(layout);
-  DistBox box;
-  if (!dist_layout_box(&value, &shape, rank, &box))
+  if (!dist_layout_local_shape(&value, &shape, rank, &shape))
     return (MlirType){0};
-  return mlirRankedTensorTypeGet(box.dim_count, box.size, mlirShapedTypeGetElementType(global),
+  return mlirRankedTensorTypeGet(shape.dim_count, shape.dims, mlirShapedTypeGetElementType(global),
                                  (MlirAttribute){0});
 }

@@ -27,7 +27,8 @@ bool dist_glue_is_layout(MlirAttribute attr);
 MlirAttribute dist_glue_layout_mesh(MlirAttribute layout);
 MlirAttribute dist_glue_mesh_get(MlirContext context, DistMeshStorage storage);
 DistMeshStorage dist_glue_mesh_storage(MlirAttribute mesh);
-MlirAttribute dist_glue_layout_get(MlirAttribute mesh, DistWords placements);
+// Stores the lists one after another.
+MlirAttribute dist_glue_layout_get(MlirAttribute mesh, const DistWords *lists, size_t count);
 DistWords dist_glue_layout_words(MlirAttribute layout);
 MlirAttribute dist_glue_route_get(MlirContext context, DistWords words);
 DistWords dist_glue_route_words(MlirAttribute route);

@@ -7,7 +7,6 @@
 
 #define MESH_FORM "#dist.mesh<[dp = 2, tp = 4]> or #dist.mesh<[tp = 2], ranks = [9, 8]>"
 #define LAYOUT_FORM "#dist.layout<#mesh, [replicate, shard(0), partial(sum)]>"
-#define SHARD_FORM "shard(0) or shard(0, order = 1)"
 
 bool dist_syntax_error(DistSyntax *syntax, const char *position, const char *format, ...) {
   va_list arguments;
@@ -124,22 +123,6 @@ static MlirAttribute parse_mesh(DistSyntax *syntax) {
   return dist_mesh_attr(dist_glue_parser_context(syntax->parser), &mesh);
 }
 
-static bool parse_shard(DistSyntax *syntax, DistPlacement *placement) {
-  if (!dist_syntax_expect(syntax, '(', SHARD_FORM))
-    return false;
-  const char *position = dist_glue_parser_position(syntax->parser);
-  MlirStringRef word;
-  if (dist_glue_accept_word(syntax->parser, &word))
-    return dist_syntax_error(syntax, position, "expected a dim's number, as in " SHARD_FORM);
-  if (!dist_glue_parse_integer(syntax->parser, &placement->dim))
-    return false;
-  if (dist_glue_accept(syntax->parser, ',') &&
-      !(parse_key(syntax, "order", SHARD_FORM) &&
-        dist_glue_parse_integer(syntax->parser, &placement->order)))
-    return false;
-  return dist_syntax_expect(syntax, ')', SHARD_FORM);
-}
-
 static bool parse_placement(DistSyntax *syntax, DistPlacement *placement) {
   static const char *const kinds[] = {
       [DIST_REPLICATE] = "replicate", [DIST_SHARD] = "shard", [DIST_PARTIAL] = "partial", NULL};
@@ -148,7 +131,7 @@ static bool parse_placement(DistSyntax *syntax, DistPlacement *placement) {
     return false;
   *placement = (DistPlacement){.kind = (DistPlacementKind)kind};
   if (kind == DIST_SHARD)
-    return parse_shard(syntax, placement);
+    return dist_syntax_shard(syntax, placement);
   if (kind == DIST_PARTIAL)
     return dist_syntax_expect(syntax, '(', "partial(sum)") &&
            dist_syntax_reduce(syntax, &placement->reduce) &&

@@ -28,6 +28,8 @@ bool dist_syntax_reduce(DistSyntax *syntax, DistReduceKind *out_kind);
 // [1, ?, 3], with DIST_DYNAMIC for a `?`. The items are never NULL.
 bool dist_syntax_list(DistSyntax *syntax, bool allow_dynamic, DistIntList *out_list);
 
+// What follows the word `shard`. Its options live in the pool.
+bool dist_syntax_shard(DistSyntax *syntax, DistPlacement *placement);
 MlirAttribute dist_syntax_route(DistSyntax *syntax);
 
 #endif
