@@ -10,8 +10,8 @@
 
 typedef struct DistPlacement {
   DistPlacementKind kind;
-  DistReduceKind reduce; // of a partial
-  int64_t dim, order;    // of a shard
+  DistReduceKind reduce;           // of a partial
+  int64_t dim, order;              // of a shard
   const DistShardOptions *options; // borrowed; NULL but for a shard that has some
 } DistPlacement;
 

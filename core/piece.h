@@ -38,7 +38,8 @@ bool dist_layout_piece(DistPool *pool, const DistLayout *layout, const DistShape
 // 0 for an empty piece.
 size_t dist_piece_box_count(const DistPiece *piece);
 
-// Boxes are row-major over the runs. `out_local`, which may be NULL, gets its offsets in the buffer.
+// Boxes are row-major over the runs. `out_local`, which may be NULL, gets its offsets in the
+// buffer.
 DistBox dist_piece_box(const DistPiece *piece, size_t index, int64_t *out_local);
 
 // The offsets in the buffer of a box of the tensor. False unless it lies within one of the piece's.

@@ -108,13 +108,13 @@ bool dist_cut_equal(DistCut a, DistCut b) {
   return true;
 }
 
-bool dist_cut_overlaps(DistCut cut) {
-  if (!cut.options || (!cut.options->repeat && !cut.options->list_count))
-    return false;
+bool dist_shard_may_overlap(const DistShardOptions *options) {
+  if (!options || !options->list_count)
+    return options && options->repeat;
   int64_t kept = 0;
-  for (int64_t position = 0; position < cut.ways && kept <= cut.size; position++)
-    kept += dist_cut_size(cut, position);
-  return kept > cut.size;
+  for (int64_t i = options->list_count; i < options->word_count && kept <= options->extent; i += 2)
+    kept += options->words[i + 1] - options->words[i];
+  return kept > options->extent;
 }
 
 bool dist_shard_options_spec(DistPool *pool, const DistShardOptions *options,

@@ -52,6 +52,9 @@ bool dist_shard_options_equal(const DistShardOptions *a, const DistShardOptions 
 // Whether it has parts or ranges, which fit only their `extent`.
 bool dist_shard_has_extent(const DistShardOptions *options);
 
+// False if no index can be kept by several positions, whatever the size.
+bool dist_shard_may_overlap(const DistShardOptions *options);
+
 // One cut, whose options fit `size` and `ways`.
 typedef struct DistCut {
   const DistShardOptions *options;
@@ -67,8 +70,5 @@ int64_t dist_cut_size(DistCut cut, int64_t position);
 
 // Whether every position keeps the same under both, in the same order.
 bool dist_cut_equal(DistCut a, DistCut b);
-
-// Whether some index is kept by several positions.
-bool dist_cut_overlaps(DistCut cut);
 
 #endif

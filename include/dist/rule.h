@@ -54,8 +54,14 @@ const DistLayout *dist_request_src(const DistRequest *request);
 const DistLayout *dist_request_dst(const DistRequest *request);
 
 // The box that `rank` holds under `layout`, one entry for each dim. False if it is not on the mesh.
+// It fails for a layout whose shards have options, such as `parts`.
 bool dist_request_piece(const DistRequest *request, const DistLayout *layout, int64_t rank,
                         int64_t *out_offsets, int64_t *out_sizes);
+
+// The boxes that `rank` holds under any layout; none if its piece is empty or it is not on the
+// mesh. Each has one entry for each dim in both arrays, which last as long as the request.
+bool dist_request_boxes(DistRequest *request, const DistLayout *layout, int64_t rank,
+                        size_t *out_count, const int64_t **out_offsets, const int64_t **out_sizes);
 
 // The same tensor between two other layouts: one part of a plan that has several.
 DistRequest *dist_request_between(DistRequest *request, const DistLayout *src,
@@ -85,6 +91,8 @@ int64_t dist_layout_rank(const DistLayout *layout, int64_t position); // row-maj
 DistPlacementKind dist_layout_placement(const DistLayout *layout, int axis);
 int dist_layout_shard_dim(const DistLayout *layout, int axis);              // -1 if not a shard
 DistReduceKind dist_layout_reduce_kind(const DistLayout *layout, int axis); // of a partial
+// Whether the axis is a shard with `parts`, `split`, `unit`, `repeat` or `ranges`.
+bool dist_layout_has_options(const DistLayout *layout, int axis);
 
 // --- Costs, which start at zero ---
 
@@ -105,10 +113,11 @@ bool dist_plan_delegate(DistPlan *plan, DistRequest *request, const char *rule_n
 bool dist_plan_begin_moves(DistPlan *plan, DistRequest *request);
 
 // Rank `to` takes a box, in the whole tensor's coordinates, from the ranks `from`, which may
-// include itself. Several sources are combined as the source's partial says, and the result is
-// scaled for any `avg` axes. The plan keeps only cur_rank's part, so a rule may list all ranks'
-// moves; two ranks must list those between them in the same order. Under a partial destination,
-// what no move writes is the identity; otherwise the moves must cover each piece.
+// include itself. It must lie within one box of each of those ranks. Several sources are combined
+// as the source's partial says, and the result is scaled for any `avg` axes. The plan keeps only
+// cur_rank's part, so a rule may list all ranks' moves; two ranks must list those between them in
+// the same order. Under a partial destination, what no move writes is the identity; otherwise the
+// moves must cover each piece.
 bool dist_plan_move(DistPlan *plan, const int64_t *offsets, const int64_t *sizes,
                     const int64_t *from, size_t from_count, int64_t to);
 

@@ -115,10 +115,10 @@ static bool renumber_index(MlirOperation op, void *state) {
 
 bool dist_chunk_narrow(const DistChunk *chunk, const DistDescription *description, int factor) {
   MlirOperation op = description->op;
-  DistPiece *pieces = DIST_NEW(chunk->pool, DistPiece, description->factors.count);
+  DistFactorPiece *pieces = DIST_NEW(chunk->pool, DistFactorPiece, description->factors.count);
   if (!pieces)
     return false;
-  pieces[factor] = (DistPiece){0, dist_chunk_samples(chunk), chunk->batch->samples};
+  pieces[factor] = (DistFactorPiece){0, dist_chunk_samples(chunk), chunk->batch->samples};
   check_table_lengths(description, factor);
   dist_walk(op, renumber_index, &(Renumbering){chunk, description, factor});
   bool has_shape = dist_op_is(op, "tensor.reshape");

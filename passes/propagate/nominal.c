@@ -31,7 +31,7 @@ static double inherited_size(const DistNode *node, const DistPort *result, int d
 
 // Scales a `?` in each run, so that the run keeps its number of elements.
 static void fit_reshape(const DistNode *node, const DistPort *result, double *sizes) {
-  DistRun runs[DIST_MAX_DIMS];
+  DistDimRun runs[DIST_MAX_DIMS];
   for (int i = 0, count = dist_reshape_runs(node->description, runs); i < count; i++) {
     double has = volume(sizes, runs[i].result);
     int dim = runs[i].result.begin;

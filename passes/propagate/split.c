@@ -217,13 +217,13 @@ bool dist_split_recover(const DistDescription *description, const DistLayout *la
 }
 
 void dist_split_pieces(const DistDescription *description, const DistSplit *split, int64_t position,
-                       DistPiece *out_pieces) {
+                       DistFactorPiece *out_pieces) {
   int64_t coordinates[DIST_MAX_AXES];
   dist_mesh_coordinates(&split->mesh, position, coordinates);
   for (size_t factor = 0; factor < description->factors.count; factor++) {
     int axes[DIST_MAX_AXES], count = cuts_of(split, (int)factor, axes);
     int64_t size = count > 0 ? description->factors.items[factor].size : 0;
-    DistPiece piece = {0, size, size};
+    DistFactorPiece piece = {0, size, size};
     for (int i = 0; i < count; i++)
       dist_range_chunk(split->mesh.sizes[axes[i]], coordinates[axes[i]], &piece.begin,
                        &piece.count);

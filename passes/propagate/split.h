@@ -55,6 +55,6 @@ bool dist_split_recover(const DistDescription *description, const DistLayout *la
 
 // Each factor's piece on the rank at a mesh position.
 void dist_split_pieces(const DistDescription *description, const DistSplit *split, int64_t position,
-                       DistPiece *out_pieces);
+                       DistFactorPiece *out_pieces);
 
 #endif

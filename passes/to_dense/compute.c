@@ -132,7 +132,7 @@ static bool localize(DistPool *pool, MlirOperation op, int64_t rank) {
   }
   if (position < 0)
     return erase_with_users(pool, op);
-  DistPiece *pieces = DIST_NEW(pool, DistPiece, description->factors.count);
+  DistFactorPiece *pieces = DIST_NEW(pool, DistFactorPiece, description->factors.count);
   if (!pieces)
     return false;
   dist_split_pieces(description, &split, position, pieces);

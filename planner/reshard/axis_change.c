@@ -16,6 +16,8 @@ static bool dim_divides(const DistLayout *layout, const DistShape *shape, int di
 // Restates a canonical layout on a mesh of the same ranks whose axes are factors of its own.
 static bool refine(const DistLayout *layout, const DistShape *shape, const DistMesh *finer,
                    DistLayout *out_layout) {
+  if (!dist_layout_is_plain(layout))
+    return false;
   DistLayout refined = {.mesh = *finer};
   int next = 0;
   for (int axis = 0; axis < layout->mesh.axis_count; axis++) {
@@ -40,12 +42,14 @@ static bool refine(const DistLayout *layout, const DistShape *shape, const DistM
 static bool spread_uniform(const DistLayout *layout, const DistMesh *mesh, DistLayout *out_layout) {
   DistLayout uniform = {.mesh = *mesh};
   const DistPlacement *only = NULL;
+  if (dist_layout_axes(layout, DIST_SHARD))
+    return false;
   for (int axis = 0; axis < layout->mesh.axis_count; axis++) {
     if (layout->mesh.sizes[axis] == 1)
       continue;
     if (!only)
       only = &layout->placements[axis];
-    if (only->kind == DIST_SHARD || !dist_placement_equal(*only, layout->placements[axis]))
+    if (!dist_placement_equal(*only, layout->placements[axis]))
       return false;
   }
   for (int axis = 0; only && axis < mesh->axis_count; axis++)
@@ -60,7 +64,7 @@ static bool have_same_rank_set(DistRequest *request) {
   const DistTilings *tilings =
       size == dist_mesh_size(&request->dst.mesh) ? dist_request_tilings(request) : NULL;
   for (int64_t position = 0; tilings && position < size; position++)
-    if (dist_tiling_holding(&tilings->dst, dist_mesh_rank(src, position)).position < 0)
+    if (dist_tiling_position(&tilings->dst, dist_mesh_rank(src, position)) < 0)
       return false;
   return tilings != NULL;
 }
@@ -76,17 +80,8 @@ static bool put_on_one_mesh(DistRequest *request, DistLayout *src, DistLayout *d
          (spread_uniform(dst, &src->mesh, dst) || spread_uniform(src, &dst->mesh, src));
 }
 
-// Whether every piece that the first `count` cuts leave of `size` is a multiple of `factor`.
-static bool pieces_divide(const DistMesh *mesh, const int *cuts, int count, int64_t size,
-                          int64_t factor) {
-  if (factor == 1 || size == 0)
-    return true;
-  if (count == 0)
-    return size % factor == 0;
-  int64_t offset = 0, full = size;
-  dist_range_chunk(mesh->sizes[cuts[0]], 0, &offset, &full);
-  return pieces_divide(mesh, cuts + 1, count - 1, full, factor) &&
-         pieces_divide(mesh, cuts + 1, count - 1, size % full, factor);
+static bool is_multiple(void *factor, int64_t size) {
+  return size % *(const int64_t *)factor == 0;
 }
 
 // Returns how many cuts of the dim come before those of the changing axes.
@@ -94,11 +89,14 @@ static int examine_cuts(DistAxisChange *change, const DistLayout *layout, int di
                         int *out_cuts) {
   int count = dist_layout_cuts(layout, dim, out_cuts), kept = count;
   int64_t factor = 1;
-  while (kept > 0 && change->axes >> out_cuts[kept - 1] & 1)
+  while (kept > 0 && change->axes >> out_cuts[kept - 1] & 1) {
     factor *= layout->mesh.sizes[out_cuts[--kept]];
+    change->has_equal_pieces &= !layout->placements[out_cuts[kept]].options;
+  }
   for (int i = 0; i < kept; i++)
     change->is_within_groups &= !(change->axes >> out_cuts[i] & 1);
-  change->has_equal_pieces &= pieces_divide(&layout->mesh, out_cuts, kept, size, factor);
+  change->has_equal_pieces &=
+      factor == 1 || dist_layout_all_sizes(layout, out_cuts, kept, size, is_multiple, &factor);
   return kept;
 }
 
@@ -125,8 +123,8 @@ const DistAxisChange *dist_request_axis_change(DistRequest *request) {
   DistAxisChange *change = DIST_NEW(request->pool, DistAxisChange, 1);
   if (!change)
     return NULL;
-  change->src = dist_layout_canonical(&request->src);
-  change->dst = dist_layout_canonical(&request->dst);
+  change->src = dist_layout_simplest(&request->src, &request->shape);
+  change->dst = dist_layout_simplest(&request->dst, &request->shape);
   change->on_one_mesh = put_on_one_mesh(request, &change->src, &change->dst);
   if (change->on_one_mesh)
     compare(change, &request->shape);

@@ -9,12 +9,12 @@
 
 typedef struct DistAxisChange {
   bool on_one_mesh;    // nothing else is set without it
-  DistLayout src, dst; // canonical
+  DistLayout src, dst; // the simplest spellings
   DistAxes axes;       // whose placement changes, by more than its order
   // The changing axes make the last cuts of their dims, and the cuts before those stay as they
-  // are. So a group along `axes` shares one box, and the change stays within it.
+  // are. So a group along `axes` shares one piece, and the change stays within it.
   bool is_within_groups;
-  bool has_equal_pieces; // those last cuts leave no remainder
+  bool has_equal_pieces; // those last cuts are plain, and leave no remainder
 } DistAxisChange;
 
 // NULL when out of memory.

@@ -137,10 +137,10 @@ static bool spell_whole(Speller *speller) {
 bool dist_bucket_append_routes(const DistBucket *bucket, const DistTensorPlan *plan,
                                int64_t operand, int64_t result, DistRouteList *routes) {
   const DistStep *step = plan->step;
-  DistBox *boxes = DIST_NEW(bucket->pool, DistBox, 2);
-  if (!boxes)
+  DistShape *pieces = DIST_NEW(bucket->pool, DistShape, 2);
+  if (!pieces)
     return false;
-  dist_layout_box(step->src, &plan->shape, bucket->rank, &boxes[0]);
+  dist_layout_local_shape(step->src, &plan->shape, bucket->rank, &pieces[0]);
   Speller speller = {
       .pool = bucket->pool,
       .routes = routes,
@@ -149,9 +149,9 @@ bool dist_bucket_append_routes(const DistBucket *bucket, const DistTensorPlan *p
       .result = result,
       .step = step,
       .rank = bucket->rank,
-      .src_size = boxes[0].size,
-      .dst_size = boxes[1].size,
-      .has_result = dist_layout_box(step->dst, &plan->shape, bucket->rank, &boxes[1]),
+      .src_size = pieces[0].dims,
+      .dst_size = pieces[1].dims,
+      .has_result = dist_layout_local_shape(step->dst, &plan->shape, bucket->rank, &pieces[1]),
   };
   Tree tree;
   switch (step->kind) {

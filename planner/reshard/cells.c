@@ -72,6 +72,8 @@ static bool overlap(const DistCells *cells, const GridIndex *src, const GridInde
     extend_place(&out_cell->dst, cells->dst, dim, dst->at[dim], offset, out_cell->volume);
     out_cell->volume *= size;
   }
+  out_cell->src.replicas = dist_tiling_replicas(cells->src, out_cell->src.block);
+  out_cell->dst.replicas = dist_tiling_replicas(cells->dst, out_cell->dst.block);
   return true;
 }
 
@@ -93,15 +95,21 @@ typedef struct Visit {
   int64_t src_begin, src_end; // other source blocks are passed over
 } Visit;
 
+// The corners of the blocks of `other` that a block of `own` overlaps.
+static void find_overlapped(const DistTiling *own, const GridIndex *block, const DistTiling *other,
+                            GridIndex *out_first, GridIndex *out_last) {
+  for (int dim = 0; dim < own->shape->dim_count; dim++) {
+    out_first->at[dim] = index_of(other, dim, own->bounds[dim][block->at[dim]]);
+    out_last->at[dim] = index_of(other, dim, own->bounds[dim][block->at[dim] + 1] - 1);
+  }
+}
+
 static bool visit_block(const DistCells *cells, bool is_src, int64_t block, Visit visit) {
   const DistTiling *own = is_src ? cells->src : cells->dst,
                    *other = is_src ? cells->dst : cells->src;
   int dim_count = own->shape->dim_count;
   GridIndex fixed = grid_index(own, block), first = {0}, last = {0};
-  for (int dim = 0; dim < dim_count; dim++) {
-    first.at[dim] = index_of(other, dim, own->bounds[dim][fixed.at[dim]]);
-    last.at[dim] = index_of(other, dim, own->bounds[dim][fixed.at[dim] + 1] - 1);
-  }
+  find_overlapped(own, &fixed, other, &first, &last);
   DistCell cell = {0};
   for (GridIndex moving = first;;) {
     overlap(cells, is_src ? &fixed : &moving, is_src ? &moving : &fixed, &cell);
@@ -128,13 +136,63 @@ bool dist_cells_visit_all(const DistCells *cells, DistCellVisitor *visit, void *
   return true;
 }
 
-bool dist_cells_visit_blocks(const DistCells *cells, int64_t src_block, int64_t dst_block,
+// The cells of either block, which may be -1 for none.
+static bool visit_two_blocks(const DistCells *cells, int64_t src_block, int64_t dst_block,
                              DistCellVisitor *visit, void *context) {
   Visit before = {visit, context, 0, src_block}, all = {visit, context, 0, INT64_MAX};
   Visit after = {visit, context, src_block + 1, INT64_MAX};
   return (dst_block < 0 || visit_block(cells, false, dst_block, before)) &&
          (src_block < 0 || visit_block(cells, true, src_block, all)) &&
          (dst_block < 0 || visit_block(cells, false, dst_block, after));
+}
+
+typedef struct BlockPair {
+  int64_t src, dst;
+} BlockPair;
+
+typedef struct Collection {
+  DistPool *pool;
+  DIST_VECTOR(BlockPair) pairs;
+} Collection;
+
+static bool collect(void *context, const DistCell *cell) {
+  Collection *collection = context;
+  return DIST_PUSH(collection->pool, &collection->pairs,
+                   (BlockPair){cell->src.block, cell->dst.block});
+}
+
+static int compare_pairs(const void *left, const void *right) {
+  const BlockPair *a = left, *b = right;
+  int64_t difference = a->src != b->src ? a->src - b->src : a->dst - b->dst;
+  return (difference > 0) - (difference < 0);
+}
+
+bool dist_cells_visit_rank(const DistCells *cells, DistPool *pool, int64_t rank,
+                           DistCellVisitor *visit, void *context) {
+  DistHoldings has = dist_tiling_holdings_at(cells->src, dist_tiling_position(cells->src, rank));
+  DistHoldings wants = dist_tiling_holdings_at(cells->dst, dist_tiling_position(cells->dst, rank));
+  if (has.count <= 1 && wants.count <= 1)
+    return visit_two_blocks(cells, has.count ? has.items->block : -1,
+                            wants.count ? wants.items->block : -1, visit, context);
+  Collection found = {.pool = pool};
+  for (int64_t i = 0; i < has.count + wants.count; i++) {
+    const DistHolding *holding = i < has.count ? &has.items[i] : &wants.items[i - has.count];
+    if (!visit_block(cells, i < has.count, holding->block, (Visit){collect, &found, 0, INT64_MAX}))
+      return false;
+  }
+  BlockPair *pairs = found.pairs.items;
+  if (pairs)
+    qsort(pairs, found.pairs.count, sizeof *pairs, compare_pairs);
+  DistCell cell = {0};
+  for (size_t i = 0; i < found.pairs.count; i++) {
+    if (i > 0 && compare_pairs(&pairs[i - 1], &pairs[i]) == 0)
+      continue;
+    overlap_blocks(cells, pairs[i].src, pairs[i].dst, &cell);
+    find_residents(cells, &cell);
+    if (!visit(context, &cell))
+      return false;
+  }
+  return true;
 }
 
 bool dist_cells_visit_with_residents(const DistCells *cells, DistCellVisitor *visit,
@@ -159,23 +217,40 @@ static int compare_residents(const void *left, const void *right) {
   return (difference > 0) - (difference < 0);
 }
 
-static bool list_residents(DistPool *pool, DistCells *cells) {
-  size_t most = (size_t)dist_least(cells->src->rank_count, cells->dst->rank_count), count = 0;
-  cells->residents = DIST_NEW(pool, DistResident, most);
-  cells->resident_starts = DIST_NEW(pool, int64_t, (size_t)cells->src->block_count + 1);
-  if (!cells->residents || !cells->resident_starts)
-    return false;
-  for (int64_t position = 0; position < cells->src->rank_count; position++) {
-    int64_t rank = dist_mesh_rank(cells->src->mesh, position);
-    DistHolding has = cells->src->holdings[position], wants = dist_tiling_holding(cells->dst, rank);
-    DistCell cell;
-    if (has.block >= 0 && wants.block >= 0 &&
-        overlap_blocks(cells, has.block, wants.block, &cell)) {
-      cells->residents[count++] = (DistResident){rank, has, wants};
+static int64_t block_at(const DistTiling *tiling, const GridIndex *index) {
+  int64_t block = 0;
+  for (int dim = 0; dim < tiling->shape->dim_count; dim++)
+    block = block * tiling->counts[dim] + index->at[dim];
+  return block;
+}
+
+typedef DIST_VECTOR(DistResident) ResidentList;
+
+static void add_residents(DistPool *pool, DistCells *cells, DistHolding has, ResidentList *list) {
+  int64_t rank = dist_mesh_rank(cells->src->mesh, has.position);
+  GridIndex held = grid_index(cells->src, has.block), first = {0}, last = {0};
+  find_overlapped(cells->src, &held, cells->dst, &first, &last);
+  DistHoldings wants = dist_holdings_from(
+      dist_tiling_holdings_at(cells->dst, dist_tiling_position(cells->dst, rank)),
+      block_at(cells->dst, &first));
+  int64_t last_block = block_at(cells->dst, &last);
+  DistCell cell;
+  for (int64_t i = 0; i < wants.count && wants.items[i].block <= last_block; i++)
+    if (overlap_blocks(cells, has.block, wants.items[i].block, &cell) &&
+        DIST_PUSH(pool, list, (DistResident){rank, has, wants.items[i]}))
       cells->resident_starts[has.block + 1]++;
-    }
-  }
-  qsort(cells->residents, count, sizeof *cells->residents, compare_residents);
+}
+
+static bool list_residents(DistPool *pool, DistCells *cells) {
+  size_t room = (size_t)dist_least(cells->src->rank_count, cells->dst->rank_count);
+  ResidentList list = {DIST_NEW(pool, DistResident, room), 0, room};
+  cells->resident_starts = DIST_NEW(pool, int64_t, (size_t)cells->src->block_count + 1);
+  for (int64_t i = 0; !pool->exhausted && i < cells->src->holding_count; i++)
+    add_residents(pool, cells, cells->src->holdings[i], &list);
+  if (pool->exhausted)
+    return false;
+  cells->residents = list.items;
+  qsort(list.items, list.count, sizeof *list.items, compare_residents);
   for (int64_t block = 0; block < cells->src->block_count; block++)
     cells->resident_starts[block + 1] += cells->resident_starts[block];
   return true;

@@ -1,7 +1,7 @@
 // The cells of a request: the non-empty overlaps of a source block and a destination block.
 //
 // There can be as many as ranks squared, so they are never stored. A rank visits only its own, and
-// the only table is of residents, which has at most one entry for each rank.
+// the only table is of residents, which under plain shards has at most one entry for each rank.
 #ifndef DIST_PLANNER_RESHARD_CELLS_H
 #define DIST_PLANNER_RESHARD_CELLS_H
 
@@ -21,6 +21,7 @@ typedef struct DistResidents {
 // Where a cell lies if its block's cells are laid end to end, in row-major order.
 typedef struct DistCellPlace {
   int64_t block, start, block_volume;
+  int64_t replicas; // of the block
 } DistCellPlace;
 
 typedef struct DistCell {
@@ -51,8 +52,8 @@ const DistCells *dist_request_cells(DistRequest *request);
 bool dist_cells_visit_all(const DistCells *cells, DistCellVisitor *visit, void *context);
 bool dist_cells_visit_with_residents(const DistCells *cells, DistCellVisitor *visit, void *context);
 
-// The cells of either block, which may be -1 for none.
-bool dist_cells_visit_blocks(const DistCells *cells, int64_t src_block, int64_t dst_block,
-                             DistCellVisitor *visit, void *context);
+// The cells that a rank holds or wants. Also false when memory runs out.
+bool dist_cells_visit_rank(const DistCells *cells, DistPool *pool, int64_t rank,
+                           DistCellVisitor *visit, void *context);
 
 #endif

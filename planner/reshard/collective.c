@@ -1,12 +1,23 @@
 #include "planner/reshard/collective.h"
 
+// By all ranks together.
+static DistWide held_volume(const DistLayout *layout, const DistShape *shape) {
+  if (dist_layout_is_plain(layout))
+    return (DistWide)dist_shape_volume(shape) *
+           dist_mesh_group_size(&layout->mesh, ~dist_layout_axes(layout, DIST_SHARD));
+  DistWide volume = 0;
+  for (int64_t position = 0; position < dist_mesh_size(&layout->mesh); position++) {
+    DistShape local = dist_layout_local_shape_at(layout, shape, position);
+    volume += dist_shape_volume(&local);
+  }
+  return volume;
+}
+
 void dist_cost_add_ring(DistCost *cost, const DistRequest *request, const DistLayout *whole,
                         int laps) {
   const DistAxisChange *change = request->axis_change;
   int64_t members = dist_mesh_group_size(&change->src.mesh, change->axes);
-  int64_t copies = dist_mesh_group_size(&whole->mesh, ~dist_layout_axes(whole, DIST_SHARD));
-  DistWide all_pieces = (DistWide)copies * dist_request_element_bytes(request) *
-                        dist_sizes_volume(request->shape.dims, request->shape.dim_count);
+  DistWide all_pieces = held_volume(whole, &request->shape) * dist_request_element_bytes(request);
   DistWide largest = dist_layout_shard_bytes(whole, &request->shape);
   dist_cost_add(cost, dist_saturate(all_pieces * laps * (members - 1) / members),
                 dist_saturate(largest * laps * (members - 1) / members));
@@ -26,9 +37,9 @@ static const int64_t *tiles(DistPlan *plan, const DistRequest *request, const Di
 bool dist_plan_add_collective(DistPlan *plan, DistRequest *request, DistTransferKind kind) {
   const DistAxisChange *change = request->axis_change;
   const DistMesh *mesh = &change->src.mesh;
-  DistBox piece;
-  if (!dist_layout_box(&change->src, &request->shape, plan->rank, &piece) ||
-      dist_box_volume(&piece) == 0)
+  DistShape piece;
+  if (!dist_layout_local_shape(&change->src, &request->shape, plan->rank, &piece) ||
+      dist_shape_volume(&piece) == 0)
     return dist_plan_begin_moves(plan, request);
 
   bool splits = change->axes & dist_layout_axes(&change->dst, DIST_SHARD);

@@ -19,8 +19,12 @@ static DistAxes kept_cuts(const DistLayout *from, const DistLayout *to) {
       continue;
     int dim = (int)from->placements[axis].dim, before[DIST_MAX_AXES], after[DIST_MAX_AXES];
     int count = dist_layout_cuts(from, dim, before), new_count = dist_layout_cuts(to, dim, after);
-    for (int i = 0; i < count && i < new_count && before[i] == after[i]; i++)
+    for (int i = 0; i < count && i < new_count && before[i] == after[i]; i++) {
+      if (!dist_shard_options_equal(from->placements[before[i]].options,
+                                    to->placements[after[i]].options))
+        break;
       kept |= 1U << before[i];
+    }
   }
   return kept;
 }

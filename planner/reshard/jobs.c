@@ -69,7 +69,7 @@ static bool visit_copies(const DistJobs *jobs, const DistCell *cell, int64_t cop
   DistScale scale = dist_request_scale(jobs->cells->request, copies);
   DistResidents rest = cell->residents, group;
   while (copies > 0 && take_group(&rest, &group)) {
-    if (group.count < jobs->cells->dst->replicas)
+    if (group.count < cell->dst.replicas)
       continue;
     DistJob job = job_of_all_addends(jobs, cell, group.items->wants.addend, group);
     job.scale = scale;
@@ -87,7 +87,7 @@ static bool visit_whole(const DistJobs *jobs, const DistCell *cell, DistJobVisit
   DistResidents rest = cell->residents, group, best = {0};
   int64_t in_place = 0;
   while (take_group(&rest, &group)) {
-    in_place += group.count == dst->replicas;
+    in_place += group.count == cell->dst.replicas;
     if (group.count > best.count)
       best = group;
   }
@@ -124,7 +124,7 @@ static int64_t keep_in_place(DistJobs *jobs, const DistCell *cell, int64_t most_
   DistResidents rest = cell->residents, group;
   while (take_group(&rest, &group)) {
     int64_t addend = leading_addend(group, &holding), earlier = jobs->targets[addend];
-    int64_t lacking = jobs->cells->dst->replicas - holding;
+    int64_t lacking = cell->dst.replicas - holding;
     if (lacking > most_lacking || (earlier >= 0 && lacking >= jobs->lacking[addend]))
       continue;
     if (earlier >= 0)
@@ -158,7 +158,7 @@ static int64_t nearest_target(const DistJobs *jobs, const DistCell *cell, int64_
 // Whether it is cheaper to top up each addend where it nearly is than to merge those that are not
 // wholly in place. That can only be so if all but one have a majority somewhere.
 static bool is_better_apart(DistJobs *jobs, const DistCell *cell) {
-  int64_t count = jobs->cells->src->addends, replicas = jobs->cells->dst->replicas, holding;
+  int64_t count = jobs->cells->src->addends, replicas = cell->dst.replicas, holding;
   if (replicas < 3 || count > jobs->cells->dst->addends ||
       keep_in_place(jobs, cell, (replicas - 1) / 2) < count - 1)
     return false;
@@ -184,14 +184,14 @@ static int64_t take_target(DistJobs *jobs, int64_t *cursor, int64_t *free_count)
 
 static void assign_targets(DistJobs *jobs, const DistCell *cell) {
   const DistTiling *src = jobs->cells->src, *dst = jobs->cells->dst;
-  int64_t most_lacking = is_better_apart(jobs, cell) ? (dst->replicas - 1) / 2 : 0, holding;
+  int64_t most_lacking = is_better_apart(jobs, cell) ? (cell->dst.replicas - 1) / 2 : 0, holding;
   int64_t free_count = dst->addends - keep_in_place(jobs, cell, most_lacking);
   int64_t target = nearest_target(jobs, cell, &holding), cursor = cell->src.block * src->addends;
   for (int64_t addend = 0; addend < src->addends; addend++) {
     if (jobs->targets[addend] >= 0)
       continue;
     // With no replicas to share a result, a move costs the same wherever it goes: spread them.
-    if (target < 0 || dst->replicas == 1)
+    if (target < 0 || cell->dst.replicas == 1)
       target = take_target(jobs, &cursor, &free_count);
     jobs->targets[addend] = target;
   }
@@ -243,7 +243,6 @@ bool dist_job_has_addend(const DistJob *job, int64_t addend) {
 
 typedef struct Tally {
   DistJobs *jobs;
-  int64_t most_transfers; // of an element in a cell with no residents
   DistWide volume;
 } Tally;
 
@@ -251,14 +250,19 @@ typedef struct Tally {
 static bool tally_job(void *context, const DistJob *job) {
   Tally *tally = context;
   int64_t served = job->addend_count == 1 ? job->residents.count : job->residents.count > 0;
-  int64_t transfers = job->addend_count - 1 + tally->jobs->cells->dst->replicas - served;
+  int64_t transfers = job->addend_count - 1 + job->cell->dst.replicas - served;
   tally->volume += (DistWide)transfers * job->cell->volume;
   return true;
 }
 
+// Of an element in a cell with no residents.
+static DistWide most_transfers(const DistCells *cells, int64_t replicas) {
+  return cells->src->addends - 1 + replicas;
+}
+
 static bool tally_cell(void *context, const DistCell *cell) {
   Tally *tally = context;
-  tally->volume -= (DistWide)tally->most_transfers * cell->volume;
+  tally->volume -= most_transfers(tally->jobs->cells, cell->dst.replicas) * cell->volume;
   return dist_jobs_visit(tally->jobs, cell, tally_job, tally);
 }
 
@@ -267,9 +271,9 @@ bool dist_request_least_bytes(DistRequest *request, int64_t *out_bytes) {
   Tally tally = {.jobs = cells ? dist_jobs_create(cells) : NULL};
   if (!tally.jobs)
     return false;
-  tally.most_transfers = cells->src->addends - 1 + cells->dst->replicas;
-  tally.volume = (DistWide)tally.most_transfers * cells->unit *
-                 dist_sizes_volume(request->shape.dims, request->shape.dim_count);
+  for (int64_t block = 0; block < cells->dst->block_count; block++)
+    tally.volume += most_transfers(cells, dist_tiling_replicas(cells->dst, block)) * cells->unit *
+                    dist_tiling_volume(cells->dst, block);
   dist_cells_visit_with_residents(cells, tally_cell, &tally);
   *out_bytes = dist_saturate(tally.volume / cells->unit * dist_request_element_bytes(request));
   return true;

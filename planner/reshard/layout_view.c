@@ -30,6 +30,10 @@ int dist_layout_shard_dim(const DistLayout *layout, int axis) {
   return layout->placements[axis].kind == DIST_SHARD ? (int)layout->placements[axis].dim : -1;
 }
 
+bool dist_layout_has_options(const DistLayout *layout, int axis) {
+  return layout->placements[axis].options != NULL;
+}
+
 DistReduceKind dist_layout_reduce_kind(const DistLayout *layout, int axis) {
   return layout->placements[axis].reduce;
 }

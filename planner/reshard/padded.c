@@ -8,10 +8,11 @@ static bool equal_but_for(DistLayout a, DistLayout b, int axis) {
   return dist_layout_equal(&a, &b);
 }
 
-// Whether the axis makes the last cut of its dim, so that its group's pieces lie side by side.
+// Whether the axis makes the last cut of its dim, and a plain one, so that its group's pieces lie
+// side by side.
 static bool cuts_last(const DistLayout *layout, int axis) {
   int cuts[DIST_MAX_AXES];
-  if (layout->placements[axis].kind != DIST_SHARD)
+  if (layout->placements[axis].kind != DIST_SHARD || layout->placements[axis].options)
     return false;
   int count = dist_layout_cuts(layout, (int)layout->placements[axis].dim, cuts);
   return count > 0 && cuts[count - 1] == axis;
@@ -33,8 +34,8 @@ static int find_axis(const DistLayout *src, const DistLayout *dst) {
 static bool describe_collective(DistPool *pool, const DistShape *shape, int axis, int64_t position,
                                 DistStep *step) {
   bool gathers = step->src->placements[axis].kind == DIST_SHARD;
-  DistBox whole = dist_layout_box_at(gathers ? step->dst : step->src, shape, position);
-  if (dist_box_volume(&whole) == 0) {
+  DistShape whole = dist_layout_local_shape_at(gathers ? step->dst : step->src, shape, position);
+  if (dist_shape_volume(&whole) == 0) {
     step->kind = DIST_TRANSFER_LOCAL;
     return true;
   }

@@ -57,20 +57,20 @@ static int64_t lacking_between(const DistJob *job, int64_t first, int64_t end) {
 // ...
 static Sharing share_copies(const DistPaths *paths, const DistJob *job, int64_t consumer) {
   const DistCellPlace *place = &job->cell->src;
-  if (paths->cells->src->replicas == 1)
+  if (job->cell->src.replicas == 1)
     return (Sharing){.ways = 1};
   DistWide start = (DistWide)consumer * place->block_volume + place->start;
-  DistWide total = (DistWide)paths->cells->dst->replicas * place->block_volume;
+  DistWide total = (DistWide)job->cell->dst.replicas * place->block_volume;
   return (Sharing){dist_gaps_close_up(&paths->held_copies, place->block, start),
                    dist_gaps_close_up(&paths->held_copies, place->block, total),
-                   paths->cells->src->replicas};
+                   job->cell->src.replicas};
 }
 
 // Extends a path that takes the whole cell to the later consumers with the same sender.
 static void extend_run(const DistPaths *paths, const DistJob *job, int64_t end, DistPath *path) {
-  int64_t senders = paths->cells->src->replicas;
+  int64_t senders = job->cell->src.replicas;
   // Runs are about equal, so the search starts with steps of that length.
-  int64_t stride = (paths->cells->dst->replicas + senders - 1) / senders;
+  int64_t stride = (job->cell->dst.replicas + senders - 1) / senders;
   while (path->end_consumer < end) {
     int64_t probe =
         senders == 1 ? end - 1
@@ -105,11 +105,10 @@ static void visit_direct(const DistPaths *paths, const DistJob *job, int64_t fir
 // One addend for many consumers: a holder sends each part once, and a consumer passes it on.
 static void visit_relayed(const DistPaths *paths, const DistJob *job, DistPathVisitor *visit,
                           void *context) {
-  const DistTiling *src = paths->cells->src, *dst = paths->cells->dst;
-  Sharing holders = share_block(&paths->settled_src, &job->cell->src, src->replicas);
-  Sharing consumers = share_block(&paths->settled_dst, &job->cell->dst, dst->replicas);
-  DistPath path = {.part.count = job->cell->volume, .end_consumer = dst->replicas};
-  int64_t lacking = dst->replicas - job->residents.count;
+  Sharing holders = share_block(&paths->settled_src, &job->cell->src, job->cell->src.replicas);
+  Sharing consumers = share_block(&paths->settled_dst, &job->cell->dst, job->cell->dst.replicas);
+  DistPath path = {.part.count = job->cell->volume, .end_consumer = job->cell->dst.replicas};
+  int64_t lacking = job->cell->dst.replicas - job->residents.count;
   while (next_part(&path.part)) {
     int64_t relay = lacking > 1 ? pick(paths, consumers, &path.part) : -1;
     if (relay >= 0 && !lacking_between(job, relay, relay + 1))
@@ -142,7 +141,7 @@ static void pick_other_owner(const DistPaths *paths, const DistJob *job, Sharing
                              DistPath *path) {
   int64_t addends = paths->strategy.gathers ? job->addend_count : 1;
   Sharing holders =
-      share_block(&paths->settled_src, &job->cell->src, addends * paths->cells->src->replicas);
+      share_block(&paths->settled_src, &job->cell->src, addends * job->cell->src.replicas);
   int64_t index = pick(paths, holders, &path->part);
   path->replica = index / addends;
   path->gatherer = path->owner = paths->strategy.gathers
@@ -153,15 +152,15 @@ static void pick_other_owner(const DistPaths *paths, const DistJob *job, Sharing
 static void visit_reduced(const DistPaths *paths, const DistJob *job, DistPathVisitor *visit,
                           void *context) {
   const DistTiling *dst = paths->cells->dst;
-  Sharing consumers = share_block(&paths->settled_dst, &job->cell->dst, dst->replicas);
-  DistPath path = {.part.count = job->cell->volume, .end_consumer = dst->replicas};
+  Sharing consumers = share_block(&paths->settled_dst, &job->cell->dst, job->cell->dst.replicas);
+  DistPath path = {.part.count = job->cell->volume, .end_consumer = job->cell->dst.replicas};
   while (next_part(&path.part)) {
     if (job->residents.count > 0)
       pick_resident_owner(paths, job, &path);
     else
       pick_other_owner(paths, job, consumers, &path);
-    path.receivers =
-        dst->replicas - dist_tiling_holds(dst, path.owner, job->cell->dst.block, job->target);
+    path.receivers = job->cell->dst.replicas -
+                     dist_tiling_holds(dst, path.owner, job->cell->dst.block, job->target);
     path.relay = path.owner;
     if (paths->strategy.relays && path.receivers > 1)
       path.relay = job->consumers[pick(paths, consumers, &path.part)];
@@ -172,7 +171,7 @@ static void visit_reduced(const DistPaths *paths, const DistJob *job, DistPathVi
 
 void dist_paths_visit(const DistPaths *paths, const DistJob *job, int64_t only_consumer,
                       DistPathVisitor *visit, void *context) {
-  int64_t consumer_count = paths->cells->dst->replicas;
+  int64_t consumer_count = job->cell->dst.replicas;
   if (job->addend_count > 1)
     visit_reduced(paths, job, visit, context);
   else if (job->residents.count == consumer_count)
@@ -205,7 +204,7 @@ static bool add_job_gaps(void *context, const DistJob *job) {
                    (DistGap){cell->src.block, start + cell->src.start, cell->volume}))
       return false;
   }
-  return job->residents.count < paths->cells->dst->replicas ||
+  return job->residents.count < cell->dst.replicas ||
          (DIST_PUSH(pool, &paths->settled_src,
                     (DistGap){cell->src.block, cell->src.start, cell->volume}) &&
           DIST_PUSH(pool, &paths->settled_dst,

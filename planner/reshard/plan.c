@@ -28,11 +28,13 @@ bool dist_plan_begin_moves(DistPlan *plan, DistRequest *request) {
   if (!request || !dist_plan_end_moves(plan))
     return false;
   plan->open = request;
-  plan->has_operand = dist_layout_box(&request->src, &request->shape, plan->rank, &plan->operand);
-  plan->has_result = dist_layout_box(&request->dst, &request->shape, plan->rank, &plan->result);
+  plan->has_operand =
+      dist_layout_piece(plan->pool, &request->src, &request->shape, plan->rank, &plan->operand);
+  plan->has_result =
+      dist_layout_piece(plan->pool, &request->dst, &request->shape, plan->rank, &plan->result);
   memset(&plan->routes, 0, sizeof plan->routes);
   plan->written = 0;
-  return true;
+  return !plan->pool->exhausted;
 }
 
 static DistPart lowest_terms(DistPart part) {
@@ -42,10 +44,9 @@ static DistPart lowest_terms(DistPart part) {
   return (DistPart){part.begin / common, part.end / common, part.count / common};
 }
 
-static const int64_t *local_offsets(const DistBox *box, const DistBox *piece,
+static const int64_t *local_offsets(const DistBox *box, const DistPiece *piece,
                                     int64_t *out_offsets) {
-  for (int dim = 0; dim < box->dim_count; dim++)
-    out_offsets[dim] = box->offset[dim] - piece->offset[dim];
+  dist_piece_locate(piece, box, out_offsets);
   return out_offsets;
 }
 
@@ -76,11 +77,24 @@ bool dist_plan_add_route(DistPlan *plan, const DistMove *move) {
   return DIST_PUSH(plan->pool, &plan->routes, route);
 }
 
+bool dist_plan_add_piece(DistPlan *plan, const DistPiece *piece, DistMove move) {
+  for (size_t i = 0; i < dist_piece_box_count(piece); i++) {
+    DistBox box = dist_piece_box(piece, i, NULL);
+    move.box = &box;
+    if (!dist_plan_add_route(plan, &move))
+      return false;
+  }
+  return true;
+}
+
 // Under a partial, whatever no route writes must not count. The fill goes first, as it runs first.
 static bool fill_result(DistPlan *plan) {
-  if (!dist_plan_add_route(plan, &(DistMove){.box = &plan->result, .writes = true}))
+  static const int64_t origin[DIST_MAX_DIMS];
+  DistBox buffer = dist_shape_box(&plan->result.shape);
+  if (!dist_plan_add_route(plan, &(DistMove){.box = &buffer}))
     return false;
   DistRoute *routes = plan->routes.items, fill = routes[plan->routes.count - 1];
+  fill.write = origin;
   fill.reduce = dist_layout_operator(&plan->open->dst);
   memmove(routes + 1, routes, (plan->routes.count - 1) * sizeof *routes);
   routes[0] = fill;
@@ -88,13 +102,13 @@ static bool fill_result(DistPlan *plan) {
 }
 
 static bool writes_whole_result(const DistPlan *plan) {
-  return !plan->has_result || plan->written == dist_box_volume(&plan->result);
+  return !plan->has_result || plan->written == dist_shape_volume(&plan->result.shape);
 }
 
 static bool complete_result(DistPlan *plan) {
   if (writes_whole_result(plan))
     return true;
-  int64_t volume = dist_box_volume(&plan->result);
+  int64_t volume = dist_shape_volume(&plan->result.shape);
   if (plan->written < volume && dist_layout_addends(&plan->open->dst) > 1)
     return fill_result(plan);
   return dist_request_fail(plan->root,
@@ -103,17 +117,17 @@ static bool complete_result(DistPlan *plan) {
                            plan->rule, plan->written, plan->rank, volume);
 }
 
-static bool moves_all_of(const DistRoute *route, const DistBox *piece) {
+static bool moves_all_of(const DistRoute *route, const DistShape *piece) {
   return route->part.count == 1 && route->scale_numerator == route->scale_denominator &&
-         memcmp(route->size, piece->size, (size_t)piece->dim_count * sizeof *piece->size) == 0;
+         memcmp(route->size, piece->dims, (size_t)piece->dim_count * sizeof *piece->dims) == 0;
 }
 
 // A lone route that moves a whole piece unchanged needs no description.
 static bool as_whole_piece(const DistPlan *plan, const DistRoute *route, DistStep *out_step) {
   size_t peers = route->from.count + route->to.count;
-  if (route->read && !moves_all_of(route, &plan->operand))
+  if (route->read && !moves_all_of(route, &plan->operand.shape))
     return false;
-  if (route->write && !moves_all_of(route, &plan->result))
+  if (route->write && !moves_all_of(route, &plan->result.shape))
     return false;
   if (route->read && route->write && peers == 0)
     *out_step = (DistStep){.kind = DIST_TRANSFER_KEEP};

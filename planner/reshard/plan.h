@@ -2,14 +2,16 @@
 #ifndef DIST_PLANNER_RESHARD_PLAN_H
 #define DIST_PLANNER_RESHARD_PLAN_H
 
+#include "core/piece.h"
 #include "planner/reshard/request.h"
 
 typedef struct DistScale {
   int64_t numerator, denominator;
 } DistScale;
 
-// A route as a rule gives it: in the whole tensor's coordinates. Zeroes mean the whole box and no
-// scale. The lists of ranks must outlive the plan.
+// A route as a rule gives it: in the whole tensor's coordinates, and within one box of each piece
+// that it reads or writes. Zeroes mean the whole box and no scale. The lists of ranks must outlive
+// the plan.
 typedef struct DistMove {
   const DistBox *box;
   DistPart part;
@@ -29,7 +31,7 @@ struct DistPlan {
   // The step of routes that is being built, if `open` is set.
   DistRequest *open;
   bool has_operand, has_result;
-  DistBox operand, result;
+  DistPiece operand, result;
   DIST_VECTOR(DistRoute) routes;
   int64_t written; // elements of the result
 };
@@ -39,6 +41,9 @@ bool dist_plan_add_step(DistPlan *plan, DistRequest *request, DistStep step);
 
 // Adds to the step that dist_plan_begin_moves opened.
 bool dist_plan_add_route(DistPlan *plan, const DistMove *move);
+
+// Adds the move for each box of a piece.
+bool dist_plan_add_piece(DistPlan *plan, const DistPiece *piece, DistMove move);
 
 // Ends the open step, if any, as the simplest kind that its routes allow. The planner calls this
 // before the next step and after each rule.

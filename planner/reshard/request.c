@@ -1,7 +1,10 @@
 #include "planner/reshard/request.h"
 
 #include "core/check.h"
+#include "core/piece.h"
 #include "core/text.h"
+
+#include <string.h>
 
 enum { DEFAULT_SMALL_BYTES = 16 * 1024, SCRATCH_ALLOWANCE_BYTES = 64 * 1024 };
 
@@ -76,13 +79,78 @@ const DistLayout *dist_request_dst(const DistRequest *request) {
 
 bool dist_request_piece(const DistRequest *request, const DistLayout *layout, int64_t rank,
                         int64_t *out_offsets, int64_t *out_sizes) {
+  if (!request || !layout)
+    return false;
+  if (!dist_layout_is_plain(layout))
+    return dist_request_fail(request->root,
+                             "dist_request_piece gives one box, but under %s a piece is a list of "
+                             "them; call dist_request_boxes, or have the rule decline where "
+                             "dist_layout_has_options is true",
+                             dist_placements_brief(request->pool, layout));
   DistBox box;
-  if (!request || !layout || !dist_layout_box(layout, &request->shape, rank, &box))
+  if (!dist_layout_box(layout, &request->shape, rank, &box))
     return false;
   for (int dim = 0; dim < box.dim_count; dim++) {
     out_offsets[dim] = box.offset[dim];
     out_sizes[dim] = box.size[dim];
   }
+  return true;
+}
+
+// A rule asks for the same boxes for every rank that it plans, so they are listed once.
+typedef struct BoxList {
+  size_t count;
+  int64_t *offsets, *sizes;
+} BoxList;
+
+typedef struct DistLayoutBoxes {
+  DistLayout layout;
+  BoxList *by_position;
+  struct DistLayoutBoxes *next;
+} DistLayoutBoxes;
+
+static BoxList *box_lists(DistRequest *request, const DistLayout *layout) {
+  for (DistLayoutBoxes *known = request->boxes; known; known = known->next)
+    if (dist_layout_equal(&known->layout, layout))
+      return known->by_position;
+  DistLayoutBoxes added = {*layout,
+                           DIST_NEW(request->pool, BoxList, (size_t)dist_mesh_size(&layout->mesh)),
+                           request->boxes};
+  if (added.by_position)
+    request->boxes = dist_pool_copy(request->pool, &added, 1, sizeof added);
+  return added.by_position;
+}
+
+static bool list_boxes(DistRequest *request, const DistLayout *layout, int64_t position,
+                       BoxList *list) {
+  DistPiece piece;
+  if (!dist_layout_piece_at(request->pool, layout, &request->shape, position, &piece))
+    return false;
+  size_t count = dist_piece_box_count(&piece), dims = (size_t)piece.shape.dim_count;
+  int64_t *numbers = DIST_NEW(request->pool, int64_t, 2 * count * dims);
+  if (!numbers)
+    return false;
+  *list = (BoxList){count, numbers, numbers + count * dims};
+  for (size_t i = 0; i < count; i++) {
+    DistBox box = dist_piece_box(&piece, i, NULL);
+    memcpy(list->offsets + i * dims, box.offset, dims * sizeof *numbers);
+    memcpy(list->sizes + i * dims, box.size, dims * sizeof *numbers);
+  }
+  return true;
+}
+
+bool dist_request_boxes(DistRequest *request, const DistLayout *layout, int64_t rank,
+                        size_t *out_count, const int64_t **out_offsets, const int64_t **out_sizes) {
+  BoxList *lists = request && layout ? box_lists(request, layout) : NULL, none = {0};
+  if (!lists)
+    return false;
+  int64_t position = dist_mesh_position(&layout->mesh, rank);
+  BoxList *list = position < 0 ? &none : &lists[position];
+  if (position >= 0 && !list->offsets && !list_boxes(request, layout, position, list))
+    return false;
+  *out_count = list->count;
+  *out_offsets = list->offsets;
+  *out_sizes = list->sizes;
   return true;
 }
 
@@ -98,6 +166,9 @@ static const DistLayout *with_placement(DistRequest *request, const DistLayout *
   }
   DistLayout changed = *layout;
   changed.placements[axis] = placement;
+  // A new shard cuts last, which decides whether the others' parts still fit.
+  if (placement.kind == DIST_SHARD && !dist_layout_is_plain(layout))
+    changed.placements[axis].order = INT64_MAX;
   const char *problem = dist_layout_check(pool, &changed, changed.mesh.axis_count);
   if (!problem)
     problem = dist_layout_check_shape(pool, &changed, &request->shape);

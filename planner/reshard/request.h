@@ -28,6 +28,7 @@ struct DistRequest {
   const struct DistComposition *composition;
   const struct DistCells *cells;
   const struct DistRouting *routing;
+  struct DistLayoutBoxes *boxes; // those that users' rules have asked for
   DistSummary summary;
 };
 

@@ -73,9 +73,12 @@ static bool count_kind(Census *census, const DistTiling *own, const DistTiling *
                        bool in_both) {
   DistPool pool = {0};
   DIST_VECTOR(int64_t) ranks = {0};
-  for (int64_t i = 0; i < own->block_count * own->addends * own->replicas; i++)
-    if ((dist_tiling_holding(other, own->holders[i]).block >= 0) == in_both)
-      (void)DIST_PUSH(&pool, &ranks, own->holders[i]);
+  for (int64_t position = 0; position < own->rank_count; position++) {
+    int64_t rank = dist_mesh_rank(own->mesh, position);
+    if (dist_tiling_holdings_at(own, position).count &&
+        (dist_tiling_holding(other, rank).block >= 0) == in_both)
+      (void)DIST_PUSH(&pool, &ranks, rank);
+  }
   bool ok = !pool.exhausted && count_ranks(census, ranks.items, ranks.count);
   census->request->pool->exhausted |= pool.exhausted;
   dist_pool_release(&pool);
@@ -88,8 +91,9 @@ bool dist_request_count_routes(DistRequest *request, bool padded, int64_t togeth
   if (!tilings)
     return false;
   const DistTiling *src = &tilings->src, *dst = &tilings->dst;
-  int64_t empty_results = dst->rank_count - dst->block_count * dst->addends * dst->replicas;
-  Census census = {request, padded, together, (double)empty_results};
+  Census census = {request, padded, together, 0};
+  for (int64_t position = 0; position < dst->rank_count; position++)
+    census.routes += dist_tiling_holdings_at(dst, position).count == 0;
   bool ok = count_kind(&census, src, dst, true) && count_kind(&census, src, dst, false) &&
             count_kind(&census, dst, src, false);
   *out_routes = census.routes;
@@ -106,6 +110,8 @@ static int64_t pieces_of(const DistLayout *layout, int dim) {
 
 DistShape dist_request_even_shape(const DistRequest *request) {
   DistShape shape = request->shape;
+  if (!dist_layout_is_plain(&request->src) || !dist_layout_is_plain(&request->dst))
+    return shape;
   double bytes = (double)dist_request_element_bytes(request);
   for (int dim = 0; dim < shape.dim_count; dim++) {
     if (shape.dims[dim] == DIST_DYNAMIC)

@@ -23,9 +23,9 @@ typedef struct Outcome {
 
 static Load *load_of(const Ledger *ledger, int64_t rank) {
   const DistCells *cells = ledger->paths->cells;
-  int64_t position = dist_tiling_holding(cells->src, rank).position;
+  int64_t position = dist_tiling_position(cells->src, rank);
   if (position < 0)
-    position = cells->src->rank_count + dist_tiling_holding(cells->dst, rank).position;
+    position = cells->src->rank_count + dist_tiling_position(cells->dst, rank);
   return &ledger->ranks[position];
 }
 
@@ -35,7 +35,7 @@ static void charge_reduction(Ledger *ledger, const DistJob *job, const DistPath 
   const DistCells *cells = ledger->paths->cells;
   int64_t block = job->cell->src.block;
   if (job->addend_count == cells->src->addends)
-    ledger->all_sent[block * cells->src->replicas + path->replica] += volume;
+    ledger->all_sent[cells->src->holder_starts[block] + path->replica] += volume;
   else
     for (int64_t i = 0; i < job->addend_count; i++)
       load_of(ledger, dist_tiling_holders(cells->src, block, job->addends[i])[path->replica])
@@ -82,18 +82,13 @@ static bool charge_cell(void *context, const DistCell *cell) {
 
 static Outcome settle(Ledger *ledger) {
   const DistTiling *src = ledger->paths->cells->src, *dst = ledger->paths->cells->dst;
-  for (int64_t position = 0; position < src->rank_count; position++) {
-    DistHolding holding = src->holdings[position];
-    if (holding.block >= 0)
-      ledger->ranks[position].sent +=
-          ledger->all_sent[holding.block * src->replicas + holding.replica];
-  }
-  for (int64_t position = 0; position < dst->rank_count; position++) {
-    DistHolding holding = dst->holdings[position];
-    if (holding.block >= 0)
-      load_of(ledger, dist_mesh_rank(dst->mesh, position))->received +=
-          ledger->all_received[holding.block * dst->addends + holding.addend];
-  }
+  for (const DistHolding *has = src->holdings; has < src->holdings + src->holding_count; has++)
+    ledger->ranks[has->position].sent +=
+        ledger->all_sent[src->holder_starts[has->block] + has->replica];
+  for (const DistHolding *wants = dst->holdings; wants < dst->holdings + dst->holding_count;
+       wants++)
+    load_of(ledger, dist_mesh_rank(dst->mesh, wants->position))->received +=
+        ledger->all_received[wants->block * dst->addends + wants->addend];
   Outcome outcome = {0};
   for (size_t i = 0; i < ledger->rank_count; i++) {
     Load load = ledger->ranks[i];
@@ -112,8 +107,8 @@ static bool measure(const DistPaths *paths, Outcome *out_outcome) {
   Ledger ledger = {.paths = paths,
                    .rank_count = src_count + dst_count,
                    .ranks = DIST_NEW(&pool, Load, src_count + dst_count),
-                   .all_sent = DIST_NEW(&pool, DistWide, src_count),
-                   .all_received = DIST_NEW(&pool, DistWide, dst_count)};
+                   .all_sent = DIST_NEW(&pool, DistWide, (size_t)cells->src->holding_count),
+                   .all_received = DIST_NEW(&pool, DistWide, (size_t)cells->dst->holding_count)};
   bool has_memory = ledger.ranks && ledger.all_sent && ledger.all_received;
   if (has_memory) {
     dist_cells_visit_all(cells, charge_cell, &ledger);

@@ -21,10 +21,10 @@ const char *dist_step_kind_name(DistTransferKind kind) {
 }
 
 static DistWide piece_bytes(const DistLayout *layout, const DistShape *shape, int64_t rank) {
-  DistBox box;
-  if (!dist_layout_box(layout, shape, rank, &box))
+  DistShape local;
+  if (!dist_layout_local_shape(layout, shape, rank, &local))
     return 0;
-  return (DistWide)dist_box_volume(&box) * dist_element_info(shape->element)->bytes;
+  return (DistWide)dist_shape_volume(&local) * dist_element_info(shape->element)->bytes;
 }
 
 // A broadcast's chain starts at the root and goes on in group order; a reduce's ends at the root.

@@ -3,33 +3,49 @@
 
 #include <inttypes.h>
 
-static bool contains(const DistBox *piece, const DistBox *box) {
+static bool contains(const int64_t *offsets, const int64_t *sizes, const DistBox *box) {
   for (int dim = 0; dim < box->dim_count; dim++) {
     int64_t offset = box->offset[dim], size = box->size[dim];
-    if (piece->size[dim] == DIST_DYNAMIC) {
+    if (sizes[dim] == DIST_DYNAMIC) {
       if (offset != 0 || size != DIST_DYNAMIC)
         return false;
-    } else if (offset < piece->offset[dim] || size < 0 ||
-               size > piece->offset[dim] + piece->size[dim] - offset) {
+    } else if (offset < offsets[dim] || size < 0 || size > offsets[dim] + sizes[dim] - offset) {
       return false;
     }
   }
   return true;
 }
 
+static bool holds(DistRequest *request, const DistLayout *layout, int64_t rank,
+                  const DistBox *box) {
+  DistBox piece;
+  if (dist_layout_is_plain(layout))
+    return dist_layout_box(layout, &request->shape, rank, &piece) &&
+           contains(piece.offset, piece.size, box);
+  size_t count = 0, dims = (size_t)box->dim_count;
+  const int64_t *offsets = NULL, *sizes = NULL;
+  dist_request_boxes(request, layout, rank, &count, &offsets, &sizes);
+  for (size_t i = 0; i < count; i++)
+    if (contains(offsets + i * dims, sizes + i * dims, box))
+      return true;
+  return false;
+}
+
 static bool check_holds(DistPlan *plan, const DistLayout *layout, int64_t rank,
                         const DistBox *box) {
-  DistBox piece;
   const char *side = layout == &plan->open->src ? "source" : "destination";
-  if (!dist_layout_box(layout, &plan->open->shape, rank, &piece))
+  if (holds(plan->open, layout, rank, box))
+    return true;
+  if (dist_mesh_position(&layout->mesh, rank) < 0)
     return dist_request_fail(plan->root,
                              "rule '%s' names rank %" PRId64 ", which is not on the %s mesh",
                              plan->rule, rank, side);
-  return contains(&piece, box) ||
-         dist_request_fail(plan->root,
-                           "rule '%s' moves a box that is outside the %s piece of rank %" PRId64
-                           "; dist_request_piece gives that piece",
-                           plan->rule, side, rank);
+  return dist_request_fail(
+      plan->root,
+      "rule '%s' moves a box that is outside the %s piece of rank %" PRId64 "%s gives that piece",
+      plan->rule, side, rank,
+      dist_layout_is_plain(layout) ? "; dist_request_piece"
+                                   : ", or across its boxes; dist_request_boxes");
 }
 
 static bool check_move(DistPlan *plan, const DistBox *box, DistRanks from, int64_t to) {

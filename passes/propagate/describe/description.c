@@ -169,48 +169,48 @@ bool dist_description_is_linear(const DistDescription *description, uint64_t por
 
 // ---- Pieces ----
 
-bool dist_piece_is_whole(DistPiece piece) {
+bool dist_piece_is_whole(DistFactorPiece piece) {
   return piece.count == piece.total;
 }
 
-DistPiece dist_piece_clip(DistPiece piece, int64_t whole_size) {
+DistFactorPiece dist_piece_clip(DistFactorPiece piece, int64_t whole_size) {
   if (whole_size == DIST_DYNAMIC || whole_size >= piece.total)
     return piece;
   int64_t begin = piece.begin < whole_size ? piece.begin : whole_size, left = whole_size - begin;
-  return (DistPiece){begin, piece.count < left ? piece.count : left, whole_size};
+  return (DistFactorPiece){begin, piece.count < left ? piece.count : left, whole_size};
 }
 
-DistPiece dist_port_piece(const DistPort *port, int dim, const DistPiece *pieces) {
+DistFactorPiece dist_port_piece(const DistPort *port, int dim, const DistFactorPiece *pieces) {
   int factor = port->factors[dim];
-  return factor == DIST_NO_FACTOR ? (DistPiece){0}
+  return factor == DIST_NO_FACTOR ? (DistFactorPiece){0}
                                   : dist_piece_clip(pieces[factor], port->shape[dim]);
 }
 
-int64_t dist_piece_offset(DistPiece piece, int64_t whole_size) {
+int64_t dist_piece_offset(DistFactorPiece piece, int64_t whole_size) {
   return dist_piece_is_whole(piece) ? 0 : whole_size / piece.total * piece.begin;
 }
 
-int64_t dist_piece_size(DistPiece piece, int64_t whole_size) {
+int64_t dist_piece_size(DistFactorPiece piece, int64_t whole_size) {
   if (dist_piece_is_whole(piece) || whole_size == DIST_DYNAMIC)
     return whole_size;
   return whole_size / piece.total * piece.count;
 }
 
-MlirType dist_port_piece_type(const DistPort *port, const DistPiece *pieces) {
+MlirType dist_port_piece_type(const DistPort *port, const DistFactorPiece *pieces) {
   int64_t shape[DIST_MAX_DIMS];
   for (int dim = 0; dim < port->dim_count; dim++)
     shape[dim] = dist_piece_size(dist_port_piece(port, dim, pieces), port->shape[dim]);
   return dist_tensor_like(port->value, port->dim_count, shape);
 }
 
-void dist_narrow_dynamic_sizes(const DistDescription *description, const DistPiece *pieces,
+void dist_narrow_dynamic_sizes(const DistDescription *description, const DistFactorPiece *pieces,
                                int first) {
   const DistPort *result = dist_result_port(description, 0);
   DistCursor at = dist_cursor_before(description->op);
   for (int dim = 0, position = first; dim < result->dim_count; dim++) {
     if (result->shape[dim] != DIST_DYNAMIC)
       continue;
-    DistPiece piece = dist_port_piece(result, dim, pieces);
+    DistFactorPiece piece = dist_port_piece(result, dim, pieces);
     MlirValue size = mlirOperationGetOperand(description->op, position);
     if (!dist_piece_is_whole(piece))
       size = dist_build_fraction(at, size, piece.count, piece.total);
@@ -218,7 +218,8 @@ void dist_narrow_dynamic_sizes(const DistDescription *description, const DistPie
   }
 }
 
-bool dist_narrow(DistPool *pool, const DistDescription *description, const DistPiece *pieces) {
+bool dist_narrow(DistPool *pool, const DistDescription *description,
+                 const DistFactorPiece *pieces) {
   bool is_cut = false;
   for (size_t i = 0; i < description->factors.count; i++)
     is_cut |= !dist_piece_is_whole(pieces[i]);

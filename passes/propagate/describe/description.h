@@ -83,15 +83,15 @@ bool dist_linear_set_has(const DistLinearSet *set, int port);
 // Of a factor's `total` equal parts, those from `begin` to `begin + count`. A zeroed piece is all
 // of the factor. `total` must divide every dim that follows the factor, as the factor's size does;
 // for a clipped factor it is that size.
-typedef struct DistPiece {
+typedef struct DistFactorPiece {
   int64_t begin, count, total;
-} DistPiece;
+} DistFactorPiece;
 
 // Rewrites the described op, in place, to compute one piece of each factor: result types, sizes,
 // constants, `linalg.index` and look-ups. New scalar ops go before it, and a slice of an empty
 // piece is replaced. The caller gives each input port its piece (beforehand, if it cuts a `?` dim),
 // and a START port the identity in all terms but one. To keep the whole op too, describe and narrow
 // a clone. False when memory runs out.
-bool dist_narrow(DistPool *pool, const DistDescription *description, const DistPiece *pieces);
+bool dist_narrow(DistPool *pool, const DistDescription *description, const DistFactorPiece *pieces);
 
 #endif

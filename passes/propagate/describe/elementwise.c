@@ -32,7 +32,7 @@ bool dist_describe_uniform(DistPool *pool, DistDescription *description) {
 }
 
 bool dist_narrow_uniform(DistPool *pool, const DistDescription *description,
-                         const DistPiece *pieces) {
+                         const DistFactorPiece *pieces) {
   (void)pool;
   dist_narrow_dynamic_sizes(description, pieces, dist_op_is(description->op, "tensor.splat"));
   return true;
@@ -73,10 +73,10 @@ bool dist_describe_constant(DistPool *pool, DistDescription *description) {
 }
 
 // The position in the whole tensor of the piece's `index`-th element, both row-major.
-static int64_t whole_position(const DistPort *port, const DistPiece *pieces, int64_t index) {
+static int64_t whole_position(const DistPort *port, const DistFactorPiece *pieces, int64_t index) {
   int64_t position = 0, stride = 1;
   for (int dim = port->dim_count - 1; dim >= 0; dim--) {
-    DistPiece piece = dist_port_piece(port, dim, pieces);
+    DistFactorPiece piece = dist_port_piece(port, dim, pieces);
     int64_t size = dist_piece_size(piece, port->shape[dim]);
     position += (dist_piece_offset(piece, port->shape[dim]) + index % size) * stride;
     index /= size;
@@ -85,8 +85,8 @@ static int64_t whole_position(const DistPort *port, const DistPiece *pieces, int
   return position;
 }
 
-static MlirAttribute cut_bools(DistPool *scratch, const DistPort *port, const DistPiece *pieces,
-                               MlirAttribute value, int64_t count) {
+static MlirAttribute cut_bools(DistPool *scratch, const DistPort *port,
+                               const DistFactorPiece *pieces, MlirAttribute value, int64_t count) {
   const char *bytes = raw_elements(port, value);
   int *kept = DIST_NEW(scratch, int, count);
   if (!kept)
@@ -98,8 +98,8 @@ static MlirAttribute cut_bools(DistPool *scratch, const DistPort *port, const Di
   return mlirDenseElementsAttrBoolGet(dist_port_piece_type(port, pieces), count, kept);
 }
 
-static MlirAttribute cut_elements(DistPool *scratch, const DistPort *port, const DistPiece *pieces,
-                                  MlirAttribute value) {
+static MlirAttribute cut_elements(DistPool *scratch, const DistPort *port,
+                                  const DistFactorPiece *pieces, MlirAttribute value) {
   MlirType type = dist_port_piece_type(port, pieces);
   if (is_splat(value))
     return mlirDenseElementsAttrSplatGet(type, mlirDenseElementsAttrGetSplatValue(value));
@@ -121,7 +121,7 @@ static MlirAttribute cut_elements(DistPool *scratch, const DistPort *port, const
 }
 
 bool dist_narrow_constant(DistPool *pool, const DistDescription *description,
-                          const DistPiece *pieces) {
+                          const DistFactorPiece *pieces) {
   DistPool scratch = {0};
   MlirAttribute piece = cut_elements(&scratch, dist_result_port(description, 0), pieces,
                                      dist_op_attr(description->op, "value"));

@@ -13,8 +13,8 @@ bool dist_op_is_reshape(MlirOperation op) {
 
 // Takes the shortest run of static dims off one end of `rest`. `step` is 1 for the front and -1 for
 // the back.
-static bool take_run(const DistDescription *description, DistRun *rest, int step,
-                     DistRun *out_run) {
+static bool take_run(const DistDescription *description, DistDimRun *rest, int step,
+                     DistDimRun *out_run) {
   const DistPort *ports[] = {&description->ports.items[0], dist_result_port(description, 0)};
   DistDimRange *left[] = {&rest->source, &rest->result};
   DistDimRange *taken[] = {&out_run->source, &out_run->result};
@@ -40,16 +40,16 @@ static bool take_run(const DistDescription *description, DistRun *rest, int step
   return true;
 }
 
-int dist_reshape_runs(const DistDescription *description, DistRun *out_runs) {
+int dist_reshape_runs(const DistDescription *description, DistDimRun *out_runs) {
   int source_dim_count = description->ports.items[0].dim_count, count = 0;
-  DistRun rest = {{0, source_dim_count}, {0, dist_result_port(description, 0)->dim_count}}, run;
+  DistDimRun rest = {{0, source_dim_count}, {0, dist_result_port(description, 0)->dim_count}}, run;
   MlirAttribute groups = dist_op_attr(description->op, "reassociation");
   if (!DIST_IS_NULL(groups)) {
     for (int begin = 0; count < mlirArrayAttrGetNumElements(groups); count++) {
       int length = (int)mlirArrayAttrGetNumElements(mlirArrayAttrGetElement(groups, count));
       DistDimRange one = {count, count + 1}, many = {begin, begin + length};
       out_runs[count] =
-          source_dim_count > rest.result.end ? (DistRun){many, one} : (DistRun){one, many};
+          source_dim_count > rest.result.end ? (DistDimRun){many, one} : (DistDimRun){one, many};
       begin += length;
     }
     return count;
@@ -78,7 +78,7 @@ static DistDimRange without_ones(const DistPort *port, DistDimRange range) {
   return range;
 }
 
-static bool link_run(DistPool *pool, DistDescription *description, DistRun run) {
+static bool link_run(DistPool *pool, DistDescription *description, DistDimRun run) {
   DistPort *source = &description->ports.items[0], *result = dist_result_port(description, 0);
   DistDimRange from = without_ones(source, run.source), to = without_ones(result, run.result);
   int64_t a = source->shape[from.begin], b = result->shape[to.begin], size;
@@ -99,7 +99,7 @@ static bool link_run(DistPool *pool, DistDescription *description, DistRun run) 
 }
 
 bool dist_describe_reshape(DistPool *pool, DistDescription *description) {
-  DistRun runs[DIST_MAX_DIMS];
+  DistDimRun runs[DIST_MAX_DIMS];
   for (int i = 0, count = dist_reshape_runs(description, runs); i < count; i++)
     if (!link_run(pool, description, runs[i]))
       return false;
@@ -108,7 +108,7 @@ bool dist_describe_reshape(DistPool *pool, DistDescription *description) {
 }
 
 bool dist_narrow_expand_shape(DistPool *pool, const DistDescription *description,
-                              const DistPiece *pieces) {
+                              const DistFactorPiece *pieces) {
   (void)pool;
   MlirOperation op = description->op;
   const DistPort *result = dist_result_port(description, 0);
@@ -117,7 +117,7 @@ bool dist_narrow_expand_shape(DistPool *pool, const DistDescription *description
   DistCursor at = dist_cursor_before(op);
   int64_t shape[DIST_MAX_DIMS];
   for (int dim = 0, position = 1; dim < result->dim_count; dim++) {
-    DistPiece piece = dist_port_piece(result, dim, pieces);
+    DistFactorPiece piece = dist_port_piece(result, dim, pieces);
     bool is_operand = mlirShapedTypeIsDynamicSize(whole[dim]);
     shape[dim] = is_operand ? whole[dim] : dist_piece_size(piece, whole[dim]);
     if (is_operand && !dist_piece_is_whole(piece)) {
@@ -133,13 +133,13 @@ bool dist_narrow_expand_shape(DistPool *pool, const DistDescription *description
 }
 
 bool dist_narrow_reshape(DistPool *pool, const DistDescription *description,
-                         const DistPiece *pieces) {
+                         const DistFactorPiece *pieces) {
   (void)pool;
   const DistPort *result = dist_result_port(description, 0);
   DistCursor at = dist_cursor_before(description->op);
   MlirValue shape = mlirOperationGetOperand(description->op, 1), sizes[DIST_MAX_DIMS];
   for (int dim = 0; dim < result->dim_count; dim++) {
-    DistPiece piece = dist_port_piece(result, dim, pieces);
+    DistFactorPiece piece = dist_port_piece(result, dim, pieces);
     if (result->shape[dim] != DIST_DYNAMIC)
       continue;
     sizes[dim] = dist_build_shape_entry(at, shape, dim);

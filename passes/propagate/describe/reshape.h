@@ -10,13 +10,13 @@ typedef struct DistDimRange {
 } DistDimRange;
 
 // Dims of the source and of the result that hold the same elements. Neither range is empty.
-typedef struct DistRun {
+typedef struct DistDimRun {
   DistDimRange source, result;
-} DistRun;
+} DistDimRun;
 
 bool dist_op_is_reshape(MlirOperation op);
 
 // Returns the number of runs, which is at most DIST_MAX_DIMS. Dims of size 1 may be in none.
-int dist_reshape_runs(const DistDescription *description, DistRun *out_runs);
+int dist_reshape_runs(const DistDescription *description, DistDimRun *out_runs);
 
 #endif

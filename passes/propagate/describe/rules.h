@@ -10,7 +10,7 @@
 typedef bool DistDescribeRule(DistPool *pool, DistDescription *description);
 // Finds the result types already narrowed.
 typedef bool DistNarrowRule(DistPool *pool, const DistDescription *description,
-                            const DistPiece *pieces);
+                            const DistFactorPiece *pieces);
 
 DistDescribeRule dist_describe_structured, dist_describe_softmax, dist_describe_elementwise,
     dist_describe_identity, dist_describe_uniform, dist_describe_constant, dist_describe_whole,
@@ -36,16 +36,16 @@ bool dist_description_is_linear(const DistDescription *description, uint64_t por
                                 DistReduceKind kind);
 DistPort *dist_result_port(const DistDescription *description, int result);
 
-bool dist_piece_is_whole(DistPiece piece);
+bool dist_piece_is_whole(DistFactorPiece piece);
 // What is left of a piece in a dim that may be shorter than its factor.
-DistPiece dist_piece_clip(DistPiece piece, int64_t whole_size);
+DistFactorPiece dist_piece_clip(DistFactorPiece piece, int64_t whole_size);
 // The piece that a dim of a port is cut to.
-DistPiece dist_port_piece(const DistPort *port, int dim, const DistPiece *pieces);
-int64_t dist_piece_offset(DistPiece piece, int64_t whole_size);
-int64_t dist_piece_size(DistPiece piece, int64_t whole_size);
-MlirType dist_port_piece_type(const DistPort *port, const DistPiece *pieces);
+DistFactorPiece dist_port_piece(const DistPort *port, int dim, const DistFactorPiece *pieces);
+int64_t dist_piece_offset(DistFactorPiece piece, int64_t whole_size);
+int64_t dist_piece_size(DistFactorPiece piece, int64_t whole_size);
+MlirType dist_port_piece_type(const DistPort *port, const DistFactorPiece *pieces);
 // Narrows the operands from `first` on, which give the `?` dims of the op's result.
-void dist_narrow_dynamic_sizes(const DistDescription *description, const DistPiece *pieces,
+void dist_narrow_dynamic_sizes(const DistDescription *description, const DistFactorPiece *pieces,
                                int first);
 
 #endif

@@ -71,14 +71,14 @@ static void replace_empty_slice(MlirOperation op, int dim_count) {
 }
 
 bool dist_narrow_slice(DistPool *pool, const DistDescription *description,
-                       const DistPiece *pieces) {
+                       const DistFactorPiece *pieces) {
   (void)pool;
   MlirOperation op = description->op;
   const DistPort *whole = &description->ports.items[dist_op_is(op, "tensor.insert_slice")];
   const int64_t *old_sizes = static_values(op, "static_sizes");
   int64_t sizes[DIST_MAX_DIMS];
   for (int dim = 0; dim < whole->dim_count; dim++) {
-    DistPiece piece = dist_piece_clip(dist_port_piece(whole, dim, pieces), old_sizes[dim]);
+    DistFactorPiece piece = dist_piece_clip(dist_port_piece(whole, dim, pieces), old_sizes[dim]);
     sizes[dim] = dist_piece_size(piece, old_sizes[dim]);
     if (sizes[dim] == 0) {
       replace_empty_slice(op, whole->dim_count);

@@ -201,12 +201,12 @@ bool dist_describe_softmax(DistPool *pool, DistDescription *description) {
 
 typedef struct Narrowing {
   const DistDescription *description;
-  const DistPiece *pieces;
+  const DistFactorPiece *pieces;
 } Narrowing;
 
 // Where the piece of a loop of `?` iterations begins, from the size of an operand's piece.
 static MlirValue dynamic_loop_offset(const DistDescription *description, int loop,
-                                     DistPiece piece) {
+                                     DistFactorPiece piece) {
   DistCursor at = dist_cursor_before(description->op);
   const DistPort *port = description->ports.items;
   while (dist_port_dim(port, loop) < 0)
@@ -220,7 +220,7 @@ static MlirValue dynamic_loop_offset(const DistDescription *description, int loo
 static bool offset_index(MlirOperation op, void *state) {
   const Narrowing *narrowing = state;
   int loop = dist_op_is(op, "linalg.index") ? loop_of_index(mlirOperationGetResult(op, 0)) : -1;
-  DistPiece piece = loop < 0 ? (DistPiece){0} : narrowing->pieces[loop];
+  DistFactorPiece piece = loop < 0 ? (DistFactorPiece){0} : narrowing->pieces[loop];
   if (piece.begin == 0 || piece.count == 0)
     return true;
   int64_t size = narrowing->description->factors.items[loop].size;
@@ -235,7 +235,7 @@ static bool offset_index(MlirOperation op, void *state) {
 // Points one index of a look-up at the piece's rows, or at its first row for a row of another
 // piece. Returns whether the row is another's. One that is beyond the whole table stays out of
 // range.
-static MlirValue mask_index(const DistPort *port, int dim, DistPiece piece) {
+static MlirValue mask_index(const DistPort *port, int dim, DistFactorPiece piece) {
   DistCursor at = dist_cursor_before(port->owner);
   MlirValue index = mlirOperationGetOperand(port->owner, 1 + dim);
   MlirValue offset = dist_build_index(at, dist_piece_offset(piece, port->shape[dim]));
@@ -250,11 +250,11 @@ static MlirValue mask_index(const DistPort *port, int dim, DistPiece piece) {
 }
 
 static void narrow_gather(const DistDescription *description, const DistPort *port,
-                          const DistPiece *pieces) {
+                          const DistFactorPiece *pieces) {
   MlirValue element = mlirOperationGetResult(port->owner, 0), is_elsewhere = {0};
   DistCursor at = dist_cursor_before(port->owner);
   for (int dim = 0; dim < port->dim_count; dim++) {
-    DistPiece piece = dist_port_piece(port, dim, pieces);
+    DistFactorPiece piece = dist_port_piece(port, dim, pieces);
     if (dist_piece_is_whole(piece))
       continue;
     if (description->factors.items[port->factors[dim]].role != DIST_FACTOR_LOOKUP) {
@@ -282,7 +282,7 @@ static void narrow_gather(const DistDescription *description, const DistPort *po
 }
 
 bool dist_narrow_structured(DistPool *pool, const DistDescription *description,
-                            const DistPiece *pieces) {
+                            const DistFactorPiece *pieces) {
   (void)pool;
   dist_walk(description->op, offset_index, &(Narrowing){description, pieces});
   for (int i = 0; i < description->input_count; i++)

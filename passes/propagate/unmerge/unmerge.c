@@ -37,7 +37,7 @@ static int count_dynamic(const int64_t *sizes, int count) {
 // Lists the merge that has a dim of the port, if the reshape's other side has it as one dim.
 static bool add_merge_at(DistPool *pool, const DistDescription *description, int port, int64_t dim,
                          DistMerges *merges) {
-  DistRun runs[DIST_MAX_DIMS];
+  DistDimRun runs[DIST_MAX_DIMS];
   for (int i = 0, count = dist_reshape_runs(description, runs); i < count; i++) {
     DistDimRange own = port == 0 ? runs[i].source : runs[i].result;
     DistDimRange other = port == 0 ? runs[i].result : runs[i].source;
@@ -171,7 +171,7 @@ static MlirValue result_size(const DistUnmerger *unmerger, const DistDescription
     return shape[dim] == DIST_DYNAMIC ? mlirOperationGetOperand(op, position)
                                       : dist_build_index(at, shape[dim]);
   }
-  DistRun runs[DIST_MAX_DIMS];
+  DistDimRun runs[DIST_MAX_DIMS];
   dist_reshape_runs(description, runs);
   MlirValue source = description->ports.items[0].value;
   MlirValue size = size_of(unmerger, at, source, runs[dim].source.begin);
@@ -182,7 +182,7 @@ static MlirValue result_size(const DistUnmerger *unmerger, const DistDescription
 
 // NULL unless the run is a listed merge.
 static const DistParting *new_parting(DistUnmerger *unmerger, const DistDescription *description,
-                                      DistRun run) {
+                                      DistDimRun run) {
   const DistPort *source = &description->ports.items[0];
   const DistPort *result = &description->ports.items[description->input_count];
   DistParting parting = {.merge = merge_of(source, run.source)};
@@ -211,7 +211,7 @@ static DistPartings result_partings(DistUnmerger *unmerger, const DistDescriptio
   const DistPort *source = &description->ports.items[0];
   const DistPort *result = &description->ports.items[description->input_count];
   DistPartings partings = {0};
-  DistRun runs[DIST_MAX_DIMS];
+  DistDimRun runs[DIST_MAX_DIMS];
   for (int i = 0, count = dist_reshape_runs(description, runs); i < count; i++) {
     int from = dist_lone_dim(source->value, runs[i].source.begin, runs[i].source.end);
     int to = dist_lone_dim(result->value, runs[i].result.begin, runs[i].result.end);

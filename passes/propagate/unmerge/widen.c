@@ -131,7 +131,7 @@ static bool is_coarser(const DistMerge *parts, const DistPort *port, DistDimRang
 static MlirValue collapse_less(const Widening *user, const DistDescription *collapse,
                                const DistPartings *partings) {
   const DistPort *source = &collapse->ports.items[0], *result = &collapse->ports.items[1];
-  DistRun runs[DIST_MAX_DIMS];
+  DistDimRun runs[DIST_MAX_DIMS];
   for (int dim = 0, count = dist_reshape_runs(collapse, runs); dim < count; dim++)
     if (partings->of[dim] && !is_coarser(&partings->of[dim]->merge, source, runs[dim].source))
       return (MlirValue){0};

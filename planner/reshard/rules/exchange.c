@@ -11,7 +11,7 @@
 typedef struct Walk {
   DistPlan *plan;
   const DistPaths *paths;
-  DistHolding has, wants;
+  DistHolding has, wants; // of the cell that is being walked
   bool holds_job, wants_job;
 } Walk;
 
@@ -119,6 +119,9 @@ static bool walk_job(void *context, const DistJob *job) {
 
 static bool walk_cell(void *context, const DistCell *cell) {
   Walk *walk = context;
+  const DistCells *cells = walk->paths->cells;
+  walk->has = dist_tiling_holding_of(cells->src, walk->plan->rank, cell->src.block);
+  walk->wants = dist_tiling_holding_of(cells->dst, walk->plan->rank, cell->dst.block);
   return dist_jobs_visit(walk->paths->jobs, cell, walk_job, walk);
 }
 
@@ -138,12 +141,8 @@ static bool add_steps(DistRequest *request, int64_t cur_rank, DistPlan *plan) {
   const DistRouting *routing = dist_request_routing(request);
   if (!routing || !dist_plan_begin_moves(plan, request))
     return false;
-  const DistCells *cells = routing->paths.cells;
-  Walk walk = {.plan = plan,
-               .paths = &routing->paths,
-               .has = dist_tiling_holding(cells->src, cur_rank),
-               .wants = dist_tiling_holding(cells->dst, cur_rank)};
-  return dist_cells_visit_blocks(cells, walk.has.block, walk.wants.block, walk_cell, &walk);
+  Walk walk = {.plan = plan, .paths = &routing->paths};
+  return dist_cells_visit_rank(routing->paths.cells, plan->pool, cur_rank, walk_cell, &walk);
 }
 
 const DistRule dist_rule_exchange = {"exchange", is_suitable, add_cost, add_steps};

@@ -43,7 +43,8 @@ static bool try_subrequest(DistRequest *request, DistComposition *composition, D
   for (int i = 0; i < count; i++)
     if (axes >> order[i] & 1)
       next = dist_layout_with(&next, order[i], change->dst.placements[order[i]]);
-  if (dist_layout_check(request->pool, &next, next.mesh.axis_count))
+  if (dist_layout_check(request->pool, &next, next.mesh.axis_count) ||
+      dist_layout_check_shape(request->pool, &next, &request->shape))
     return false;
   DistRequest *subrequest = dist_request_between(
       request, composition->subrequest_count ? &composition->at : &request->src,

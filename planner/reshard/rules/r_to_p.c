@@ -23,11 +23,8 @@ static bool keeps_piece(const DistAxisChange *change, int64_t rank) {
 static bool add_steps(DistRequest *request, int64_t cur_rank, DistPlan *plan) {
   if (!dist_plan_begin_moves(plan, request))
     return false;
-  if (!plan->has_result || dist_box_volume(&plan->result) == 0 ||
-      !keeps_piece(request->axis_change, cur_rank))
-    return true;
-  return dist_plan_add_route(plan,
-                             &(DistMove){.box = &plan->result, .reads = true, .writes = true});
+  return !plan->has_result || !keeps_piece(request->axis_change, cur_rank) ||
+         dist_plan_add_piece(plan, &plan->result, (DistMove){.reads = true, .writes = true});
 }
 
 const DistRule dist_rule_r_to_p = {"r_to_p", is_suitable, dist_rule_is_free, add_steps};

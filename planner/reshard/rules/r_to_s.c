@@ -11,10 +11,8 @@ static bool add_steps(DistRequest *request, int64_t cur_rank, DistPlan *plan) {
   (void)cur_rank;
   if (!dist_plan_begin_moves(plan, request))
     return false;
-  if (!plan->has_result || dist_box_volume(&plan->result) == 0)
-    return true;
-  return dist_plan_add_route(plan,
-                             &(DistMove){.box = &plan->result, .reads = true, .writes = true});
+  return !plan->has_result ||
+         dist_plan_add_piece(plan, &plan->result, (DistMove){.reads = true, .writes = true});
 }
 
 const DistRule dist_rule_r_to_s = {"r_to_s", is_suitable, dist_rule_is_free, add_steps};

@@ -5,19 +5,22 @@
 #include "planner/reshard/rules/rules.h"
 
 static bool is_suitable(DistRequest *request) {
-  return dist_change_is(request, DIST_SHARD, DIST_PARTIAL);
+  if (!dist_change_is(request, DIST_SHARD, DIST_PARTIAL))
+    return false;
+  // An element that several ranks hold would count once for each.
+  const DistAxisChange *change = request->axis_change;
+  for (int axis = 0; axis < change->src.mesh.axis_count; axis++)
+    if (change->axes >> axis & 1 && dist_shard_may_overlap(change->src.placements[axis].options))
+      return false;
+  return true;
 }
 
 static bool add_steps(DistRequest *request, int64_t cur_rank, DistPlan *plan) {
   (void)cur_rank;
   if (!dist_plan_begin_moves(plan, request))
     return false;
-  if (!plan->has_operand || dist_box_volume(&plan->operand) == 0)
-    return true;
-  return dist_plan_add_route(plan, &(DistMove){.box = &plan->operand,
-                                               .reads = true,
-                                               .writes = true,
-                                               .scale = dist_request_scale(request, 1)});
+  DistMove move = {.reads = true, .writes = true, .scale = dist_request_scale(request, 1)};
+  return !plan->has_operand || dist_plan_add_piece(plan, &plan->operand, move);
 }
 
 const DistRule dist_rule_s_to_p = {"s_to_p", is_suitable, dist_rule_is_free, add_steps};

@@ -10,10 +10,10 @@
 static bool add_cost(DistRequest *request, DistCost *cost) {
   const DistTilings *tilings = request->tilings;
   DistWide total = 0, busiest = 0;
-  for (int64_t position = 0; position < tilings->dst.rank_count; position++) {
-    DistHolding holding = tilings->dst.holdings[position];
-    int64_t rank = dist_mesh_rank(tilings->dst.mesh, position);
-    if (holding.block < 0 || dist_tiling_holds(&tilings->src, rank, holding.block, holding.addend))
+  for (int64_t i = 0; i < tilings->dst.holding_count; i++) {
+    DistHolding holding = tilings->dst.holdings[i];
+    int64_t rank = dist_mesh_rank(tilings->dst.mesh, holding.position);
+    if (dist_tiling_holds(&tilings->src, rank, holding.block, holding.addend))
       continue;
     int64_t bytes =
         dist_tiling_volume(&tilings->dst, holding.block) * dist_request_element_bytes(request);
@@ -53,20 +53,19 @@ static bool add_steps(DistRequest *request, int64_t cur_rank, DistPlan *plan) {
   if (!dist_plan_begin_moves(plan, request))
     return false;
   if (wants.block >= 0 && wants.block == has.block && wants.addend == has.addend)
-    return dist_plan_add_route(plan,
-                               &(DistMove){.box = &plan->result, .reads = true, .writes = true});
+    return dist_plan_add_piece(plan, &plan->result, (DistMove){.reads = true, .writes = true});
 
   int64_t receiver = has.block >= 0 ? partner(src, has, dst) : -1;
   if (receiver >= 0) {
-    DistMove send = {.box = &plan->operand, .reads = true, .to = dist_plan_peer(plan, receiver)};
-    if (!dist_plan_add_route(plan, &send))
+    DistMove send = {.reads = true, .to = dist_plan_peer(plan, receiver)};
+    if (!dist_plan_add_piece(plan, &plan->operand, send))
       return false;
   }
   if (wants.block < 0)
     return true;
   DistRanks sender = dist_plan_peer(plan, partner(dst, wants, src));
-  return dist_plan_add_route(
-      plan, &(DistMove){.box = &plan->result, .writes = true, .from = sender, .stage = 1});
+  return dist_plan_add_piece(plan, &plan->result,
+                             (DistMove){.writes = true, .from = sender, .stage = 1});
 }
 
 const DistRule dist_rule_same_status = {"same_status", is_suitable, add_cost, add_steps};

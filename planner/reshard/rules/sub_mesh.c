@@ -10,9 +10,9 @@
 // Whether no rank goes from one block to another, or to or from an empty piece.
 static bool ranks_keep_their_blocks(const DistTilings *tilings, bool and_addends) {
   for (int64_t position = 0; position < tilings->dst.rank_count; position++) {
-    DistHolding wants = tilings->dst.holdings[position];
-    DistHolding has =
-        dist_tiling_holding(&tilings->src, dist_mesh_rank(tilings->dst.mesh, position));
+    int64_t rank = dist_mesh_rank(tilings->dst.mesh, position);
+    DistHolding has = dist_tiling_holding(&tilings->src, rank);
+    DistHolding wants = dist_tiling_holding(&tilings->dst, rank);
     if (has.position >= 0 &&
         (has.block != wants.block || (and_addends && has.addend != wants.addend)))
       return false;

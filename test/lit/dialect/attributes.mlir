@@ -51,3 +51,20 @@ func.func @signature(
   %0 = arith.addf %w, %x {dist.layouts = [#grads]} : tensor<8xf32>
   return %loss, %0 : tensor<f32>, tensor<8xf32>
 }
+
+// A shard's options may come in any order, and print in one.
+// CHECK-LABEL: func.func @options
+func.func @options(%x: tensor<8x12xf32>) {
+  // CHECK-NEXT: [shard(0, parts = [4, 2, 2], unit = 2, repeat)]>
+  %0 = dist.reshard %x : tensor<8x12xf32> to #dist.layout<#serve, [shard(0, repeat, unit = 2, parts = [4, 2, 2])]>
+  // CHECK-NEXT: [shard(1, order = 1, split = 4), shard(1, unit = 5)]>
+  %1 = dist.reshard %x : tensor<8x12xf32> to #dist.layout<#train, [shard(1, split = 4, order = 1), shard(1, unit = 5)]>
+  // CHECK-NEXT: [partial(sum), shard(0, ranges = {{\[}}[6:8, 0:2], [], [1:6], [3:3]])]>
+  %2 = dist.reshard %x : tensor<8x12xf32> to #dist.layout<#train, [partial(sum), shard(0, ranges = [[6:8, 0:2], [], [1:6], [3:3]])]>
+  // CHECK-NEXT: [shard(0)]>
+  %3 = dist.reshard %x : tensor<8x12xf32> to #dist.layout<#serve, [shard(0, split = 1, unit = 1)]>
+  // A later axis cuts the joined piece.
+  // CHECK-NEXT: [shard(1, parts = [8, 4]), shard(1, parts = [1, 1, 1, 1, 1, 0, 0, 0, 0, 1])]>
+  %4 = dist.reshard %x : tensor<8x12xf32> to #dist.layout<#train, [shard(1, parts = [8, 4]), shard(1, parts = [1, 1, 1, 1, 1, 0, 0, 0, 0, 1])]>
+  return
+}

@@ -28,22 +28,50 @@ static bool find_rank(const DistMesh *mesh, int64_t rank, int64_t *out_at) {
   }
 }
 
-// Follows one index through the cuts of its dim.
-static bool holds_index(const DistLayout *layout, const int64_t *at, int dim, int64_t size,
-                        int64_t index) {
+// Whether position `at` of `ways` keeps index `index` of a part.
+static bool keeps(const DistShardSpec *spec, int64_t ways, int64_t at, int64_t length,
+                  int64_t index) {
+  int64_t unit = spec->unit ? spec->unit : 1, units = (length + unit - 1) / unit;
+  if (spec->repeat && units < ways)
+    return index / unit == at * units / ways;
+  return index / unit / ((units + ways - 1) / ways) == at;
+}
+
+// Narrows a list of indices to those that position `at` keeps, and returns their number.
+static int64_t cut_indices(DistPool *pool, DistPlacement cut, int64_t ways, int64_t at,
+                           int64_t *indices, int64_t size) {
+  const int64_t *all = dist_pool_copy(pool, indices, (size_t)size, sizeof *indices);
+  DistShardSpec spec;
+  dist_shard_options_spec(pool, cut.options, &spec);
+  int64_t count = 0, split = spec.split ? spec.split : 1;
+  const DistRange *range = spec.ranges;
+  for (size_t list = 0; list < spec.list_count; list++)
+    for (int64_t i = 0; i < spec.range_counts[list]; i++, range++)
+      for (int64_t index = range->begin; (int64_t)list == at && index < range->end; index++)
+        indices[count++] = all[index];
+  for (int64_t start = 0, part = 0; !spec.list_count && start < size; part++) {
+    int64_t length = spec.parts ? spec.parts[part] : (size + split - 1) / split;
+    length = length < size - start ? length : size - start;
+    for (int64_t index = 0; index < length; index++)
+      if (keeps(&spec, ways, at, length, index))
+        indices[count++] = all[start + index];
+    start += length;
+  }
+  return count;
+}
+
+static int64_t held_indices(DistPool *pool, const DistLayout *layout, const int64_t *at, int dim,
+                            int64_t size, int64_t *out_indices) {
+  for (int64_t index = 0; index < size; index++)
+    out_indices[index] = index;
   for (int64_t order = 0; order <= DIST_MAX_AXES; order++) {
     for (int axis = 0; axis < layout->mesh.axis_count; axis++) {
       DistPlacement cut = layout->placements[axis];
-      if (cut.kind != DIST_SHARD || cut.dim != dim || cut.order != order)
-        continue;
-      int64_t step = (size + layout->mesh.sizes[axis] - 1) / layout->mesh.sizes[axis];
-      if (index / step != at[axis])
-        return false;
-      index %= step;
-      size = size - at[axis] * step < step ? size - at[axis] * step : step;
+      if (cut.kind == DIST_SHARD && cut.dim == dim && cut.order == order)
+        size = cut_indices(pool, cut, layout->mesh.sizes[axis], at[axis], out_indices, size);
     }
   }
-  return true;
+  return size;
 }
 
 Piece oracle_piece(DistPool *pool, const DistShape *shape, const DistLayout *layout, int64_t rank) {
@@ -52,10 +80,8 @@ Piece oracle_piece(DistPool *pool, const DistShape *shape, const DistLayout *lay
     return (Piece){0};
   Piece piece = {.is_held = true, .count = 1, .elements = DIST_NEW(pool, int64_t, 1)};
   for (int dim = 0; dim < shape->dim_count; dim++) {
-    int64_t size = extent(shape, dim), *kept = DIST_NEW(pool, int64_t, (size_t)size), count = 0;
-    for (int64_t index = 0; index < size; index++)
-      if (holds_index(layout, at, dim, size, index))
-        kept[count++] = index;
+    int64_t size = extent(shape, dim), *kept = DIST_NEW(pool, int64_t, (size_t)size);
+    int64_t count = held_indices(pool, layout, at, dim, size, kept);
     int64_t *elements = DIST_NEW(pool, int64_t, (size_t)(piece.count * count));
     for (int64_t outer = 0; outer < piece.count; outer++)
       for (int64_t i = 0; i < count; i++)

@@ -10,7 +10,7 @@ enum { MAX_WORLD = 64, DYNAMIC_EXTENT = 3 }; // a `?` is run at this size
 typedef struct Piece {
   bool is_held;
   int64_t sizes[DIST_MAX_DIMS], count;
-  int64_t *elements; // row-major indices into the whole tensor, ascending
+  int64_t *elements; // row-major indices into the whole tensor, in the buffer's order
   double *values;
   int64_t addend;
 } Piece;

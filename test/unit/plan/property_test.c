@@ -98,6 +98,64 @@ static Case random_case(DistPool *pool, Random *random, DistShape shape, int64_t
   return reshard;
 }
 
+// Cuts `size` at random places, deals the stretches out in any order, and gives some out twice.
+static DistShardSpec random_ranges(DistPool *pool, Random *random, int64_t size, int64_t ways) {
+  enum { MOST = 6 };
+  DistRange stretches[MOST], *ranges = DIST_NEW(pool, DistRange, (size_t)(MOST * ways));
+  int64_t *counts = DIST_NEW(pool, int64_t, (size_t)ways), owners[MOST], total = 0;
+  int64_t count = 1 + below(random, MOST), extra = below(random, 2) ? 0 : 1 + below(random, 4);
+  for (int64_t i = 0, begin = 0; i < count; i++) {
+    int64_t end = i + 1 == count ? size : begin + below(random, (size - begin) / 2 + 1);
+    int64_t other = below(random, i + 1);
+    stretches[i] = (DistRange){begin, end};
+    stretches[i] = stretches[other];
+    stretches[other] = (DistRange){begin, end};
+    owners[i] = below(random, ways);
+    begin = end;
+  }
+  for (int64_t position = 0; position < ways; position++) {
+    for (int64_t i = 0; i < count; i++) {
+      if (owners[i] == position || (extra && below(random, extra) == 0)) {
+        ranges[total++] = stretches[i];
+        counts[position]++;
+      }
+    }
+  }
+  return (DistShardSpec){.range_counts = counts, .list_count = (size_t)ways, .ranges = ranges};
+}
+
+static DistShardSpec random_spec(DistPool *pool, Random *random, int64_t size, int64_t ways) {
+  int64_t how = below(random, 4), *parts = DIST_NEW(pool, int64_t, 3);
+  if (how == 0)
+    return random_ranges(pool, random, size, ways);
+  parts[0] = below(random, size + 1);
+  parts[1] = below(random, size - parts[0] + 1);
+  parts[2] = size - parts[0] - parts[1];
+  return (DistShardSpec){.parts = how == 1 ? parts : NULL,
+                         .part_count = 3,
+                         .split = how == 2 ? 1 + below(random, 4) : 0,
+                         .unit = below(random, 5),
+                         .repeat = below(random, 2)};
+}
+
+// Options for most shards, where they fit. A shard like one of `like` may take the same ones.
+static void add_options(DistPool *pool, Random *random, const DistShape *shape, DistLayout *layout,
+                        const DistLayout *like) {
+  for (int axis = 0; axis < layout->mesh.axis_count; axis++) {
+    DistPlacement *shard = &layout->placements[axis];
+    if (shard->kind != DIST_SHARD || below(random, 4) == 0)
+      continue;
+    int64_t size = shape->dims[shard->dim] / (below(random, 4) ? 1 : 2);
+    DistShardSpec spec = random_spec(pool, random, size, layout->mesh.sizes[axis]);
+    ck_assert_pstr_eq(dist_shard_options_create(pool, &spec, &shard->options), NULL);
+    if (like && like->placements[axis].dim == shard->dim && below(random, 4))
+      shard->options = like->placements[axis].options;
+    if (dist_layout_check(pool, layout, layout->mesh.axis_count) ||
+        dist_layout_check_shape(pool, layout, shape))
+      shard->options = NULL;
+  }
+}
+
 static DistShape small_shape(Random *random) {
   static const int64_t SIZES[] = {0, 1, 2, 3, 4, 4, 5, 7, 8, 8, 12, 16, 16, 17, DIST_DYNAMIC};
   DistShape shape = {.element = (DistElementType)below(random, DIST_ELEMENT_TYPE_COUNT),
@@ -121,7 +179,8 @@ static void at_most(DistPool *pool, const Case *reshard, const char *what, doubl
 }
 
 static bool moves_along_one_axis(const Case *reshard) {
-  DistLayout src = dist_layout_canonical(&reshard->src), dst = dist_layout_canonical(&reshard->dst);
+  DistLayout src = dist_layout_simplest(&reshard->src, &reshard->shape);
+  DistLayout dst = dist_layout_simplest(&reshard->dst, &reshard->shape);
   int changes = 0;
   for (int axis = 0; axis < src.mesh.axis_count; axis++)
     changes += src.placements[axis].kind != dst.placements[axis].kind ||
@@ -201,6 +260,24 @@ START_TEST(small_tensors_keep_their_value_under_every_rule) {
 }
 END_TEST
 
+START_TEST(shards_with_options_keep_their_value_and_the_bounds) {
+  Random random = {(uint64_t)setting("DIST_TEST_SEED", 1)};
+  DistPool pool = {0};
+  Coverage coverage = {0};
+  for (int64_t i = setting("DIST_TEST_CASES", 8000); i > 0; i--) {
+    DistShape shape = i % 16 ? small_shape(&random) : large_shape(&random);
+    Case reshard = random_case(&pool, &random, shape, i % 2 ? 9 : 24);
+    add_options(&pool, &random, &shape, &reshard.src, NULL);
+    add_options(&pool, &random, &shape, &reshard.dst, &reshard.src);
+    if (!dist_layout_is_plain(&reshard.src) || !dist_layout_is_plain(&reshard.dst))
+      check_case(&pool, &reshard, below(&random, 3) > 0, &coverage);
+    dist_pool_release(&pool);
+  }
+  ck_assert_uint_eq(coverage.rules.count, 12);
+  dist_pool_release(&coverage.pool);
+}
+END_TEST
+
 START_TEST(large_meshes_stay_within_the_bounds) {
   Random random = {(uint64_t)setting("DIST_TEST_SEED", 1)};
   DistPool pool = {0};
@@ -263,6 +340,7 @@ Suite *test_suite(void) {
   Suite *suite = suite_create("planner properties");
   TCase *tests = tcase_create("random");
   tcase_add_test(tests, small_tensors_keep_their_value_under_every_rule);
+  tcase_add_test(tests, shards_with_options_keep_their_value_and_the_bounds);
   tcase_add_test(tests, large_meshes_stay_within_the_bounds);
   tcase_add_test(tests, the_estimate_agrees_with_the_plan);
   tcase_add_test(tests, a_few_ranks_give_the_routes_of_all);
