@@ -181,8 +181,9 @@ bool dist_cells_visit_rank(const DistCells *cells, DistPool *pool, int64_t rank,
       return false;
   }
   BlockPair *pairs = found.pairs.items;
-  if (pairs)
-    qsort(pairs, found.pairs.count, sizeof *pairs, compare_pairs);
+  if (!pairs)
+    return true;
+  qsort(pairs, found.pairs.count, sizeof *pairs, compare_pairs);
   DistCell cell = {0};
   for (size_t i = 0; i < found.pairs.count; i++) {
     if (i > 0 && compare_pairs(&pairs[i - 1], &pairs[i]) == 0)

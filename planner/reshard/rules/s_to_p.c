@@ -7,10 +7,10 @@
 static bool is_suitable(DistRequest *request) {
   if (!dist_change_is(request, DIST_SHARD, DIST_PARTIAL))
     return false;
-  // An element that several ranks hold would count once for each.
-  const DistAxisChange *change = request->axis_change;
-  for (int axis = 0; axis < change->src.mesh.axis_count; axis++)
-    if (change->axes >> axis & 1 && dist_shard_may_overlap(change->src.placements[axis].options))
+  // Where cuts overlap, an element has no one addend to go to.
+  const DistLayout *src = &request->axis_change->src;
+  for (int axis = 0; axis < src->mesh.axis_count; axis++)
+    if (dist_shard_may_overlap(src->placements[axis].options))
       return false;
   return true;
 }

@@ -188,13 +188,20 @@ static bool moves_along_one_axis(const Case *reshard) {
   return changes == 1 && dist_mesh_equal(&src.mesh, &dst.mesh);
 }
 
+static DistAxes axes_with_replicas(const DistLayout *layout) {
+  DistAxes axes = dist_layout_axes(layout, DIST_REPLICATE);
+  for (int axis = 0; axis < layout->mesh.axis_count; axis++)
+    axes |= (DistAxes)dist_shard_may_overlap(layout->placements[axis].options) << axis;
+  return axes;
+}
+
 // Two kinds of reduction may pass the bound: a named collective along one axis reduces in every
 // replica, and an f16 average may send one more addend.
 static double excess(const Case *reshard, DistSummary summary) {
   const DistLayout *src = &reshard->src;
   double addends = (double)dist_layout_addends(src);
   if (addends > 1 && moves_along_one_axis(reshard) && strcmp(summary.rule, "exchange") != 0)
-    return (double)dist_mesh_group_size(&src->mesh, dist_layout_axes(src, DIST_REPLICATE));
+    return (double)dist_mesh_group_size(&src->mesh, axes_with_replicas(src));
   return reshard->shape.element == DIST_F16 && dist_layout_divisor(src) > 1
              ? addends / (addends - 1)
              : 1;
