@@ -28,7 +28,8 @@ typedef struct DistShardSpec {
   const DistRange *ranges; // of all positions, one after another
 } DistShardSpec;
 
-// One flat block of words, so that it can be stored, hashed and compared as bytes.
+// One flat block of words, so that it can be hashed and compared as bytes. Program files store it
+// as it is, so a change here is a change of their format.
 typedef struct DistShardOptions {
   int64_t split, unit, repeat; // 1, 1 and 0 by default
   int64_t part_count, list_count;
@@ -42,7 +43,10 @@ typedef struct DistShardOptions {
 const char *dist_shard_options_create(DistPool *pool, const DistShardSpec *spec,
                                       const DistShardOptions **out_options);
 
-// The reverse. False when out of memory.
+// Whether words from a file are a block that dist_shard_options_create gives.
+bool dist_shard_options_are_valid(DistPool *pool, const int64_t *words, size_t count);
+
+// The spec that gives these options. False when out of memory.
 bool dist_shard_options_spec(DistPool *pool, const DistShardOptions *options,
                              DistShardSpec *out_spec);
 

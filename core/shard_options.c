@@ -151,3 +151,26 @@ const char *dist_shard_options_create(DistPool *pool, const DistShardSpec *spec,
   *out_options = problem ? NULL : options;
   return problem;
 }
+
+// Whether dist_shard_options_spec, and then dist_shard_options_create, stay within the block.
+static bool is_safe_to_read(const DistShardOptions *options, int64_t word_count) {
+  if (options->word_count != word_count || options->part_count < 0 || options->list_count < 0 ||
+      options->part_count > word_count || options->list_count > word_count ||
+      (options->part_count && options->list_count))
+    return false;
+  int64_t ends = options->part_count + options->list_count, last = 0;
+  for (int64_t i = 0; i < ends; last = options->words[i++])
+    if (options->words[i] < last)
+      return false;
+  return !options->list_count || last <= (word_count - ends) / 2;
+}
+
+bool dist_shard_options_are_valid(DistPool *pool, const int64_t *words, size_t count) {
+  const size_t head_words = sizeof(DistShardOptions) / sizeof *words;
+  const DistShardOptions *options = (const DistShardOptions *)words, *rebuilt = NULL;
+  DistShardSpec spec;
+  return count >= head_words && is_safe_to_read(options, (int64_t)(count - head_words)) &&
+         dist_shard_options_spec(pool, options, &spec) &&
+         !dist_shard_options_create(pool, &spec, &rebuilt) &&
+         dist_shard_options_equal(options, rebuilt);
+}

@@ -71,6 +71,8 @@ static bool encode_layout(DistEncoder *encoder, const DistLayout *layout,
     if (placement->kind == DIST_SHARD) {
       axis->dim = (uint32_t)placement->dim;
       axis->order = placement->order;
+      axis->options = (int64_t *)placement->options;
+      axis->n_options = dist_shard_options_bytes(placement->options) / sizeof *axis->options;
     }
   }
   return encode_mesh_ranks(encoder, &layout->mesh, message);

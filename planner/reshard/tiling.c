@@ -184,7 +184,9 @@ static bool build(DistRequest *request, DistPool *scratch, const DistLayout *lay
                          .addends = dist_mesh_group_size(mesh, partial),
                          .rank_count = dist_mesh_size(mesh),
                          .holding_count = dist_mesh_group_size(mesh, partial | replicated)};
-  Cuts cuts[DIST_MAX_DIMS];
+  Cuts *cuts = DIST_NEW(scratch, Cuts, DIST_MAX_DIMS);
+  if (!cuts)
+    return false;
   for (int dim = 0; dim < request->shape.dim_count; dim++) {
     int64_t size = request->shape.dims[dim];
     if (!list_runs(scratch, layout, dim, size == DIST_DYNAMIC ? 1 : size, &cuts[dim]) ||

@@ -76,7 +76,7 @@ static DistrtStatus check_type(const DistrtProgram *program, int rank, int index
   if (dim_count < 0 || (dim_count > 0 && !shape))
     return distrt_error(DISTRT_INVALID_ARGUMENT, "argument %d was given no shape", index);
   const DistrtTensor *tensor = distrt_program_argument(program, index);
-  const int64_t *expected = distrt_tensor_piece(tensor, rank)->shape;
+  const int64_t *expected = distrt_tensor_holding(tensor, rank)->shape;
   bool suits = type == tensor->type && dim_count == tensor->dim_count;
   for (int d = 0; suits && d < dim_count; d++)
     suits = expected[d] == DISTRT_DYNAMIC ? shape[d] >= 0 : shape[d] == expected[d];

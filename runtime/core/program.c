@@ -189,20 +189,53 @@ static void fill_piece(const DistrtTensorEntry *entry, int index) {
     offsets[d] = held.offsets[d];
     shape[d] = held.extents[d] < 0 ? DISTRT_DYNAMIC : held.extents[d];
   }
-  entry->pieces[index] = (DistrtPiece){offsets, shape, held.term};
+  bool is_one_box = distrt_pieces_are_plain(entry->source);
+  entry->pieces[index] = (DistrtPiece){is_one_box ? offsets : NULL, shape, held.term};
 }
 
-const DistrtPiece *distrt_tensor_piece(const DistrtTensor *tensor, int rank) {
+const DistrtPiece *distrt_tensor_holding(const DistrtTensor *tensor, int rank) {
   const DistrtTensorEntry *entry = (const DistrtTensorEntry *)tensor;
   int index = entry ? distrt_pieces_find(entry->source, rank) : -1;
   if (index < 0)
     return NULL;
   static pthread_mutex_t filling = PTHREAD_MUTEX_INITIALIZER;
   pthread_mutex_lock(&filling);
-  if (!entry->pieces[index].offsets)
+  if (!entry->pieces[index].shape)
     fill_piece(entry, index);
   pthread_mutex_unlock(&filling);
   return &entry->pieces[index];
+}
+
+const DistrtPiece *distrt_tensor_piece(const DistrtTensor *tensor, int rank) {
+  const DistrtPiece *piece = distrt_tensor_holding(tensor, rank);
+  return piece && piece->offsets ? piece : NULL;
+}
+
+static DistrtBox public_box(const DistPiece *piece, size_t index) {
+  DistrtBox out = {0};
+  DistBox box = dist_piece_box(piece, index, out.buffer_offsets);
+  for (int dim = 0; dim < box.dim_count; dim++) {
+    out.offsets[dim] = box.offset[dim];
+    out.shape[dim] = box.size[dim] == DIST_DYNAMIC ? DISTRT_DYNAMIC : box.size[dim];
+  }
+  return out;
+}
+
+DistrtStatus distrt_tensor_boxes(const DistrtTensor *tensor, int rank, size_t capacity,
+                                 DistrtBox *out_boxes, size_t *out_count) {
+  if (!tensor || !out_count || (capacity && !out_boxes))
+    return distrt_error(DISTRT_INVALID_ARGUMENT, "distrt_tensor_boxes was given NULL");
+  const Distrt__Pb__Tensor *source = ((const DistrtTensorEntry *)tensor)->source;
+  int place = distrt_pieces_find(source, rank);
+  DistPool pool = {0};
+  DistPiece piece;
+  bool is_held = place >= 0 && distrt_piece_runs(&pool, source, place, &piece);
+  *out_count = is_held ? dist_piece_box_count(&piece) : 0;
+  for (size_t i = 0; i < capacity && i < *out_count; i++)
+    out_boxes[i] = public_box(&piece, i);
+  DistrtStatus status = pool.exhausted ? distrt_out_of_memory() : NULL;
+  dist_pool_release(&pool);
+  return status;
 }
 
 DistrtText distrt_describe_tensor(const DistrtProgram *program, int tensor) {

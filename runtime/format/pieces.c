@@ -1,6 +1,6 @@
 #include "runtime/format/pieces.h"
 
-#include "core/layout.h"
+#include "core/check.h"
 #include "runtime/format/sizes.h"
 #include "runtime/format/validate.h"
 
@@ -16,9 +16,25 @@ static DistLayout decode_layout(const Distrt__Pb__Layout *source) {
     const Distrt__Pb__Axis *stored = source->axes[axis];
     layout.mesh.sizes[axis] = stored->size;
     layout.placements[axis] = (DistPlacement){
-        .kind = (DistPlacementKind)stored->kind, .dim = stored->dim, .order = stored->order};
+        .kind = (DistPlacementKind)stored->kind, .dim = stored->dim, .order = stored->order,
+        .options = stored->n_options ? (const DistShardOptions *)stored->options : NULL};
   }
   return layout;
+}
+
+// In elements of one byte.
+static DistShape decode_shape(const int64_t *sizes, size_t dim_count) {
+  DistShape shape = {.element = DIST_I8, .dim_count = (int)dim_count};
+  for (size_t dim = 0; dim < dim_count; dim++)
+    shape.dims[dim] = sizes[dim] < 0 ? DIST_DYNAMIC : sizes[dim];
+  return shape;
+}
+
+bool distrt_pieces_are_plain(const Distrt__Pb__Tensor *tensor) {
+  for (size_t axis = 0; tensor->mesh && axis < tensor->mesh->n_axes; axis++)
+    if (tensor->mesh->axes[axis]->n_options)
+      return false;
+  return true;
 }
 
 size_t distrt_piece_count(const Distrt__Pb__Tensor *tensor) {
@@ -50,14 +66,14 @@ int distrt_pieces_find(const Distrt__Pb__Tensor *tensor, int rank) {
 
 static DistrtHeld piece_of_layout(const Distrt__Pb__Tensor *tensor, int position) {
   DistLayout layout = decode_layout(tensor->mesh);
-  DistShape shape = {.dim_count = (int)tensor->n_shape};
-  for (int dim = 0; dim < shape.dim_count; dim++)
-    shape.dims[dim] = tensor->shape[dim] < 0 ? DIST_DYNAMIC : tensor->shape[dim];
-  DistBox box = dist_layout_box_at(&layout, &shape, position);
+  DistShape shape = decode_shape(tensor->shape, tensor->n_shape);
+  DistBox box = dist_layout_is_plain(&layout) ? dist_layout_box_at(&layout, &shape, position)
+                                              : (DistBox){0};
+  DistShape local = dist_layout_local_shape_at(&layout, &shape, position);
   DistrtHeld held = {0};
   for (int dim = 0; dim < shape.dim_count; dim++) {
     held.offsets[dim] = box.offset[dim];
-    held.extents[dim] = tensor->shape[dim] < 0 ? tensor->shape[dim] : box.size[dim];
+    held.extents[dim] = tensor->shape[dim] < 0 ? tensor->shape[dim] : local.dims[dim];
   }
   int64_t coordinates[DIST_MAX_AXES];
   dist_mesh_coordinates(&layout.mesh, position, coordinates);
@@ -77,6 +93,22 @@ DistrtHeld distrt_piece_at(const Distrt__Pb__Tensor *tensor, int place) {
     held.extents[dim] = piece->extents[dim];
   }
   return held;
+}
+
+bool distrt_piece_runs(DistPool *pool, const Distrt__Pb__Tensor *tensor, int place,
+                       DistPiece *out_piece) {
+  if (tensor->mesh) {
+    DistLayout layout = decode_layout(tensor->mesh);
+    DistShape shape = decode_shape(tensor->shape, tensor->n_shape);
+    return dist_layout_piece_at(pool, &layout, &shape, place, out_piece);
+  }
+  DistRun *runs = DIST_NEW(pool, DistRun, tensor->n_shape);
+  out_piece->shape = decode_shape(tensor->pieces[place]->extents, tensor->n_shape);
+  for (size_t dim = 0; runs && dim < tensor->n_shape; dim++) {
+    runs[dim] = (DistRun){tensor->pieces[place]->offsets[dim], out_piece->shape.dims[dim], 0};
+    out_piece->runs[dim] = (DistRuns){&runs[dim], runs[dim].size != 0, true};
+  }
+  return runs != NULL;
 }
 
 bool distrt_pieces_vary(const Distrt__Pb__Tensor *tensor, size_t dim) {
@@ -112,6 +144,31 @@ static DistrtStatus validate_axis(const Distrt__Pb__Tensor *tensor, const Distrt
   return NULL;
 }
 
+static const char *check_options(DistPool *pool, const Distrt__Pb__Tensor *tensor) {
+  for (size_t i = 0; i < tensor->mesh->n_axes; i++) {
+    const Distrt__Pb__Axis *axis = tensor->mesh->axes[i];
+    if (axis->n_options && (axis->kind != DISTRT__PB__AXIS__KIND__SHARD ||
+                            !dist_shard_options_are_valid(pool, axis->options, axis->n_options)))
+      return "its layout has malformed options";
+  }
+  DistLayout layout = decode_layout(tensor->mesh);
+  DistShape shape = decode_shape(tensor->shape, tensor->n_shape);
+  const char *problem = dist_shape_check(pool, &shape);
+  if (!problem)
+    problem = dist_layout_check(pool, &layout, layout.mesh.axis_count);
+  return problem ? problem : dist_layout_check_shape(pool, &layout, &shape);
+}
+
+static DistrtStatus validate_options(const Distrt__Pb__Tensor *tensor) {
+  DistPool pool = {0};
+  const char *problem = distrt_pieces_are_plain(tensor) ? NULL : check_options(&pool, tensor);
+  DistrtStatus status = pool.exhausted ? distrt_out_of_memory()
+                        : problem      ? distrt_error(DISTRT_INVALID_PROGRAM, "%s", problem)
+                                       : NULL;
+  dist_pool_release(&pool);
+  return status;
+}
+
 static DistrtStatus validate_layout(const Distrt__Pb__Program *program,
                                     const Distrt__Pb__Tensor *tensor) {
   const Distrt__Pb__Layout *layout = tensor->mesh;
@@ -134,7 +191,7 @@ static DistrtStatus validate_layout(const Distrt__Pb__Program *program,
     DISTRT_REQUIRE(layout->ranks[i] < program->world && layout->positions[i] < size &&
                        (i == 0 || layout->ranks[i] > layout->ranks[i - 1]),
                    "rank %u of its mesh is out of order or out of place", layout->ranks[i]);
-  return NULL;
+  return validate_options(tensor);
 }
 
 static DistrtStatus validate_own(const Distrt__Pb__Program *program,

@@ -1,12 +1,13 @@
-// Which box of an argument or result each rank holds, whether the file lists it or has a layout.
+// Which piece of an argument or result each rank holds, whether the file lists it or has a layout.
 #ifndef DIST_RUNTIME_FORMAT_PIECES_H
 #define DIST_RUNTIME_FORMAT_PIECES_H
 
+#include "core/piece.h"
 #include "runtime/format/program.pb-c.h"
 #include "runtime/format/status.h"
 
 typedef struct DistrtHeld {
-  int64_t offsets[DISTRT_MAX_DIMS];
+  int64_t offsets[DISTRT_MAX_DIMS]; // only if the pieces are plain
   int64_t extents[DISTRT_MAX_DIMS]; // sizes
   int term;
 } DistrtHeld;
@@ -23,6 +24,11 @@ size_t distrt_piece_count(const Distrt__Pb__Tensor *tensor);
 // The place of a rank's piece among the tensor's, or -1.
 int distrt_pieces_find(const Distrt__Pb__Tensor *tensor, int rank);
 DistrtHeld distrt_piece_at(const Distrt__Pb__Tensor *tensor, int place);
+// Whether no shard has options, so that each piece is one box.
+bool distrt_pieces_are_plain(const Distrt__Pb__Tensor *tensor);
+// The runs of a piece, with DIST_DYNAMIC for each `?`. False when out of memory.
+bool distrt_piece_runs(DistPool *pool, const Distrt__Pb__Tensor *tensor, int place,
+                       DistPiece *out_piece);
 // Whether a dim is `?` in any piece.
 bool distrt_pieces_vary(const Distrt__Pb__Tensor *tensor, size_t dim);
 

@@ -107,12 +107,19 @@ typedef struct DistrtTensor {
   bool unplaced;
 } DistrtTensor;
 
-// The box of a tensor that one rank holds. Its buffer is dense and row-major.
+// What one rank holds of a tensor. Its buffer is dense and row-major.
 typedef struct DistrtPiece {
-  const int64_t *offsets;
-  const int64_t *shape; // may hold DISTRT_DYNAMIC, and zeros
-  int term;             // pieces with the same box and term are replicas
+  const int64_t *offsets; // of its one box; NULL if the layout's shards have options, like `parts`
+  const int64_t *shape;   // of the buffer; may hold DISTRT_DYNAMIC, and zeros
+  int term;               // pieces that hold one term of an element are replicas of it
 } DistrtPiece;
+
+// A part of a piece that lies together both in the whole tensor and in the buffer.
+typedef struct DistrtBox {
+  int64_t offsets[DISTRT_MAX_DIMS];
+  int64_t shape[DISTRT_MAX_DIMS]; // may hold DISTRT_DYNAMIC
+  int64_t buffer_offsets[DISTRT_MAX_DIMS];
+} DistrtBox;
 
 DISTRT_MUST_USE DistrtStatus distrt_program_load_file(const char *path,
                                                       DistrtProgram **out_program);
@@ -131,7 +138,15 @@ int distrt_program_result_count(const DistrtProgram *program);
 const DistrtTensor *distrt_program_argument(const DistrtProgram *program, int index);
 const DistrtTensor *distrt_program_result(const DistrtProgram *program, int index);
 // NULL if the rank is not on the tensor's mesh.
+const DistrtPiece *distrt_tensor_holding(const DistrtTensor *tensor, int rank);
+// The same, for a caller that needs one box: NULL also if the layout's shards have options. A run
+// that then lacks the buffer fails with a message that names this call.
 const DistrtPiece *distrt_tensor_piece(const DistrtTensor *tensor, int rank);
+// The boxes that tile a rank's buffer, under any layout: none if it is empty or off the mesh. Gives
+// their number, and the first `capacity` of them. `out_boxes` may be NULL if that is 0.
+DISTRT_MUST_USE DistrtStatus distrt_tensor_boxes(const DistrtTensor *tensor, int rank,
+                                                 size_t capacity, DistrtBox *out_boxes,
+                                                 size_t *out_count);
 
 //===--- Sessions ---------------------------------------------------------------------------===//
 

@@ -36,7 +36,7 @@ static bool bind_arguments(const DistrtProgram *program, DistrtSession *session,
                            Buffers *buffers) {
   for (int index = 0; index < distrt_program_argument_count(program); index++) {
     const DistrtTensor *tensor = distrt_program_argument(program, index);
-    const DistrtPiece *piece = distrt_tensor_piece(tensor, rank);
+    const DistrtPiece *piece = distrt_tensor_holding(tensor, rank);
     if (!piece)
       continue;
     int64_t shape[DISTRT_MAX_DIMS];
@@ -55,7 +55,7 @@ static bool bind_results(const DistrtProgram *program, DistrtSession *session, i
                          Buffers *buffers) {
   for (int index = 0; index < distrt_program_result_count(program); index++) {
     const DistrtTensor *tensor = distrt_program_result(program, index);
-    if (!distrt_tensor_piece(tensor, rank))
+    if (!distrt_tensor_holding(tensor, rank))
       continue;
     int64_t shape[DISTRT_MAX_DIMS];
     size_t bytes;

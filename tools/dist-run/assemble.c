@@ -37,7 +37,7 @@ static void list_holders(Assembly *assembly) {
   Holder *holders = assembly->holders;
   int count = 0;
   for (int rank = 0; rank < assembly->team->world; rank++) {
-    const DistrtPiece *piece = distrt_tensor_piece(assembly->value->tensor, rank);
+    const DistrtPiece *piece = distrt_tensor_holding(assembly->value->tensor, rank);
     if (piece)
       holders[count++] = (Holder){piece, assembly->value->shape.dims, rank};
   }

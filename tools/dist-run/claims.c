@@ -60,7 +60,7 @@ bool claims_add_inputs(Claims *claims, const Sources *sources, const Team *team,
   char path[PATH_MAX];
   for (int index = 0; options->input_shards && index < sources->count; index++)
     for (int rank = 0; ok && rank < team->world; rank++)
-      if (claims_cover(team, rank) && distrt_tensor_piece(arguments[index].tensor, rank) &&
+      if (claims_cover(team, rank) && distrt_tensor_holding(arguments[index].tensor, rank) &&
           sources_shard_path(sources, index, rank, path))
         ok = add_input(claims, path, FILE_OTHER_INPUT, error);
   return ok;

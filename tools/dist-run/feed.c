@@ -54,7 +54,7 @@ static void fill_identity(const Value *argument, int64_t count, char *out_elemen
 // the identity. Under max, min, any and all, every term can hold it.
 static bool holds_identity(const DistrtTensor *tensor, int rank) {
   return (tensor->reduce == DISTRT_REDUCE_SUM || tensor->reduce == DISTRT_REDUCE_PROD) &&
-         distrt_tensor_piece(tensor, rank)->term >= tensor->divisor;
+         distrt_tensor_holding(tensor, rank)->term >= tensor->divisor;
 }
 
 static bool fill_host(const Filling *filling, const Box *box, void *out_elements,

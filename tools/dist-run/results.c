@@ -47,7 +47,7 @@ static bool claim_shards(const Job *job, Claims *claims, ToolError *error) {
   char path[PATH_MAX];
   for (int index = 0; index < job->result_count; index++)
     for (int rank = 0; rank < team->world; rank++)
-      if (claims_cover(team, rank) && distrt_tensor_piece(job->results[index].tensor, rank) &&
+      if (claims_cover(team, rank) && distrt_tensor_holding(job->results[index].tensor, rank) &&
           !(path_of_shard(job->options, index, rank, path, error) &&
             claims_add_output(claims, path, FILE_OTHER_OUTPUT, team_runs(team, rank), error)))
         return false;

@@ -17,7 +17,7 @@ typedef struct Writers {
 } Writers;
 
 static void add_writer(Writers *writers, const DistrtTensor *tensor, int rank) {
-  if (distrt_tensor_piece(tensor, rank) && !writers->listed[rank]) {
+  if (distrt_tensor_holding(tensor, rank) && !writers->listed[rank]) {
     writers->listed[rank] = true;
     writers->ranks[writers->count++] = rank;
   }
@@ -123,7 +123,7 @@ static bool list_pieces(const Job *job, int rank, SafetensorsIndex *index, json_
     if (!name || !value_piece(result, rank, &piece))
       continue;
     Terms terms = value_terms(result);
-    int term = distrt_tensor_piece(result->tensor, rank)->term;
+    int term = distrt_tensor_holding(result->tensor, rank)->term;
     if (!safetensors_index_add(index, name, i, result->element, &piece.shape, error))
       return false;
     if (json_object_set_new(descriptions, name,

@@ -33,7 +33,7 @@ static bool check_shards(const Sources *sources, const Team *team, int index, Va
                          ToolError *error) {
   bool ok = true;
   for (int rank = team->first_rank; ok && team_runs(team, rank); rank++) {
-    if (!distrt_tensor_piece(argument->tensor, rank))
+    if (!distrt_tensor_holding(argument->tensor, rank))
       continue;
     InputFile file;
     StoredTensor stored;
@@ -124,7 +124,7 @@ static bool refuse_unfed(const Sources *sources, int index, const Value *argumen
   const Options *options = sources->options;
   ToolError looked = {""};
   int rank = 0;
-  while (options->input_shards && !distrt_tensor_piece(argument->tensor, rank))
+  while (options->input_shards && !distrt_tensor_holding(argument->tensor, rank))
     rank++;
   if (*sources->checkpoint.missing_shard && *argument->tensor->name)
     tool_error_set(&looked, ": --params lacks the shard %s", sources->checkpoint.missing_shard);
@@ -142,7 +142,7 @@ static bool refuse_unfed(const Sources *sources, int index, const Value *argumen
 
 static bool held_by_any(const Value *argument, int first_rank, int count) {
   for (int rank = first_rank; rank < first_rank + count; rank++)
-    if (distrt_tensor_piece(argument->tensor, rank))
+    if (distrt_tensor_holding(argument->tensor, rank))
       return true;
   return false;
 }

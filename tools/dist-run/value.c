@@ -30,7 +30,7 @@ bool value_check_whole(const Value *value, const Team *team, const char *instead
                        ToolError *error) {
   int holders = 0;
   for (int rank = 0; value->tensor->unplaced && rank < team->world; rank++)
-    holders += distrt_tensor_piece(value->tensor, rank) != NULL;
+    holders += distrt_tensor_holding(value->tensor, rank) != NULL;
   return holders <= 1 || TOOL_FAIL(error,
                                    "%s has no layout, since each rank's program was written by "
                                    "hand, so its pieces form no whole tensor; use %s",
@@ -42,7 +42,7 @@ Terms value_terms(const Value *value) {
 }
 
 bool value_piece(const Value *value, int rank, Box *out_box) {
-  const DistrtPiece *piece = distrt_tensor_piece(value->tensor, rank);
+  const DistrtPiece *piece = distrt_tensor_holding(value->tensor, rank);
   if (!piece)
     return false;
   out_box->shape.dims = value->shape.dims;
@@ -80,7 +80,7 @@ int64_t value_local_bytes(const Value *value, const Team *team) {
 bool value_allocate(Value *value, const Team *team, ToolError *error) {
   for (int i = 0; i < team->rank_count; i++) {
     int rank = team->first_rank + i;
-    if (!distrt_tensor_piece(value->tensor, rank))
+    if (!distrt_tensor_holding(value->tensor, rank))
       continue;
     int64_t bytes = piece_bytes(value, rank);
     if (!runtime_ok(distrt_buffer_allocate(team->session, bytes ? bytes : 1, &value->buffers[i]),
