@@ -69,7 +69,7 @@ DISTRT_MUST_USE DistrtStatus distplan_add_piece(Distplan *plan, int tensor, Dist
 
 typedef enum DistplanPlacementKind {
   DISTPLAN_REPLICATE = 0,
-  DISTPLAN_SHARD = 1,       // `dim` is cut as torch.chunk cuts it
+  DISTPLAN_SHARD = 1,       // `dim` is cut as torch.chunk cuts it, unless options say otherwise
   DISTPLAN_PARTIAL = 2,     // the value is `reduce` over the ranks along the axis
   DISTPLAN_PARTIAL_AVG = 3, // the value is their average
 } DistplanPlacementKind;
@@ -81,6 +81,15 @@ typedef struct DistplanPlacement {
   DistrtReduce reduce;
   int dim;
   int order; // axes that shard one dim cut it by rising order, and then in mesh order
+
+  // A shard's options, as in docs/layouts.md. A rank's buffer is its ranges of `dim`, joined.
+  const int64_t *parts; // the sizes of parts side by side, each cut on its own
+  int64_t part_count;
+  int64_t split; // or else that many parts, as torch.chunk makes them: DTensor's _StridedShard
+  int64_t unit;  // cuts fall on its multiples within each part
+  bool repeat;   // in a part with fewer units than ranks, neighbours share a unit
+  // Or else: how many ranges each position along the axis has, and then the begin and end of each.
+  const int64_t *range_counts, *ranges;
 } DistplanPlacement;
 
 typedef struct DistplanLayout {
@@ -91,7 +100,7 @@ typedef struct DistplanLayout {
   const DistplanPlacement *placements; // one for each axis
 } DistplanLayout;
 
-// Adds a piece on each rank of the mesh, all with one index. distrt_tensor_piece tells their boxes.
+// Adds a piece on each rank of the mesh, all with one index. distrt_tensor_boxes tells their boxes.
 // A tensor with a partial layout needs exactly one layout on each side, and no other pieces.
 DISTRT_MUST_USE DistrtStatus distplan_add_layout(Distplan *plan, int tensor, DistplanSide side,
                                                  const DistplanLayout *layout, int *out_index);

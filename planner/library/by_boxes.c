@@ -3,6 +3,7 @@
 #include "planner/boxes/supply.h"
 #include "planner/library/build.h"
 
+#include "core/piece.h"
 #include "core/text.h"
 #include "planner/reshard/bucket.h"
 #include "planner/reshard/wide.h"
@@ -17,6 +18,9 @@ typedef struct Slot {
   const DistplanPort *port;
   size_t position; // on the port's mesh, or among its pieces
   size_t place;    // among the operands, or the results, of the rank's exchange
+  // If a layout's piece is several boxes: that piece, and which of them this is.
+  const DistPiece *piece;
+  size_t box;
 } Slot;
 
 typedef struct Lists {
@@ -31,10 +35,15 @@ static int compare_slots(const void *left, const void *right) {
   const Slot *one = left, *other = right;
   if (one->rank != other->rank)
     return one->rank < other->rank ? -1 : 1;
-  return (one->port->index > other->port->index) - (one->port->index < other->port->index);
+  if (one->port != other->port)
+    return one->port->index < other->port->index ? -1 : 1;
+  return (one->box > other->box) - (one->box < other->box);
 }
 
 static DistBox slot_box(const DistShape *shape, const Slot *slot) {
+  if (slot->piece)
+    return dist_piece_box_count(slot->piece) ? dist_piece_box(slot->piece, slot->box, NULL)
+                                             : dist_shape_box(&slot->piece->shape);
   if (slot->port->layout)
     return dist_layout_box_at(slot->port->layout, shape, (int64_t)slot->position);
   const DistRankPiece *piece = &slot->port->pieces.items[slot->position];
@@ -44,6 +53,23 @@ static DistBox slot_box(const DistShape *shape, const Slot *slot) {
   return box;
 }
 
+static bool list_piece(Lists *lists, DistSide side, Slot slot) {
+  DistPool *pool = lists->request.pool;
+  const DistLayout *layout = slot.port->layout;
+  if (!layout || dist_layout_is_plain(layout))
+    return DIST_PUSH(pool, &lists->slots[side], slot);
+  DistPiece *piece = DIST_NEW(pool, DistPiece, 1);
+  if (!piece ||
+      !dist_layout_piece_at(pool, layout, &lists->tensor->shape, (int64_t)slot.position, piece))
+    return false;
+  // An empty piece has a slot too, for its buffer.
+  slot.piece = piece;
+  do
+    (void)DIST_PUSH(pool, &lists->slots[side], slot);
+  while (++slot.box < dist_piece_box_count(piece));
+  return !pool->exhausted;
+}
+
 static bool list_port(Lists *lists, DistSide side, const DistplanPort *port) {
   DistPool *pool = lists->request.pool;
   const DistLayout *layout = port->layout;
@@ -51,12 +77,12 @@ static bool list_port(Lists *lists, DistSide side, const DistplanPort *port) {
     return dist_program_fail(&lists->build->program, dist_entry_location(lists->tensor),
                              "its layout %s is partial, so it needs exactly one source layout and "
                              "one target layout, and no other pieces",
-                             dist_placements_text(pool, layout));
+                             dist_placements_brief(pool, layout));
   size_t count = layout ? (size_t)dist_mesh_size(&layout->mesh) : port->pieces.count;
   for (size_t at = 0; at < count; at++) {
     int64_t rank =
         layout ? dist_mesh_rank(&layout->mesh, (int64_t)at) : port->pieces.items[at].rank;
-    if (!DIST_PUSH(pool, &lists->slots[side], (Slot){rank, port, .position = at}))
+    if (!list_piece(lists, side, (Slot){rank, port, .position = at}))
       return false;
   }
   return true;
@@ -148,18 +174,24 @@ static bool place_slot(Lists *lists, Exchanges *all, DistSide side, size_t index
       return false;
   }
   Exchange *exchange = *found;
-  slot->place = exchange->ports[side].count;
+  slot->place = exchange->ports[side].count - (slot->box > 0);
+  if (slot->box > 0)
+    return true;
+  DistBox buffer = slot->piece ? dist_shape_box(&slot->piece->shape)
+                               : lists->request.sides[side].boxes.items[index];
   return DIST_PUSH(pool, &exchange->ports[side], slot->port->index) &&
-         DIST_PUSH(pool, &exchange->shapes[side],
-                   dist_piece_shape(lists->tensor, &lists->request.sides[side].boxes.items[index]));
+         DIST_PUSH(pool, &exchange->shapes[side], dist_piece_shape(lists->tensor, &buffer));
 }
 
 static const int64_t *offsets_within(const Lists *lists, DistSide side, size_t index,
                                      const DistBox *part) {
-  const DistBox *piece = &lists->request.sides[side].boxes.items[index];
+  const DistBox *box = &lists->request.sides[side].boxes.items[index];
+  const Slot *slot = &lists->slots[side].items[index];
   int64_t *offsets = DIST_NEW(lists->bucket_pool, int64_t, (size_t)part->dim_count);
+  if (offsets && slot->piece)
+    dist_piece_box(slot->piece, slot->box, offsets);
   for (int dim = 0; offsets && dim < part->dim_count; dim++)
-    offsets[dim] = part->offset[dim] - piece->offset[dim];
+    offsets[dim] += part->offset[dim] - box->offset[dim];
   return offsets;
 }
 

@@ -69,12 +69,8 @@ typedef struct Reshard {
 
 static bool piece_shape(const Reshard *reshard, size_t member, const DistLayout *layout,
                         DistShape *out_shape) {
-  const DistplanEntry *tensor = reshard->moves[member].tensor;
-  DistBox box;
-  if (!dist_layout_box(layout, &tensor->shape, reshard->bucket.rank, &box))
-    return false;
-  *out_shape = dist_piece_shape(tensor, &box);
-  return true;
+  return dist_layout_local_shape(layout, &reshard->moves[member].tensor->shape,
+                                 reshard->bucket.rank, out_shape);
 }
 
 static DistBuilder builder_for(const Reshard *reshard, size_t member) {

@@ -147,6 +147,11 @@ static const DistLayout *intern_layout(Distplan *plan, DistPool *reading, DistLa
   if (layout.mesh.ranks)
     layout.mesh.ranks = dist_pool_copy(pool, layout.mesh.ranks,
                                        (size_t)dist_mesh_size(&layout.mesh), sizeof(int64_t));
+  for (int axis = 0; axis < layout.mesh.axis_count; axis++) {
+    const DistShardOptions **options = &layout.placements[axis].options;
+    if (*options)
+      *options = dist_pool_copy(pool, *options, 1, dist_shard_options_bytes(*options));
+  }
   kept = dist_pool_copy(pool, &layout, 1, sizeof layout);
   return dist_map_put(pool, &plan->layouts, key, strlen(key), kept) ? kept : NULL;
 }

@@ -135,8 +135,26 @@ static const char *read_reduce(DistPool *pool, DistrtReduce reduce, DistReduceKi
                    (int)reduce);
 }
 
+static const char *read_options(DistPool *pool, const DistplanPlacement *shard, int64_t ways,
+                                const DistShardOptions **out_options) {
+  if (shard->part_count < 0 || (shard->part_count > 0 && !shard->parts))
+    return dist_text(pool, "a shard has the part_count %" PRId64 "%s", shard->part_count,
+                     shard->parts ? "" : ", but its parts are NULL");
+  if (!shard->range_counts != !shard->ranges)
+    return "a shard needs both range_counts and ranges, or neither";
+  DistShardSpec spec = {.parts = shard->parts,
+                        .part_count = (size_t)shard->part_count,
+                        .split = shard->split,
+                        .unit = shard->unit,
+                        .repeat = shard->repeat,
+                        .range_counts = shard->range_counts,
+                        .list_count = shard->range_counts ? (size_t)ways : 0,
+                        .ranges = (const DistRange *)shard->ranges};
+  return dist_shard_options_create(pool, &spec, out_options);
+}
+
 static const char *read_placement(DistPool *pool, const DistplanPlacement *array, int axis,
-                                  DistPlacement *out_placement) {
+                                  int64_t ways, DistPlacement *out_placement) {
   const DistplanPlacement *given = (const void *)((const char *)array + (size_t)axis * array->size);
   DistplanPlacement placement;
   const char *problem = READ_STRUCT(pool, DistplanPlacement, order, given, &placement);
@@ -151,7 +169,7 @@ static const char *read_placement(DistPool *pool, const DistplanPlacement *array
     return NULL;
   case DISTPLAN_SHARD:
     *out_placement = (DistPlacement){DIST_SHARD, .dim = placement.dim, .order = placement.order};
-    return NULL;
+    return read_options(pool, &placement, ways, &out_placement->options);
   case DISTPLAN_PARTIAL:
     *out_placement = (DistPlacement){.kind = DIST_PARTIAL};
     return read_reduce(pool, placement.reduce, &out_placement->reduce);
@@ -173,7 +191,8 @@ const char *dist_read_layout(DistPool *pool, const DistplanLayout *given, const 
   *out_layout = (DistLayout){0};
   problem = read_mesh(pool, &layout, world, &out_layout->mesh);
   for (int axis = 0; !problem && axis < layout.axis_count; axis++)
-    problem = read_placement(pool, layout.placements, axis, &out_layout->placements[axis]);
+    problem = read_placement(pool, layout.placements, axis, out_layout->mesh.sizes[axis],
+                             &out_layout->placements[axis]);
   if (!problem)
     problem = dist_layout_check(pool, out_layout, layout.axis_count);
   return problem ? problem : dist_layout_check_shape(pool, out_layout, shape);

@@ -130,8 +130,12 @@ static DistrtStatus check_capacities(const DistrtSession *session, DistrtRankSta
     binding->bytes = distrt_sizes_bytes(session->shapes.values, binding->piece,
                                         (size_t)tensor->dim_count, tensor->type);
     if (!binding->bound && binding->bytes > 0)
-      return distrt_error(DISTRT_INVALID_ARGUMENT, "rank %d has no buffer bound for %s",
-                          rank->shared->code.rank, distrt_describe_tensor(program, i).text);
+      return distrt_error(DISTRT_INVALID_ARGUMENT, "rank %d has no buffer bound for %s%s",
+                          rank->shared->code.rank, distrt_describe_tensor(program, i).text,
+                          distrt_pieces_are_plain(program->tensors[i].source)
+                              ? ""
+                              : "; its shards have options, so distrt_tensor_piece gives NULL for "
+                                "it: use distrt_tensor_holding and distrt_tensor_boxes");
     if (binding->capacity < binding->bytes)
       return distrt_error(DISTRT_INVALID_ARGUMENT,
                           "rank %d's piece of %s takes %" PRId64

@@ -16,7 +16,9 @@ static DistLayout decode_layout(const Distrt__Pb__Layout *source) {
     const Distrt__Pb__Axis *stored = source->axes[axis];
     layout.mesh.sizes[axis] = stored->size;
     layout.placements[axis] = (DistPlacement){
-        .kind = (DistPlacementKind)stored->kind, .dim = stored->dim, .order = stored->order,
+        .kind = (DistPlacementKind)stored->kind,
+        .dim = stored->dim,
+        .order = stored->order,
         .options = stored->n_options ? (const DistShardOptions *)stored->options : NULL};
   }
   return layout;
@@ -67,8 +69,8 @@ int distrt_pieces_find(const Distrt__Pb__Tensor *tensor, int rank) {
 static DistrtHeld piece_of_layout(const Distrt__Pb__Tensor *tensor, int position) {
   DistLayout layout = decode_layout(tensor->mesh);
   DistShape shape = decode_shape(tensor->shape, tensor->n_shape);
-  DistBox box = dist_layout_is_plain(&layout) ? dist_layout_box_at(&layout, &shape, position)
-                                              : (DistBox){0};
+  DistBox box =
+      dist_layout_is_plain(&layout) ? dist_layout_box_at(&layout, &shape, position) : (DistBox){0};
   DistShape local = dist_layout_local_shape_at(&layout, &shape, position);
   DistrtHeld held = {0};
   for (int dim = 0; dim < shape.dim_count; dim++) {
