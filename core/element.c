@@ -47,6 +47,16 @@ int dist_element_bits(DistElementType type) {
   return ELEMENTS[type].element_class == DIST_CLASS_BOOL ? 1 : 8 * ELEMENTS[type].bytes;
 }
 
+static bool is_integer(DistElementType type) {
+  return ELEMENTS[type].element_class == DIST_CLASS_SIGNED ||
+         ELEMENTS[type].element_class == DIST_CLASS_UNSIGNED;
+}
+
+bool dist_element_casts(DistElementType from, DistElementType to) {
+  return from == to || (dist_element_is_float(from) && dist_element_is_float(to)) ||
+         (is_integer(from) && is_integer(to));
+}
+
 const char *dist_reduce_name(DistReduceKind kind) {
   return REDUCE_NAMES[kind];
 }

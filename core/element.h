@@ -27,6 +27,8 @@ const DistElementInfo *dist_element_info(DistElementType type);
 bool dist_element_parse(const char *name, size_t length, DistElementType *out_type);
 bool dist_element_is_float(DistElementType type);
 int dist_element_bits(DistElementType type); // 1 for an i1
+// Whether core/cast.h takes the pair: equal types, two floats or two integers.
+bool dist_element_casts(DistElementType from, DistElementType to);
 
 const char *dist_reduce_name(DistReduceKind kind);
 bool dist_reduce_parse(const char *name, size_t length, DistReduceKind *out_kind);

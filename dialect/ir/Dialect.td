@@ -77,6 +77,7 @@ def Dist_RouteAttr : Dist_Attr<"Route", "route"> {
     #dist.route<size [2, 4], read 0 at [0, 4], to [1]>
     #dist.route<size [2, 4], from [0], write 0 at [2, 0]>
     #dist.route<size [8], part [0, 1] of 2, read 0 at [0], from [1], reduce sum, write 0 at [0], to [1]>
+    #dist.route<size [4, 2], read 0 at [1] strides [1, 8], as bf16, to [1]>
     ```
 
     | Field | Meaning |
@@ -84,6 +85,10 @@ def Dist_RouteAttr : Dist_Attr<"Route", "route"> {
     | `size [...]` | The box's extents; `?` is a whole dynamic dim. The only required field. |
     | `part [i, j] of n` | Only elements `i*c/n` up to `j*c/n` of the box's `c`, in row-major order. |
     | `read N at [...]` | Takes the box from operand `N`, at these offsets in this rank's piece. |
+    | `reread N at [...]` | Takes it from result `N` instead, once the routes that do not reread have written it. Such a route has no peers. |
+    | `at [o] strides [...]` | After `read`, `reread` or `write`: one offset, and a stride for each dim of `size`. They count the piece's elements in row-major order. |
+    | `as TYPE` | The value has this type, and travels in it. It is cast from the operand's and to the result's. |
+    | `fill BITS` | Fills the box with the element that has these bits. |
     | `from [...]` | Receives the box from each of these ranks. |
     | `reduce KIND` | Combines what was read and received. With neither, fills with the kind's identity. |
     | `scale [a, b]` | Multiplies the combined value by `a / b`. |
@@ -93,9 +98,10 @@ def Dist_RouteAttr : Dist_Attr<"Route", "route"> {
 
     Fills happen first. Between two ranks, the routes of one stage match in list order.
 
-    - A route writes or sends, and has a source or a `reduce`.
+    - A route writes or sends, and has a source, a `reduce` or a `fill`.
     - Several sources need a `reduce`, which is never `avg`: that is `sum` and a `scale`.
-    - Boxes lie inside their tensors, and a route reads and writes one element type.
+    - Boxes lie inside their tensors. Without `as`, a route reads and writes one element type.
+    - `as` casts between floats or between integers, and takes one source and no `scale`.
     - An op's routes write each element of its results once, not counting fills that they write over.
   }];
   let parameters = (ins ArrayRefParameter<"int64_t", "the fields, packed">:$words);

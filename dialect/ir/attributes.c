@@ -109,7 +109,8 @@ bool dist_layout_attr_equivalent(MlirAttribute a, MlirAttribute b) {
   return dist_layout_equal(&first, &second);
 }
 
-// A route is stored as these words, then its size, read, write, from and to.
+// A route is stored as these words, then its size, read, write, from and to. A strided end has its
+// offset and then its strides.
 enum {
   ROUTE_DIM_COUNT,
   ROUTE_OPERAND, // -1 if it reads nothing
@@ -123,6 +124,11 @@ enum {
   ROUTE_STAGE,
   ROUTE_FROM_COUNT,
   ROUTE_TO_COUNT,
+  ROUTE_READ_STRIDED,
+  ROUTE_WRITE_STRIDED,
+  ROUTE_REREADS,
+  ROUTE_WIRE, // -1 if it casts nothing
+  ROUTE_FILL,
   ROUTE_HEADER_WORDS,
 };
 
@@ -137,10 +143,16 @@ static int64_t *append_words(int64_t *end, const int64_t *words, size_t count) {
   return end + count;
 }
 
+static int64_t *append_end(int64_t *end, const int64_t *offsets, const int64_t *strides,
+                           size_t dims) {
+  return offsets && strides ? append_words(append_words(end, offsets, 1), strides, dims)
+                            : append_words(end, offsets, dims);
+}
+
 MlirAttribute dist_route_attr(DistPool *pool, MlirContext context, const DistRoute *route) {
   size_t dims = route->dim_count;
   int64_t few[ROUTE_HEADER_WORDS + 4 * DIST_MAX_DIMS];
-  size_t most = ROUTE_HEADER_WORDS + 3 * dims + route->from.count + route->to.count;
+  size_t most = ROUTE_HEADER_WORDS + 3 * dims + 2 + route->from.count + route->to.count;
   int64_t *words = most <= sizeof few / sizeof *few ? few : DIST_NEW(pool, int64_t, most);
   if (!words)
     return (MlirAttribute){0};
@@ -158,9 +170,14 @@ MlirAttribute dist_route_attr(DistPool *pool, MlirContext context, const DistRou
   words[ROUTE_STAGE] = route->stage;
   words[ROUTE_FROM_COUNT] = (int64_t)route->from.count;
   words[ROUTE_TO_COUNT] = (int64_t)route->to.count;
+  words[ROUTE_READ_STRIDED] = route->read && route->read_strides;
+  words[ROUTE_WRITE_STRIDED] = route->write && route->write_strides;
+  words[ROUTE_REREADS] = route->rereads;
+  words[ROUTE_WIRE] = route->casts ? (int64_t)route->wire : -1;
+  words[ROUTE_FILL] = (int64_t)route->fill;
   int64_t *end = append_words(words + ROUTE_HEADER_WORDS, route->size, dims);
-  end = append_words(end, route->read, dims);
-  end = append_words(end, route->write, dims);
+  end = append_end(end, route->read, route->read_strides, dims);
+  end = append_end(end, route->write, route->write_strides, dims);
   end = append_words(end, route->from.items, route->from.count);
   end = append_words(end, route->to.items, route->to.count);
   return dist_glue_route_get(context, (DistWords){words, end - words});
@@ -184,10 +201,20 @@ DistRoute dist_route_from_attr(MlirAttribute route) {
       .dim_count = (int)words[ROUTE_DIM_COUNT],
       .operand = words[ROUTE_OPERAND],
       .result = words[ROUTE_RESULT],
+      .casts = words[ROUTE_WIRE] >= 0,
+      .wire = words[ROUTE_WIRE] >= 0 ? (DistElementType)words[ROUTE_WIRE] : DIST_F64,
+      .fill = (uint64_t)words[ROUTE_FILL],
+      .rereads = words[ROUTE_REREADS],
   };
   value.size = take_words(&next, value.dim_count);
-  value.read = value.operand < 0 ? NULL : take_words(&next, value.dim_count);
-  value.write = value.result < 0 ? NULL : take_words(&next, value.dim_count);
+  if (value.operand >= 0)
+    value.read = take_words(&next, words[ROUTE_READ_STRIDED] ? 1 : value.dim_count);
+  if (words[ROUTE_READ_STRIDED])
+    value.read_strides = take_words(&next, value.dim_count);
+  if (value.result >= 0)
+    value.write = take_words(&next, words[ROUTE_WRITE_STRIDED] ? 1 : value.dim_count);
+  if (words[ROUTE_WRITE_STRIDED])
+    value.write_strides = take_words(&next, value.dim_count);
   value.from = (DistRanks){take_words(&next, words[ROUTE_FROM_COUNT]), words[ROUTE_FROM_COUNT]};
   value.to = (DistRanks){next, words[ROUTE_TO_COUNT]};
   return value;

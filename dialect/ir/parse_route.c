@@ -9,16 +9,32 @@
 
 enum { MAX_STAGE = 255 };
 
-typedef enum Field { SIZE, PART, READ, FROM, REDUCE, SCALE, WRITE, TO, STAGE, FIELD_COUNT } Field;
+typedef enum Field {
+  SIZE,
+  PART,
+  READ,
+  FROM,
+  REDUCE,
+  SCALE,
+  WRITE,
+  TO,
+  STAGE,
+  REREAD,
+  AS,
+  FILL,
+  FIELD_COUNT
+} Field;
 
 static const char *const field_names[] = {"size",  "part",  "read", "from",  "reduce",
-                                          "scale", "write", "to",   "stage", NULL};
+                                          "scale", "write", "to",   "stage", "reread",
+                                          "as",    "fill",  NULL};
 
 typedef struct Fields {
   bool given[FIELD_COUNT];
-  DistIntList lists[FIELD_COUNT];
+  DistIntList lists[FIELD_COUNT], strides[FIELD_COUNT];
   int64_t numbers[FIELD_COUNT];
   DistReduceKind reduce;
+  int wire;
 } Fields;
 
 static bool expect_word(DistSyntax *syntax, const char *word) {
@@ -26,11 +42,32 @@ static bool expect_word(DistSyntax *syntax, const char *word) {
   return dist_syntax_word(syntax, "keyword", (const char *[]){word, NULL}, &index);
 }
 
+static bool parse_strides(DistSyntax *syntax, DistIntList *out_strides) {
+  const char *position = dist_glue_parser_position(syntax->parser);
+  MlirStringRef word;
+  if (!dist_glue_accept_word(syntax->parser, &word))
+    return true;
+  return dist_string_is(word, "strides")
+             ? dist_syntax_list(syntax, false, out_strides)
+             : dist_syntax_error(syntax, position, "expected ',', '>' or 'strides'");
+}
+
+static bool parse_wire(DistSyntax *syntax, int *out_type) {
+  const char *names[DIST_ELEMENT_TYPE_COUNT + 1] = {0};
+  for (int type = 0; type < DIST_ELEMENT_TYPE_COUNT; type++)
+    names[type] = dist_element_info((DistElementType)type)->name;
+  return dist_syntax_word(syntax, "element type", names, out_type);
+}
+
 static bool parse_field(DistSyntax *syntax, Fields *fields) {
   const char *position = dist_glue_parser_position(syntax->parser);
   int field = 0;
   if (!dist_syntax_word(syntax, "route field", field_names, &field))
     return false;
+  if (field == REREAD) {
+    fields->given[REREAD] = true;
+    field = READ;
+  }
   if (fields->given[field])
     return dist_syntax_error(syntax, position, "the route has '%s' twice", field_names[field]);
   fields->given[field] = true;
@@ -40,13 +77,16 @@ static bool parse_field(DistSyntax *syntax, Fields *fields) {
   case READ:
   case WRITE:
     return dist_glue_parse_integer(syntax->parser, number) && expect_word(syntax, "at") &&
-           dist_syntax_list(syntax, false, list);
+           dist_syntax_list(syntax, false, list) && parse_strides(syntax, &fields->strides[field]);
+  case AS:
+    return parse_wire(syntax, &fields->wire);
   case PART:
     return dist_syntax_list(syntax, false, list) && expect_word(syntax, "of") &&
            dist_glue_parse_integer(syntax->parser, number);
   case REDUCE:
     return dist_syntax_reduce(syntax, &fields->reduce);
   case STAGE:
+  case FILL:
     return dist_glue_parse_integer(syntax->parser, number);
   default:
     return dist_syntax_list(syntax, field == SIZE, list);
@@ -63,7 +103,15 @@ static const char *check_box(DistPool *pool, const Fields *fields) {
   const Field ends[] = {READ, WRITE};
   for (size_t i = 0; i < 2; i++) {
     Field end = ends[i];
-    if (fields->given[end] && fields->lists[end].count != size->count)
+    const DistIntList *strides = &fields->strides[end];
+    if (strides->items && (fields->lists[end].count != 1 || strides->count != size->count))
+      return dist_text(pool,
+                       "'%s' with strides takes one offset, and a stride for each of %zu dims",
+                       field_names[end], size->count);
+    for (size_t dim = 0; dim < strides->count; dim++)
+      if (strides->items[dim] < 0 || size->items[dim] == DIST_DYNAMIC)
+        return "strides cannot be negative, nor go with a `?` size";
+    if (fields->given[end] && !strides->items && fields->lists[end].count != size->count)
       return dist_text(pool, "'%s' has %zu offsets, but the route's size has %zu dims",
                        field_names[end], fields->lists[end].count, size->count);
     if (fields->numbers[end] < 0)
@@ -95,8 +143,14 @@ static const char *check_flow(DistPool *pool, const Fields *fields) {
   size_t sources = fields->given[READ] + from->count;
   if (!fields->given[WRITE] && to->count == 0)
     return "the route's value goes nowhere; add 'write' or 'to'";
-  if (sources == 0 && !fields->given[REDUCE])
+  if (sources == 0 && !fields->given[REDUCE] && !fields->given[FILL])
     return "the route has no value; add 'read' or 'from', or 'reduce' to fill the box";
+  if (fields->given[FILL] && (sources > 0 || fields->given[REDUCE]))
+    return "'fill' takes the place of 'read', 'from' and 'reduce'";
+  if (fields->given[AS] && (sources != 1 || fields->given[SCALE]))
+    return "a route with 'as' has one source and no 'scale'; cast in a route of its own";
+  if (fields->given[REREAD] && from->count + to->count > 0)
+    return "a route that rereads a result cannot have peers";
   if (sources == 0 && to->count > 0)
     return "a route that fills its box cannot send it; fill it on the rank that needs it";
   if (sources > 1 && !fields->given[REDUCE])
@@ -124,6 +178,12 @@ static DistRoute route_of(const Fields *fields) {
       .scale_numerator = fields->given[SCALE] ? lists[SCALE].items[0] : 1,
       .scale_denominator = fields->given[SCALE] ? lists[SCALE].items[1] : 1,
       .stage = fields->given[STAGE] ? (int)fields->numbers[STAGE] : lists[FROM].count > 0,
+      .read_strides = fields->strides[READ].items,
+      .write_strides = fields->strides[WRITE].items,
+      .casts = fields->given[AS],
+      .wire = (DistElementType)fields->wire,
+      .fill = (uint64_t)fields->numbers[FILL],
+      .rereads = fields->given[REREAD],
   };
   if (fields->given[PART])
     route.part = (DistPart){lists[PART].items[0], lists[PART].items[1], fields->numbers[PART]};

@@ -42,6 +42,13 @@ static void print_layout(DistPrinter *printer, MlirAttribute attr) {
   dist_pool_release(&pool);
 }
 
+static void print_end(DistPrinter *printer, const int64_t *offsets, const int64_t *strides,
+                      size_t dim_count) {
+  print_list(printer, " at ", offsets, strides ? 1 : dim_count);
+  if (strides)
+    print_list(printer, " strides ", strides, dim_count);
+}
+
 static void print_route(DistPrinter *printer, MlirAttribute attr) {
   DistRoute route = dist_route_from_attr(attr);
   print_list(printer, "route<size ", route.size, route.dim_count);
@@ -50,12 +57,19 @@ static void print_route(DistPrinter *printer, MlirAttribute attr) {
     print_number(printer, " of ", route.part.count);
   }
   if (route.read) {
-    print_number(printer, ", read ", route.operand);
-    print_list(printer, " at ", route.read, route.dim_count);
+    print_number(printer, route.rereads ? ", reread " : ", read ", route.operand);
+    print_end(printer, route.read, route.read_strides, route.dim_count);
   }
   if (route.from.count)
     print_list(printer, ", from ", route.from.items, route.from.count);
-  if (dist_route_uses_reduce(&route)) {
+  if (route.casts) {
+    dist_glue_print(printer, ", as ");
+    dist_glue_print(printer, dist_element_info(route.wire)->name);
+  }
+  if (route.fill) {
+    dist_glue_print(printer, ", fill ");
+    dist_glue_print_integer(printer, (int64_t)route.fill);
+  } else if (dist_route_uses_reduce(&route)) {
     dist_glue_print(printer, ", reduce ");
     dist_glue_print(printer, dist_reduce_name(route.reduce));
   }
@@ -63,7 +77,7 @@ static void print_route(DistPrinter *printer, MlirAttribute attr) {
     print_list(printer, ", scale ", (int64_t[]){route.scale_numerator, route.scale_denominator}, 2);
   if (route.write) {
     print_number(printer, ", write ", route.result);
-    print_list(printer, " at ", route.write, route.dim_count);
+    print_end(printer, route.write, route.write_strides, route.dim_count);
   }
   if (route.to.count)
     print_list(printer, ", to ", route.to.items, route.to.count);

@@ -4,11 +4,23 @@
 // A route's read or its write.
 typedef struct End {
   const char *role; // "operand" or "result"
-  const int64_t *offsets;
+  const int64_t *offsets, *strides;
   int64_t index;
   const DistLocalTensor *pieces;
   size_t piece_count;
 } End;
+
+static const char *verify_strided(DistPool *pool, const DistRoute *route, End end) {
+  const DistShape *shape = &end.pieces[end.index].shape;
+  if (dist_shape_is_dynamic(shape))
+    return dist_text(pool, "strides cannot go through %s, which has a `?`",
+                     dist_shape_text(pool, shape));
+  int64_t span = dist_strided_span(route->dim_count, route->size, end.strides);
+  if (*end.offsets < 0 || *end.offsets > dist_sizes_volume(shape->dims, shape->dim_count) - span)
+    return dist_text(pool, "its offset and strides reach outside %s %" PRId64 ", %s", end.role,
+                     end.index, dist_shape_text(pool, shape));
+  return NULL;
+}
 
 static const char *verify_end(DistPool *pool, const DistRoute *route, End end) {
   if (!end.offsets)
@@ -16,6 +28,8 @@ static const char *verify_end(DistPool *pool, const DistRoute *route, End end) {
   if ((size_t)end.index >= end.piece_count)
     return dist_text(pool, "there is no %s %" PRId64 "; the op has %zu", end.role, end.index,
                      end.piece_count);
+  if (end.strides)
+    return verify_strided(pool, route, end);
   const DistShape *shape = &end.pieces[end.index].shape;
   if (shape->dim_count != route->dim_count)
     return dist_text(pool, "its size has %d dims, but %s %" PRId64 " is %s", route->dim_count,
@@ -45,12 +59,31 @@ static const char *verify_peers(const DistTransferCheck *check, DistRanks peers)
   return problem;
 }
 
+static const char *verify_cast(DistPool *pool, DistElementType from, DistElementType to) {
+  return dist_element_casts(from, to)
+             ? NULL
+             : dist_text(pool, "it casts %s to %s, but only two floats or two integers can be cast",
+                         dist_element_info(from)->name, dist_element_info(to)->name);
+}
+
 static const char *verify_element(const DistTransferCheck *check, const DistRoute *route) {
   if (!route->read && !route->write)
     return "it neither reads nor writes, so its element type is not known";
+  const DistLocalTensor *sources = route->rereads ? check->results : check->operands;
   DistElementType element =
-      (route->read ? check->operands[route->operand] : check->results[route->result]).shape.element;
+      (route->read ? sources[route->operand] : check->results[route->result]).shape.element;
   const char *name = dist_element_info(element)->name;
+  if (route->casts) {
+    const char *problem = verify_cast(check->pool, element, route->wire);
+    return problem || !route->write
+               ? problem
+               : verify_cast(check->pool, route->wire, check->results[route->result].shape.element);
+  }
+  int bits = dist_element_bits(element);
+  if (route->fill)
+    return bits >= 64 || route->fill >> bits == 0
+               ? NULL
+               : dist_text(check->pool, "its fill is not the %d bits of an %s", bits, name);
   if (route->write && check->results[route->result].shape.element != element)
     return dist_text(check->pool, "it reads %s but writes %s", name,
                      dist_element_info(check->results[route->result].shape.element)->name);
@@ -61,8 +94,13 @@ static const char *verify_element(const DistTransferCheck *check, const DistRout
 }
 
 static const char *verify_route(const DistTransferCheck *check, const DistRoute *route) {
-  End read = {"operand", route->read, route->operand, check->operands, check->operand_count};
-  End write = {"result", route->write, route->result, check->results, check->result_count};
+  End read = {"operand",      route->read,     route->read_strides,
+              route->operand, check->operands, check->operand_count};
+  if (route->rereads)
+    read = (End){"result",       route->read,    route->read_strides,
+                 route->operand, check->results, check->result_count};
+  End write = {"result",      route->write,   route->write_strides,
+               route->result, check->results, check->result_count};
   const char *problem = verify_end(check->pool, route, read);
   if (!problem)
     problem = verify_end(check->pool, route, write);
@@ -90,7 +128,7 @@ static const char *verify_written(DistPool *pool, size_t index, const DistShape 
                      "the routes write only %" PRId64 " elements of result %zu, %s; add routes "
                      "that copy, receive or fill the rest",
                      written.count, index, dist_shape_text(pool, shape));
-  if (!written.filled && written.fingerprint != dist_route_fingerprint(&all))
+  if (!written.filled && written.fingerprint != dist_route_fingerprint(&all, shape))
     return dist_text(pool,
                      "the routes write some elements of result %zu, %s, more than once; check "
                      "their sizes and `write` offsets",
@@ -110,7 +148,8 @@ static const char *verify_coverage(const DistTransferCheck *check) {
     Written *sum = &written[route->result];
     if (sum->count <= DIST_MAX_TENSOR_BYTES)
       sum->count += dist_route_volume(route);
-    sum->fingerprint += dist_route_fingerprint(route);
+    sum->fingerprint += dist_route_fingerprint(route, &check->results[route->result].shape);
+    sum->fingerprint %= DIST_FINGERPRINT_MODULUS;
     sum->filled |= !route->read && !route->from.count;
   }
   const char *problem = NULL;

@@ -37,7 +37,7 @@ static bool copies_unchanged(MlirOperation op, int64_t rank) {
     return false;
   // One route that verifies covers the result.
   DistRoute route = dist_route_from_attr(mlirArrayAttrGetElement(routes, 0));
-  return route.read && route.scale_numerator == route.scale_denominator &&
+  return dist_route_copies_box(&route) &&
          mlirTypeEqual(dist_value_local_type(mlirOperationGetOperand(op, 0), rank),
                        dist_value_local_type(mlirOperationGetResult(op, 0), rank));
 }

@@ -67,6 +67,16 @@ static Distrt__Pb__Scale *encode_scale(RankEncoder *encoder, int64_t numerator,
   return scale;
 }
 
+static Distrt__Pb__View *encode_end(RankEncoder *encoder, const DistBoxRoute *route,
+                                    const DistView *view, DistSize offset) {
+  Distrt__Pb__View *message = encode_box(encoder, view, offset, route->extents);
+  if (message && dist_view_type(view) != route->type) {
+    message->casts = true;
+    message->type = (Distrt__Pb__Type)dist_view_type(view);
+  }
+  return message;
+}
+
 static Distrt__Pb__Route *encode_route(RankEncoder *encoder, const DistBoxRoute *route) {
   Distrt__Pb__Route *message = DIST_MESSAGE(&encoder->pool, route);
   if (!message)
@@ -80,13 +90,14 @@ static Distrt__Pb__Route *encode_route(RankEncoder *encoder, const DistBoxRoute 
     message->part_end = (uint64_t)route->part.end;
     message->parts = (uint64_t)route->part.count;
   }
-  message->read = encode_box(encoder, route->read, route->read_offset, route->extents);
-  message->write = encode_box(encoder, route->write, route->write_offset, route->extents);
+  message->read = encode_end(encoder, route, route->read, route->read_offset);
+  message->write = encode_end(encoder, route, route->write, route->write_offset);
+  message->fill = route->fill;
   message->n_from = route->from_count;
   message->from = (uint32_t *)route->from;
   message->n_to = route->to_count;
   message->to = (uint32_t *)route->to;
-  if (route->from_count + (route->read != NULL) != 1)
+  if (route->from_count + (route->read != NULL) != 1 && !route->fill)
     message->reduce = dist_encode_reduce(route->reduce);
   message->stage = route->stage;
   message->scale = encode_scale(encoder, route->scale_numerator, route->scale_denominator);

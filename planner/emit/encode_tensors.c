@@ -17,6 +17,8 @@ static Distrt__Pb__Piece *encode_piece(DistEncoder *encoder, const Distrt__Pb__T
   piece->n_offsets = piece->n_extents = whole->n_shape;
   piece->offsets = offsets;
   piece->extents = extents;
+  piece->n_strides = held.strides ? whole->n_shape : 0;
+  piece->strides = (int64_t *)held.strides;
   return piece;
 }
 
@@ -113,6 +115,10 @@ static bool spell_place(DistPool *pool, const DistProgramTensor *tensor, DistKey
     dist_key_add(pool, key, tensor->pieces[index].rank);
     dist_key_add_all(pool, key, tensor->pieces[index].offset, dim_count);
     dist_key_add_all(pool, key, tensor->pieces[index].size, dim_count);
+    const int64_t *strides = tensor->pieces[index].strides;
+    dist_key_add(pool, key, strides != NULL);
+    if (strides)
+      dist_key_add_all(pool, key, strides, dim_count);
   }
   return !pool->exhausted;
 }
@@ -160,8 +166,9 @@ static bool encode_unplaced_pieces(DistEncoder *encoder, DistSide side,
       DistBox box = dist_shape_box(&tensor->shape);
       for (int dim = 0; dim < box.dim_count; dim++)
         box.size[dim] = box.size[dim] == DIST_DYNAMIC ? DIST_DYNAMIC : port.view->extents[dim];
-      Distrt__Pb__Piece *piece = encode_piece(encoder, messages[port.index],
-                                              (DistRankPiece){(int64_t)rank, box.offset, box.size});
+      Distrt__Pb__Piece *piece =
+          encode_piece(encoder, messages[port.index],
+                       (DistRankPiece){(int64_t)rank, box.offset, box.size, NULL});
       if (!piece || !DIST_PUSH(encoder->pool, &lists[port.index], piece))
         return false;
       messages[port.index]->pieces = lists[port.index].items;

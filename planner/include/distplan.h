@@ -46,6 +46,10 @@ typedef struct DistplanTensor {
   DistrtType type;
   int dim_count;
   const int64_t *shape; // of the whole tensor; no size may be DISTRT_DYNAMIC
+  // If it `casts`, `type` is that of its sources only. Both types are floats, or both integers. The
+  // narrower one travels, and no copy of the tensor is stored in either.
+  bool casts;
+  DistrtType target_type;
 } DistplanTensor;
 
 // Tensors are numbered from 0 in the order of these calls. `out_tensor` may be NULL.
@@ -54,12 +58,16 @@ DISTRT_MUST_USE DistrtStatus distplan_add_tensor(Distplan *plan, const DistplanT
 
 typedef enum DistplanSide { DISTPLAN_SOURCE = 0, DISTPLAN_TARGET = 1 } DistplanSide;
 
-// A box of a tensor on one rank. Its buffer is dense and row-major, and it may be empty.
+// A box of a tensor on one rank. It may be empty.
 typedef struct DistplanPiece {
   size_t size;
   int rank;
   const int64_t *offsets; // NULL for zeros
   const int64_t *shape;   // NULL for all that lies past the offsets
+  // In elements, and not negative; NULL if its buffer is dense and row-major. The buffer starts at
+  // the first element and ends with the last. A target's elements must not coincide. Strided pieces
+  // may interleave in memory, so the runtime does not check them for overlap with other buffers.
+  const int64_t *strides;
 } DistplanPiece;
 
 // `out_index`, which may be NULL, gets the argument (of a source) or the result (of a target) that

@@ -76,7 +76,8 @@ static bool build_ranks(DistplanBuild *build) {
   bool ok = !pool->exhausted;
   for (size_t number = 0; ok && number < build->plan->tensors.count; number++) {
     const DistplanEntry *tensor = build->plan->tensors.items[number];
-    bool has_rules = is_one_layout(tensor, DIST_ARGUMENT) && is_one_layout(tensor, DIST_RESULT);
+    bool has_rules = is_one_layout(tensor, DIST_ARGUMENT) && is_one_layout(tensor, DIST_RESULT) &&
+                     tensor->target_element == tensor->shape.element;
     ok = measure(build, has_rules ? &layouts : &boxes, number);
   }
   // Measuring has added what each rank sends, and building adds it again.

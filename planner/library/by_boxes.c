@@ -70,14 +70,30 @@ static bool list_piece(Lists *lists, DistSide side, Slot slot) {
   return !pool->exhausted;
 }
 
+static const int64_t *slot_strides(const Slot *slot) {
+  return slot->port->layout ? NULL : slot->port->pieces.items[slot->position].strides;
+}
+
+static bool casts(const DistplanEntry *tensor) {
+  return tensor->target_element != tensor->shape.element;
+}
+
+static DistElementType wire_type(const DistplanEntry *tensor) {
+  return dist_element_info(tensor->target_element)->bytes <=
+                 dist_element_info(tensor->shape.element)->bytes
+             ? tensor->target_element
+             : tensor->shape.element;
+}
+
 static bool list_port(Lists *lists, DistSide side, const DistplanPort *port) {
   DistPool *pool = lists->request.pool;
   const DistLayout *layout = port->layout;
   if (layout && dist_layout_addends(layout) > 1 && lists->tensor->ports[DIST_RESULT].count > 0)
     return dist_program_fail(&lists->build->program, dist_entry_location(lists->tensor),
                              "its layout %s is partial, so it needs exactly one source layout and "
-                             "one target layout, and no other pieces",
-                             dist_placements_brief(pool, layout));
+                             "one target layout, and no other pieces%s",
+                             dist_placements_brief(pool, layout),
+                             casts(lists->tensor) ? " nor a cast" : "");
   size_t count = layout ? (size_t)dist_mesh_size(&layout->mesh) : port->pieces.count;
   for (size_t at = 0; at < count; at++) {
     int64_t rank =
@@ -92,6 +108,7 @@ static bool list_boxes(Lists *lists, DistPool *pool) {
   const DistplanEntry *tensor = lists->tensor;
   lists->request = (DistSupplyRequest){pool, tensor->shape, .sent_bytes = lists->build->sent_bytes,
                                        .state = lists};
+  lists->request.shape.element = wire_type(tensor);
   for (DistSide side = DIST_ARGUMENT; side <= DIST_RESULT; side++) {
     for (size_t at = 0; at < tensor->ports[side].count; at++)
       if (!list_port(lists, side, tensor->ports[side].items[at]))
@@ -127,7 +144,7 @@ static int64_t measure_side(const Lists *lists, DistSide side, int64_t *most_mes
     int64_t rank = boxes->ranks.items[at], *messages = &lists->build->tallies[rank];
     bytes = at > 0 && boxes->ranks.items[at - 1] == rank ? bytes : 0;
     bytes += (DistWide)dist_box_volume(&boxes->boxes.items[at]) *
-             dist_element_info(lists->tensor->shape.element)->bytes;
+             dist_element_info(lists->request.shape.element)->bytes;
     most = dist_wide_max(most, bytes);
     *most_messages = (int64_t)dist_wide_max(*most_messages, *messages);
     *messages = 0;
@@ -179,19 +196,28 @@ static bool place_slot(Lists *lists, Exchanges *all, DistSide side, size_t index
     return true;
   DistBox buffer = slot->piece ? dist_shape_box(&slot->piece->shape)
                                : lists->request.sides[side].boxes.items[index];
+  DistShape shape = dist_piece_shape(lists->tensor, &buffer);
+  // To the builder, a strided piece is all the memory that it spans.
+  if (slot_strides(slot))
+    shape = (DistShape){
+        shape.element, 1, {dist_strided_span(shape.dim_count, shape.dims, slot_strides(slot))}};
+  if (side == DIST_RESULT)
+    shape.element = lists->tensor->target_element;
   return DIST_PUSH(pool, &exchange->ports[side], slot->port->index) &&
-         DIST_PUSH(pool, &exchange->shapes[side], dist_piece_shape(lists->tensor, &buffer));
+         DIST_PUSH(pool, &exchange->shapes[side], shape);
 }
 
 static const int64_t *offsets_within(const Lists *lists, DistSide side, size_t index,
                                      const DistBox *part) {
   const DistBox *box = &lists->request.sides[side].boxes.items[index];
   const Slot *slot = &lists->slots[side].items[index];
+  const int64_t *strides = slot_strides(slot);
   int64_t *offsets = DIST_NEW(lists->bucket_pool, int64_t, (size_t)part->dim_count);
   if (offsets && slot->piece)
     dist_piece_box(slot->piece, slot->box, offsets);
   for (int dim = 0; offsets && dim < part->dim_count; dim++)
-    offsets[dim] += part->offset[dim] - box->offset[dim];
+    offsets[strides ? 0 : dim] +=
+        (part->offset[dim] - box->offset[dim]) * (strides ? strides[dim] : 1);
   return offsets;
 }
 
@@ -212,10 +238,14 @@ static bool add_routes(void *state, const DistSupply *supply) {
                      .result = (int64_t)to->place,
                      .part = {0, 1, 1},
                      .scale_numerator = 1,
-                     .scale_denominator = 1};
+                     .scale_denominator = 1,
+                     .read_strides = slot_strides(from),
+                     .write_strides = slot_strides(to),
+                     .casts = casts(lists->tensor),
+                     .wire = wire_type(lists->tensor)};
   if (sender != receiver) {
     DistRoute send = route;
-    send.write = route.read = NULL;
+    send.write = send.write_strides = route.read = route.read_strides = NULL;
     send.to = (DistRanks){&receiver->rank, 1};
     route.from = (DistRanks){&sender->rank, 1};
     route.stage = 1;
@@ -242,20 +272,23 @@ static bool add_tensor(DistplanBuild *build, DistPool *bucket_pool, Exchanges *a
 }
 
 static const DistView *view_part(DistBuilder *builder, const DistView *whole,
-                                 const int64_t *offsets, const int64_t *size) {
-  DistView *part = dist_builder_alias(builder, whole, whole->dim_count);
-  for (size_t dim = 0; part && dim < whole->dim_count; dim++) {
-    part->extents[dim] = size[dim];
-    part->strides[dim] = whole->strides[dim];
-    part->offset += offsets[dim] * whole->strides[dim];
+                                 const DistRoute *route, const int64_t *offsets,
+                                 const int64_t *strides) {
+  DistView *part = dist_builder_alias(builder, whole, (size_t)route->dim_count);
+  for (int dim = 0; part && dim < route->dim_count; dim++) {
+    part->extents[dim] = route->size[dim];
+    part->strides[dim] = strides ? strides[dim] : whole->strides[dim];
+    part->offset += offsets[dim] * (strides ? 1 : whole->strides[dim]);
   }
   return part;
 }
 
 static bool copy_between_results(DistBuilder *builder, const DistRoute *copy,
                                  const DistView *const *results) {
-  const DistView *from = view_part(builder, results[copy->operand], copy->read, copy->size);
-  const DistView *to = view_part(builder, results[copy->result], copy->write, copy->size);
+  const DistView *from =
+      view_part(builder, results[copy->operand], copy, copy->read, copy->read_strides);
+  const DistView *to =
+      view_part(builder, results[copy->result], copy, copy->write, copy->write_strides);
   return from && to && dist_builder_copy(builder, from, to);
 }
 

@@ -74,7 +74,8 @@ DistrtStatus distplan_add_tensor(Distplan *plan, const DistplanTensor *tensor, i
   DistPool reading = {0}, *pool = &plan->pool;
   DistplanEntry entry = {0};
   size_t number = plan->tensors.count;
-  const char *problem = dist_read_tensor(&reading, tensor, &entry.name, &entry.shape);
+  const char *problem =
+      dist_read_tensor(&reading, tensor, &entry.name, &entry.shape, &entry.target_element);
   if (problem)
     problem = dist_text(&reading, "%s: %s", tensor_label(&reading, entry.name, number), problem);
   DISTRT_TRY(conclude(&reading, problem));
@@ -122,14 +123,16 @@ DistrtStatus distplan_add_piece(Distplan *plan, int tensor, DistplanSide side,
   DISTRT_TRY(check_place(plan, tensor, side));
   const DistplanEntry *entry = plan->tensors.items[tensor];
   DistPool reading = {0}, *pool = &plan->pool;
-  DistBox box = {0};
-  int64_t rank = 0;
-  const char *problem = dist_read_piece(&reading, piece, &entry->shape, plan->world, &rank, &box);
+  DistRankPiece kept = {0};
+  const char *problem =
+      dist_read_piece(&reading, piece, &entry->shape, plan->world, (DistSide)side, &kept);
+  const int64_t **lists[] = {&kept.offset, &kept.size, &kept.strides};
+  for (size_t at = 0; !problem && at < sizeof lists / sizeof *lists; at++)
+    if (*lists[at])
+      *lists[at] =
+          dist_pool_copy(pool, *lists[at], (size_t)entry->shape.dim_count, sizeof(int64_t));
   DISTRT_TRY(in_context(conclude(&reading, problem), entry, side, "piece"));
-  DistRankPiece kept = {rank,
-                        dist_pool_copy(pool, box.offset, (size_t)box.dim_count, sizeof(int64_t)),
-                        dist_pool_copy(pool, box.size, (size_t)box.dim_count, sizeof(int64_t))};
-  DistplanPort *port = next_port(plan, tensor, side, rank);
+  DistplanPort *port = next_port(plan, tensor, side, kept.rank);
   if (!port || !DIST_PUSH(pool, &port->pieces, kept))
     return distrt_out_of_memory();
   return finish_change(plan, port->index, out_index);

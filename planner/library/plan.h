@@ -16,7 +16,8 @@ typedef struct DistplanPort {
 typedef struct DistplanEntry {
   const char *name;  // may be ""
   const char *label; // for messages: "tensor 'w'", or "tensor 3"
-  DistShape shape;
+  DistShape shape;   // with the element type of the sources
+  DistElementType target_element;
   DIST_VECTOR(DistplanPort *) ports[2]; // by DistSide, as is the next
   DistplanPort *first_of_pieces[2];
 } DistplanEntry;

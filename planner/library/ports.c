@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-static DistProgramTensor port_tensor(const DistplanEntry *entry, const DistplanPort *port) {
+static DistProgramTensor port_tensor(const DistplanEntry *entry, DistSide side,
+                                     const DistplanPort *port) {
   DistProgramTensor tensor = {.known = true,
                               .location = dist_entry_location(entry),
                               .name = entry->name,
@@ -12,6 +13,8 @@ static DistProgramTensor port_tensor(const DistplanEntry *entry, const DistplanP
                               .pieces = port->pieces.items,
                               .piece_count = port->pieces.count,
                               .updates = -1};
+  if (side == DIST_RESULT)
+    tensor.shape.element = entry->target_element;
   memcpy(tensor.extents, entry->shape.dims, sizeof tensor.extents);
   return tensor;
 }
@@ -30,7 +33,7 @@ bool dist_build_signature(DistplanBuild *build) {
       const DistplanEntry *entry = plan->tensors.items[number];
       for (size_t at = 0; at < entry->ports[side].count; at++)
         tensors[entry->ports[side].items[at]->index] =
-            port_tensor(entry, entry->ports[side].items[at]);
+            port_tensor(entry, side, entry->ports[side].items[at]);
     }
   }
   return true;

@@ -50,14 +50,22 @@ const char *dist_read_options(DistPool *pool, const DistplanOptions *given,
 }
 
 const char *dist_read_tensor(DistPool *pool, const DistplanTensor *given, const char **out_name,
-                             DistShape *out_shape) {
+                             DistShape *out_shape, DistElementType *out_target) {
   DistplanTensor tensor;
   const char *problem = READ_STRUCT(pool, DistplanTensor, shape, given, &tensor);
   *out_name = tensor.name ? tensor.name : "";
   if (problem)
     return problem;
-  if ((unsigned)tensor.type >= DIST_ELEMENT_TYPE_COUNT)
-    return dist_text(pool, "%d is not a DistrtType", (int)tensor.type);
+  const DistrtType types[] = {tensor.type, tensor.casts ? tensor.target_type : tensor.type};
+  for (int side = 0; side < 2; side++)
+    if ((unsigned)types[side] >= DIST_ELEMENT_TYPE_COUNT)
+      return dist_text(pool, "%d is not a DistrtType", (int)types[side]);
+  *out_target = (DistElementType)types[1];
+  if (!dist_element_casts((DistElementType)tensor.type, *out_target))
+    return dist_text(
+        pool, "it is %s and is wanted as %s, but only two floats or two integers can be cast",
+        dist_element_info((DistElementType)tensor.type)->name,
+        dist_element_info(*out_target)->name);
   if (tensor.dim_count < 0 || (tensor.dim_count > 0 && !tensor.shape))
     return dist_text(pool, "it has %d dims%s", tensor.dim_count,
                      tensor.dim_count > 0 ? ", but its shape is NULL" : "");
@@ -68,7 +76,10 @@ const char *dist_read_tensor(DistPool *pool, const DistplanTensor *given, const 
                        dim, tensor.shape[dim]);
     out_shape->dims[dim] = tensor.shape[dim];
   }
-  return dist_shape_check(pool, out_shape);
+  DistShape target = *out_shape;
+  target.element = *out_target;
+  problem = dist_shape_check(pool, out_shape);
+  return problem ? problem : dist_shape_check(pool, &target);
 }
 
 static const char *check_rank(DistPool *pool, int64_t rank, int world) {
@@ -78,14 +89,45 @@ static const char *check_rank(DistPool *pool, int64_t rank, int world) {
                          world - 1);
 }
 
+// Leaves NULL for strides that are dense and row-major anyway.
+static const char *read_strides(DistPool *pool, const DistplanPiece *piece, DistSide side,
+                                const DistBox *box, const int64_t **out_strides) {
+  *out_strides = NULL;
+  if (!piece->strides || dist_box_volume(box) == 0)
+    return NULL;
+  int64_t *strides = DIST_NEW(pool, int64_t, (size_t)box->dim_count), dense = 1;
+  for (int dim = box->dim_count; strides && dim-- > 0; dense *= box->size[dim]) {
+    strides[dim] = box->size[dim] == 1 ? 0 : piece->strides[dim];
+    if (strides[dim] < 0)
+      return dist_text(pool,
+                       "on rank %d it has the stride %" PRId64 " in dim %d; none may be negative",
+                       piece->rank, strides[dim], dim);
+    if (box->size[dim] > 1 && strides[dim] != dense)
+      *out_strides = strides;
+  }
+  if (!*out_strides)
+    return NULL;
+  if (dist_strided_span(box->dim_count, box->size, strides) > DIST_MAX_TENSOR_BYTES / 16)
+    return dist_text(pool, "on rank %d its strides span over 2^44 elements", piece->rank);
+  if (side == DIST_RESULT && !dist_strides_are_distinct(box->dim_count, box->size, strides))
+    return dist_text(pool,
+                     "on rank %d its strides let elements share memory; each stride must pass the "
+                     "span of the smaller ones",
+                     piece->rank);
+  return NULL;
+}
+
 const char *dist_read_piece(DistPool *pool, const DistplanPiece *given, const DistShape *shape,
-                            int world, int64_t *out_rank, DistBox *out_box) {
+                            int world, DistSide side, DistRankPiece *out_piece) {
   DistplanPiece piece;
   const char *problem = READ_STRUCT(pool, DistplanPiece, shape, given, &piece);
   if (problem)
     return problem;
-  *out_rank = piece.rank;
-  *out_box = (DistBox){.dim_count = shape->dim_count};
+  DistBox *box = DIST_NEW(pool, DistBox, 1);
+  if (!box)
+    return "out of memory";
+  box->dim_count = shape->dim_count;
+  *out_piece = (DistRankPiece){piece.rank, .offset = box->offset, .size = box->size};
   for (int dim = 0; dim < shape->dim_count; dim++) {
     int64_t offset = piece.offsets ? piece.offsets[dim] : 0, whole = shape->dims[dim];
     int64_t room = offset >= 0 && offset <= whole ? whole - offset : -1;
@@ -95,10 +137,11 @@ const char *dist_read_piece(DistPool *pool, const DistplanPiece *given, const Di
                        "on rank %d it has the offset %" PRId64 " and the size %" PRId64
                        " in dim %d, which is not within %s",
                        piece.rank, offset, size, dim, dist_shape_text(pool, shape));
-    out_box->offset[dim] = offset;
-    out_box->size[dim] = size;
+    box->offset[dim] = offset;
+    box->size[dim] = size;
   }
-  return check_rank(pool, piece.rank, world);
+  problem = check_rank(pool, piece.rank, world);
+  return problem ? problem : read_strides(pool, &piece, side, box, &out_piece->strides);
 }
 
 static const char *read_mesh(DistPool *pool, const DistplanLayout *layout, int world,

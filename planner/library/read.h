@@ -6,6 +6,7 @@
 #include "core/layout.h"
 #include "core/pool.h"
 #include "planner/include/distplan.h"
+#include "planner/program/program.h"
 
 // Fills in the defaults.
 const char *dist_read_options(DistPool *pool, const DistplanOptions *given,
@@ -13,10 +14,10 @@ const char *dist_read_options(DistPool *pool, const DistplanOptions *given,
 
 // Sets the name as soon as it is known. It is the caller's string, or "".
 const char *dist_read_tensor(DistPool *pool, const DistplanTensor *given, const char **out_name,
-                             DistShape *out_shape);
+                             DistShape *out_shape, DistElementType *out_target);
 
 const char *dist_read_piece(DistPool *pool, const DistplanPiece *given, const DistShape *shape,
-                            int world, int64_t *out_rank, DistBox *out_box);
+                            int world, DistSide side, DistRankPiece *out_piece);
 
 // The mesh's ranks are in the pool.
 const char *dist_read_layout(DistPool *pool, const DistplanLayout *given, const DistShape *shape,

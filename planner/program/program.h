@@ -44,10 +44,11 @@ typedef struct DistBoxRoute {
   uint32_t stage, dim_count, from_count, to_count;
   const uint32_t *from, *to;
   DistSize *extents;
-  const DistView *read, *write; // the whole operand, or NULL
+  const DistView *read, *write; // for their buffers and strides; either may be NULL
   DistSize read_offset, write_offset;
   DistPart part;
   int64_t scale_numerator, scale_denominator;
+  uint64_t fill;
 } DistBoxRoute;
 
 // One tensor of a collective.
@@ -134,6 +135,7 @@ typedef struct DistRankProgram {
 typedef struct DistRankPiece {
   int64_t rank;
   const int64_t *offset, *size;
+  const int64_t *strides; // of its buffer; NULL if that is dense and row-major
 } DistRankPiece;
 
 // An argument or result of the whole program.

@@ -29,7 +29,8 @@ DistSize dist_member_count(DistSizes *sizes, const DistMember *member) {
 static DistrtAccess box_access(DistSizes *sizes, const DistBoxRoute *route, const DistView *view) {
   if (!view)
     return DISTRT_ACCESS_NONE;
-  return dist_box_is_dense(sizes, route->dim_count, route->extents, view->strides)
+  return dist_box_is_dense(sizes, route->dim_count, route->extents, view->strides) &&
+                 dist_view_type(view) == route->type
              ? DISTRT_ACCESS_CONTIGUOUS
              : DISTRT_ACCESS_STRIDED;
 }

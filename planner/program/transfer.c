@@ -56,7 +56,7 @@ static const DistView *find_source(const Translation *translation, const DistVie
   bool received = transfer->tensors && !transfer->group.count;
   for (size_t index = 0; index < transfer->route_count; index++) {
     const DistRoute *route = &transfer->routes[index];
-    if (!route->write || (size_t)route->result != result)
+    if (!route->write || route->rereads || (size_t)route->result != result)
       continue;
     if (route->read)
       return inputs[route->operand];
@@ -155,48 +155,87 @@ static bool translate_extent(const Translation *translation, DistBoxRoute *route
                               "routes that write one result need the same size of its `?` dim");
 }
 
+// Places one end of a route in its piece. With strides it gets a view of its own.
+static bool place_end(const Translation *translation, const DistRoute *route,
+                      const int64_t *offsets, const int64_t *strides, const DistView **view,
+                      DistSize *out_offset) {
+  if (!strides) {
+    *out_offset = box_offset(&translation->builder->program->sizes, *view, offsets);
+    return true;
+  }
+  DistView *strided = dist_builder_alias(translation->builder, *view, (size_t)route->dim_count);
+  for (int dim = 0; strided && dim < route->dim_count; dim++) {
+    strided->extents[dim] = route->size[dim];
+    strided->strides[dim] = strides[dim];
+  }
+  *out_offset = dist_size_add(&translation->builder->program->sizes, (*view)->offset, *offsets);
+  *view = strided;
+  return strided != NULL;
+}
+
 static bool translate_route(const Translation *translation, const DistRoute *route,
                             DistBoxRoute *out_route) {
   DistProgram *program = translation->builder->program;
-  *out_route =
-      (DistBoxRoute){.reduce = route->reduce,
-                     .stage = (uint32_t)route->stage,
-                     .dim_count = (uint32_t)route->dim_count,
-                     .from_count = (uint32_t)route->from.count,
-                     .to_count = (uint32_t)route->to.count,
-                     .from = translate_peers(translation, route->from),
-                     .extents = dist_pool_copy(program->pool, route->size, (size_t)route->dim_count,
-                                               sizeof *route->size),
-                     .read = route->read ? input(translation, (size_t)route->operand) : NULL,
-                     .write = route->write ? output(translation, (size_t)route->result) : NULL,
-                     .part = route->part,
-                     .scale_numerator = route->scale_numerator,
-                     .scale_denominator = route->scale_denominator};
+  *out_route = (DistBoxRoute){
+      .reduce = route->reduce,
+      .stage = (uint32_t)route->stage,
+      .dim_count = (uint32_t)route->dim_count,
+      .from_count = (uint32_t)route->from.count,
+      .to_count = (uint32_t)route->to.count,
+      .from = translate_peers(translation, route->from),
+      .extents =
+          dist_pool_copy(program->pool, route->size, (size_t)route->dim_count, sizeof *route->size),
+      .read = route->read ? (route->rereads ? output : input)(translation, (size_t)route->operand)
+                          : NULL,
+      .write = route->write ? output(translation, (size_t)route->result) : NULL,
+      .part = route->part,
+      .scale_numerator = route->scale_numerator,
+      .scale_denominator = route->scale_denominator,
+      .fill = route->fill};
   out_route->to = out_route->from ? translate_peers(translation, route->to) : NULL;
   const DistView *box = out_route->read ? out_route->read : out_route->write;
   if (!out_route->to || !out_route->extents || !box)
     return false;
-  out_route->type = dist_view_type(box);
+  out_route->type = route->casts ? route->wire : dist_view_type(box);
   for (size_t dim = 0; dim < out_route->dim_count; dim++)
     if (route->size[dim] == DIST_DYNAMIC &&
         !translate_extent(translation, out_route, dim, box->extents[dim]))
       return false;
-  if (route->read && out_route->read)
-    out_route->read_offset = box_offset(&program->sizes, out_route->read, route->read);
-  if (route->write && out_route->write)
-    out_route->write_offset = box_offset(&program->sizes, out_route->write, route->write);
-  return true;
+  return (!route->read || !out_route->read ||
+          place_end(translation, route, route->read, route->read_strides, &out_route->read,
+                    &out_route->read_offset)) &&
+         (!route->write || !out_route->write ||
+          place_end(translation, route, route->write, route->write_strides, &out_route->write,
+                    &out_route->write_offset));
 }
 
-static bool translate_routes(const Translation *translation, const DistRoute *routes,
-                             size_t count) {
-  DistInstruction *instruction = translation->instruction;
-  instruction->routes = DIST_NEW(translation->builder->program->pool, DistBoxRoute, count);
-  instruction->route_count = count;
+// Gives an instruction the routes that reread, or else the others.
+static bool take_routes(const Translation *translation, const DistRoute *routes, size_t count,
+                        bool rereads, DistInstruction *instruction) {
+  size_t taken = 0;
+  for (size_t index = 0; index < count; index++)
+    taken += routes[index].rereads == rereads;
+  instruction->routes = DIST_NEW(translation->builder->program->pool, DistBoxRoute, taken);
   bool ok = instruction->routes != NULL;
   for (size_t index = 0; ok && index < count; index++)
-    ok = translate_route(translation, &routes[index], &instruction->routes[index]);
+    if (routes[index].rereads == rereads)
+      ok = translate_route(translation, &routes[index],
+                           &instruction->routes[instruction->route_count++]);
   return ok;
+}
+
+// Routes that reread become a copy within the results, which follows the transfer.
+static bool translate_routes(const Translation *translation, const DistRoute *routes,
+                             size_t count) {
+  if (!take_routes(translation, routes, count, false, translation->instruction))
+    return false;
+  if (translation->instruction->route_count == count)
+    return true;
+  DistInstruction *copy =
+      dist_builder_append(translation->builder, DIST_COPY, "copy", translation->output_count);
+  for (size_t index = 0; copy && index < copy->operand_count; index++)
+    copy->operands[index] = (DistOperand){output(translation, index), DIST_ACCESS_READ_WRITE};
+  return copy && take_routes(translation, routes, count, true, copy);
 }
 
 // A send or a receive is an exchange of one route.
@@ -271,8 +310,7 @@ static const DistView *find_slice(const Translation *translation, const DistView
       translation->input_count != 1 || translation->output_count != 1)
     return NULL;
   const DistRoute *route = &transfer->routes[0];
-  if (!route->read || route->scale_numerator != route->scale_denominator ||
-      route->part.end - route->part.begin != route->part.count)
+  if (!dist_route_copies_box(route) || route->part.end - route->part.begin != route->part.count)
     return NULL;
   DistView *slice = dist_builder_alias(translation->builder, source, source->dim_count);
   bool whole = true;
@@ -295,6 +333,13 @@ static const DistView *find_slice(const Translation *translation, const DistView
 }
 
 static bool prepare_inputs(const Translation *translation, const DistView **inputs) {
+  for (size_t index = 0; index < translation->transfer.route_count; index++) {
+    const DistRoute *route = &translation->transfer.routes[index];
+    if (route->read_strides && !route->rereads &&
+        !(inputs[route->operand] =
+              dist_builder_row_major(translation->builder, inputs[route->operand])))
+      return false;
+  }
   for (size_t index = 0; index < translation->input_count; index++) {
     // NCCL's collectives take dense buffers.
     if (translation->transfer.group.count)

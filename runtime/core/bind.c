@@ -21,6 +21,7 @@ static DistrtStatus create_for_rank(DistrtSession *session, DistrtRankState *ran
     DISTRT_TAKE(&session->memory, binding->piece, tensor->n_shape);
     memcpy(binding->piece, held.extents, tensor->n_shape * sizeof *held.extents);
     DISTRT_TAKE(&session->memory, binding->shape, tensor->n_shape);
+    binding->strides = held.strides;
     session->by_address[session->piece_count++] = binding;
   }
   return NULL;
@@ -94,7 +95,7 @@ DistrtStatus distrt_session_bind_argument(DistrtSession *session, int rank, int 
   DISTRT_TRY(unbind(session, rank, false, index, data));
   DistrtBinding *binding = binding_of(session, rank, index);
   DISTRT_TRY(check_type(session->program, rank, index, type, dim_count, shape));
-  int64_t bytes = distrt_sizes_bytes(NULL, shape, (size_t)dim_count, type);
+  int64_t bytes = distrt_piece_bytes(NULL, shape, binding->strides, (size_t)dim_count, type);
   if (bytes < 0 || (bytes > 0 && !data))
     return distrt_error(DISTRT_INVALID_ARGUMENT, "rank %d's piece of %s, a %s, %s", rank,
                         distrt_describe_tensor(session->program, index).text,
@@ -127,7 +128,7 @@ static DistrtStatus check_capacities(const DistrtSession *session, DistrtRankSta
     if (!binding->piece)
       continue;
     const DistrtTensor *tensor = &program->tensors[i].tensor;
-    binding->bytes = distrt_sizes_bytes(session->shapes.values, binding->piece,
+    binding->bytes = distrt_piece_bytes(session->shapes.values, binding->piece, binding->strides,
                                         (size_t)tensor->dim_count, tensor->type);
     if (!binding->bound && binding->bytes > 0)
       return distrt_error(DISTRT_INVALID_ARGUMENT, "rank %d has no buffer bound for %s%s",
@@ -146,13 +147,14 @@ static DistrtStatus check_capacities(const DistrtSession *session, DistrtRankSta
   return NULL;
 }
 
-// A result and the argument that it steps in place count as one buffer, the result's.
+// A result and the argument that it steps in place count as one buffer, the result's. Strided
+// pieces may interleave, so they are left out.
 static void measure_reaches(const DistrtProgram *program, DistrtRankState *rank) {
   for (int i = 0; i < program->tensor_count; i++) {
     DistrtBinding *binding = &rank->bindings[i];
     int updates = program->tensors[i].tensor.updates;
     DistrtBinding *updated = updates >= 0 ? &rank->bindings[updates] : NULL;
-    binding->reach = binding->bytes;
+    binding->reach = binding->strides ? 0 : binding->bytes;
     if (updated && binding->bytes > 0 && updated->data == binding->data) {
       binding->reach = updated->bytes > binding->bytes ? updated->bytes : binding->bytes;
       updated->reach = 0;

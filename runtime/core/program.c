@@ -190,7 +190,7 @@ static void fill_piece(const DistrtTensorEntry *entry, int index) {
     shape[d] = held.extents[d] < 0 ? DISTRT_DYNAMIC : held.extents[d];
   }
   bool is_one_box = distrt_pieces_are_plain(entry->source);
-  entry->pieces[index] = (DistrtPiece){is_one_box ? offsets : NULL, shape, held.term};
+  entry->pieces[index] = (DistrtPiece){is_one_box ? offsets : NULL, shape, held.term, held.strides};
 }
 
 const DistrtPiece *distrt_tensor_holding(const DistrtTensor *tensor, int rank) {

@@ -9,7 +9,8 @@
 
 // The caller's memory for one rank's piece of one argument or result.
 typedef struct DistrtBinding {
-  int64_t *piece; // its extents, as sizes; NULL if the rank holds none
+  int64_t *piece;         // its extents, as sizes; NULL if the rank holds none
+  const int64_t *strides; // NULL if its buffer is dense
   int rank, tensor;
   bool bound;
   char *data;

@@ -32,12 +32,13 @@ typedef struct DistrtScale {
 typedef struct DistrtRoute {
   DistrtType type;
   int64_t begin, count;     // its part of the box, as a range of elements in row-major order
-  DistrtView *read, *write; // the whole box; NULL when absent
+  DistrtView *read, *write; // the whole box, in any type; NULL when absent
   int from_count, to_count;
   const uint32_t *from, *to; // never this rank
   DistrtReduce reduce;
   DistrtScale scale;
   int stage;
+  uint64_t fill; // under DISTRT_REDUCE_NONE
 } DistrtRoute;
 
 typedef struct DistrtPart {

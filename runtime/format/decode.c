@@ -99,6 +99,18 @@ static DistrtStatus check_route(const DistrtRankCode *code, const Distrt__Pb__Ro
   return check_peers(code, route->to, route->n_to);
 }
 
+static DistrtStatus decode_route_view(DistrtRankCode *code, const Distrt__Pb__Route *route,
+                                      const Distrt__Pb__View *source, Access access,
+                                      DistrtView **out_view) {
+  if (!source)
+    return NULL;
+  DistrtType type = (DistrtType)(source->casts ? source->type : route->type);
+  DISTRT_REQUIRE(!source->casts || (distrt_type_casts(type, (DistrtType)route->type) &&
+                                    route->n_from + (route->read != NULL) == 1 && !route->scale),
+                 "it casts between types that have no cast, or while it fills, reduces or scales");
+  return decode_view(code, source, type, route->n_extents, access, out_view);
+}
+
 static DistrtStatus decode_route(DistrtRankCode *code, const Distrt__Pb__Route *source,
                                  DistrtRoute *out_route) {
   DISTRT_TRY(check_route(code, source));
@@ -109,12 +121,10 @@ static DistrtStatus decode_route(DistrtRankCode *code, const Distrt__Pb__Route *
                              .from = source->from,
                              .to = source->to,
                              .reduce = (DistrtReduce)source->reduce,
-                             .stage = (int)source->stage};
-  if (source->read)
-    DISTRT_TRY(decode_view(code, source->read, type, source->n_extents, READS, &out_route->read));
-  if (source->write)
-    DISTRT_TRY(
-        decode_view(code, source->write, type, source->n_extents, WRITES, &out_route->write));
+                             .stage = (int)source->stage,
+                             .fill = source->fill};
+  DISTRT_TRY(decode_route_view(code, source, source->read, READS, &out_route->read));
+  DISTRT_TRY(decode_route_view(code, source, source->write, WRITES, &out_route->write));
   return decode_scale(source->scale, type, &out_route->scale);
 }
 

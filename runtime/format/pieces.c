@@ -1,6 +1,7 @@
 #include "runtime/format/pieces.h"
 
 #include "core/check.h"
+#include "core/route.h"
 #include "runtime/format/sizes.h"
 #include "runtime/format/validate.h"
 
@@ -89,7 +90,7 @@ DistrtHeld distrt_piece_at(const Distrt__Pb__Tensor *tensor, int place) {
   if (tensor->mesh)
     return piece_of_layout(tensor, place);
   const Distrt__Pb__Piece *piece = tensor->pieces[place];
-  DistrtHeld held = {.term = (int)piece->term};
+  DistrtHeld held = {.term = (int)piece->term, .strides = piece->n_strides ? piece->strides : NULL};
   for (size_t dim = 0; dim < tensor->n_shape; dim++) {
     held.offsets[dim] = piece->offsets[dim];
     held.extents[dim] = piece->extents[dim];
@@ -113,6 +114,15 @@ bool distrt_piece_runs(DistPool *pool, const Distrt__Pb__Tensor *tensor, int pla
   return runs != NULL;
 }
 
+int64_t distrt_piece_bytes(const int64_t *values, const int64_t *extents, const int64_t *strides,
+                           size_t dim_count, DistrtType type) {
+  int64_t bytes = distrt_sizes_bytes(values, extents, dim_count, type);
+  if (bytes <= 0 || !strides)
+    return bytes;
+  int64_t span = dist_strided_span((int)dim_count, extents, strides);
+  return distrt_sizes_bytes(NULL, &span, 1, type);
+}
+
 bool distrt_pieces_vary(const Distrt__Pb__Tensor *tensor, size_t dim) {
   bool varies = tensor->mesh && tensor->shape[dim] < 0;
   for (size_t i = 0; i < tensor->n_pieces; i++)
@@ -133,6 +143,10 @@ static DistrtStatus validate_piece(const Distrt__Pb__Program *program,
   for (size_t d = 0; d < tensor->n_shape; d++)
     DISTRT_REQUIRE(piece->offsets[d] >= 0 && distrt_size_is_valid(program, piece->extents[d]),
                    "rank %u's piece has an unknown size", piece->rank);
+  for (size_t d = 0; d < piece->n_strides; d++)
+    DISTRT_REQUIRE(piece->n_strides == tensor->n_shape && piece->extents[d] >= 0 &&
+                       piece->strides[d] >= 0,
+                   "rank %u's piece has strides that do not suit it", piece->rank);
   return NULL;
 }
 

@@ -10,6 +10,7 @@ typedef struct DistrtHeld {
   int64_t offsets[DISTRT_MAX_DIMS]; // only if the pieces are plain
   int64_t extents[DISTRT_MAX_DIMS]; // sizes
   int term;
+  const int64_t *strides; // NULL if its buffer is dense
 } DistrtHeld;
 
 // The arguments come first, and then the results.
@@ -29,6 +30,9 @@ bool distrt_pieces_are_plain(const Distrt__Pb__Tensor *tensor);
 // The runs of a piece, with DIST_DYNAMIC for each `?`. False when out of memory.
 bool distrt_piece_runs(DistPool *pool, const Distrt__Pb__Tensor *tensor, int place,
                        DistPiece *out_piece);
+// The bytes from a piece's first element to the end of its last, or -1 if that is too many.
+int64_t distrt_piece_bytes(const int64_t *values, const int64_t *extents, const int64_t *strides,
+                           size_t dim_count, DistrtType type);
 // Whether a dim is `?` in any piece.
 bool distrt_pieces_vary(const Distrt__Pb__Tensor *tensor, size_t dim);
 

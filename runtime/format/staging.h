@@ -16,7 +16,7 @@
 
 typedef enum DistrtAccess {
   DISTRT_ACCESS_NONE,
-  DISTRT_ACCESS_CONTIGUOUS, // the box is one run of memory
+  DISTRT_ACCESS_CONTIGUOUS, // the box is one run of memory, in the route's type
   DISTRT_ACCESS_STRIDED,    // always a safe answer, at the price of a slot
 } DistrtAccess;
 

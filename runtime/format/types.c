@@ -18,6 +18,11 @@ bool distrt_type_is_float(DistrtType type) {
   return (unsigned)type < DISTRT_TYPE_COUNT && dist_element_is_float((DistElementType)type);
 }
 
+bool distrt_type_casts(DistrtType from, DistrtType to) {
+  return (unsigned)from < DISTRT_TYPE_COUNT && (unsigned)to < DISTRT_TYPE_COUNT &&
+         dist_element_casts((DistElementType)from, (DistElementType)to);
+}
+
 bool distrt_type_takes(DistrtType type, DistrtReduce reduce) {
   if ((unsigned)type >= DISTRT_TYPE_COUNT || (unsigned)reduce >= DISTRT_REDUCE_COUNT)
     return false;

@@ -8,6 +8,7 @@
 enum { DISTRT_TYPE_COUNT = DIST_ELEMENT_TYPE_COUNT, DISTRT_REDUCE_COUNT = DISTRT_REDUCE_ALL + 1 };
 
 bool distrt_type_is_float(DistrtType type);
+bool distrt_type_casts(DistrtType from, DistrtType to);
 // i1 takes `any` and `all`, and the other types take the other kinds. NONE suits every type.
 bool distrt_type_takes(DistrtType type, DistrtReduce reduce);
 // The bits of the reduction's identity, in the low bytes. NONE gives zero.

@@ -32,8 +32,9 @@ bool distrt_view_is_dense(const DistrtView *view) {
 
 static bool stays_in_place(const DistrtRoute *route, char *const *buffers) {
   const DistrtView *read = route->read, *write = route->write;
-  if (!read || !write || !distrt_scale_is_one(route->scale) ||
-      buffers[read->buffer] != buffers[write->buffer] || read->offset != write->offset)
+  if (!read || !write || !distrt_scale_is_one(route->scale) || read->type != route->type ||
+      write->type != route->type || buffers[read->buffer] != buffers[write->buffer] ||
+      read->offset != write->offset)
     return false;
   for (int d = 0; d < read->dim_count; d++)
     if (read->extents[d] != 1 && read->strides[d] != write->strides[d])

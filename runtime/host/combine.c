@@ -2,6 +2,7 @@
 #include "runtime/host/combine.h"
 
 #include "runtime/format/types.h"
+#include "runtime/host/cast.h"
 #include "runtime/host/cursor.h"
 #include "runtime/host/fold.h"
 
@@ -19,24 +20,36 @@ typedef struct Work {
   const DistrtCombine *combine;
   int64_t element_size, bytes;
   DistrtFoldFunction *fold;
+  DistrtCastFunction *cast;
 } Work;
 
 static int64_t least(int64_t a, int64_t b) {
   return a < b ? a : b;
 }
 
-static DistrtFoldFunction *choose_fold(bool portable) {
+static Work choose_loops(const DistrtCombine *combine, int64_t size) {
+  Work work = {combine, size, combine->count * size, distrt_fold_portable, distrt_cast_portable};
 #ifdef __x86_64__
   // Every processor with AVX2 has F16C.
-  if (!portable && __builtin_cpu_supports("avx2"))
-    return distrt_fold_avx2;
+  if (!combine->portable && __builtin_cpu_supports("avx2")) {
+    work.fold = distrt_fold_avx2;
+    work.cast = distrt_cast_avx2;
+  }
 #endif
-  (void)portable;
-  return distrt_fold_portable;
+  return work;
 }
 
+static bool casts(const Work *work, const DistrtSpan *span) {
+  return distrt_span_type(work->combine, span) != work->combine->type;
+}
+
+static int64_t size_in(const Work *work, const DistrtSpan *span) {
+  return casts(work, span) ? (int64_t)distrt_type_size(span->type) : work->element_size;
+}
+
+// `offset` is in bytes of the combination's type.
 static void start(const Work *work, DistrtCursor *cursor, const DistrtSpan *span, int64_t offset) {
-  distrt_cursor_start(cursor, span, work->element_size,
+  distrt_cursor_start(cursor, span, size_in(work, span),
                       work->combine->skip + offset / work->element_size);
 }
 
@@ -90,7 +103,8 @@ static void fold_run(const Work *work, DistrtFold *fold, int64_t bytes) {
   }
 }
 
-// One pass from the sources to the targets. Declines if there are too many, or any is narrow.
+// One pass from the sources to the targets. Declines if there are too many, or any is narrow
+// or casts.
 static bool combine_runs(const Work *work) {
   const DistrtCombine *combine = work->combine;
   int sources = combine->source_count, spans = sources + combine->target_count;
@@ -98,9 +112,9 @@ static bool combine_runs(const Work *work) {
     return false;
   DistrtCursor cursors[2 * DISTRT_FOLD_WAYS];
   for (int i = 0; i < spans; i++) {
-    start(work, &cursors[i], i < sources ? &combine->sources[i] : &combine->targets[i - sources],
-          0);
-    if (cursors[i].run < WIDE_RUN_BYTES)
+    const DistrtSpan *span = i < sources ? &combine->sources[i] : &combine->targets[i - sources];
+    start(work, &cursors[i], span, 0);
+    if (cursors[i].run < WIDE_RUN_BYTES || casts(work, span))
       return false;
   }
   DistrtFold fold = fold_for(combine);
@@ -123,15 +137,53 @@ static bool combine_runs(const Work *work) {
   return true;
 }
 
+// Casts along two cursors, a run at a time.
+static void cast_runs(const Work *work, DistrtCast cast, DistrtCursor *to, DistrtCursor *from) {
+  int64_t to_size = (int64_t)distrt_type_size(cast.to);
+  int64_t from_size = (int64_t)distrt_type_size(cast.from);
+  for (int64_t left = cast.count; left > 0; left -= cast.count) {
+    cast.count = least(left, least(to->left / to_size, from->left / from_size));
+    cast.source = distrt_cursor_address(from);
+    cast.target = distrt_cursor_address(to);
+    work->cast(cast);
+    distrt_cursor_advance(from, cast.count * from_size);
+    distrt_cursor_advance(to, cast.count * to_size);
+  }
+}
+
+// The same with one side dense, for at most a block. Short runs go by way of a dense copy.
+static void cast_block(const Work *work, DistrtCast cast, DistrtCursor *to, DistrtCursor *from) {
+  if (least(to->run, from->run) >= WIDE_RUN_BYTES) {
+    cast_runs(work, cast, to, from);
+    return;
+  }
+  _Alignas(DISTRT_LINE_BYTES) char dense[BLOCK_BYTES * sizeof(uint64_t)];
+  DistrtCursor in, out;
+  start_dense(&in, dense);
+  start_dense(&out, dense);
+  if (from->run < to->run) {
+    distrt_cursor_copy(&in, from, cast.count * (int64_t)distrt_type_size(cast.from));
+    cast_runs(work, cast, to, &out);
+  } else {
+    cast_runs(work, cast, &in, from);
+    distrt_cursor_copy(to, &out, cast.count * (int64_t)distrt_type_size(cast.to));
+  }
+}
+
 // Returns whole lines that start with the span's bytes: in place if it can, or else in `block`.
 static const char *gather(const Work *work, const DistrtSpan *span, int64_t offset, int64_t bytes,
                           char *block) {
   DistrtCursor from, to;
   start(work, &from, span, offset);
-  if (from.left >= bytes && bytes % DISTRT_LINE_BYTES == 0)
+  if (from.left >= bytes && bytes % DISTRT_LINE_BYTES == 0 && !casts(work, span))
     return distrt_cursor_address(&from);
   start_dense(&to, block);
-  distrt_cursor_copy(&to, &from, bytes);
+  if (casts(work, span))
+    cast_block(work,
+               (DistrtCast){span->type, work->combine->type, .count = bytes / work->element_size},
+               &to, &from);
+  else
+    distrt_cursor_copy(&to, &from, bytes);
   memset(block + bytes, 0, (size_t)(-bytes & (DISTRT_LINE_BYTES - 1)));
   return block;
 }
@@ -140,8 +192,14 @@ static void scatter(const Work *work, const char *block, int64_t offset, int64_t
   for (int t = 0; t < work->combine->target_count; t++) {
     DistrtCursor from, to;
     start_dense(&from, block);
-    start(work, &to, &work->combine->targets[t], offset);
-    distrt_cursor_copy(&to, &from, bytes);
+    const DistrtSpan *span = &work->combine->targets[t];
+    start(work, &to, span, offset);
+    if (casts(work, span))
+      cast_block(work,
+                 (DistrtCast){work->combine->type, span->type, .count = bytes / work->element_size},
+                 &to, &from);
+    else
+      distrt_cursor_copy(&to, &from, bytes);
   }
 }
 
@@ -166,10 +224,17 @@ static void combine_blocks(const Work *work) {
   }
 }
 
+uint64_t distrt_fill_word(const DistrtCombine *fill) {
+  uint64_t word = fill->reduce == DISTRT_REDUCE_NONE
+                      ? fill->fill
+                      : distrt_reduce_identity(fill->type, fill->reduce);
+  for (size_t size = distrt_type_size(fill->type); size < sizeof word; size *= 2)
+    word = (word & ~(UINT64_MAX << (8 * size))) | word << (8 * size);
+  return word;
+}
+
 static void fill(const Work *work) {
-  uint64_t word = distrt_reduce_identity(work->combine->type, work->combine->reduce);
-  for (int64_t size = work->element_size; size < 8; size *= 2)
-    word |= word << (8 * size);
+  uint64_t word = distrt_fill_word(work->combine);
   uint64_t block[BLOCK_BYTES / sizeof word];
   for (int64_t i = 0; i * 8 < least(BLOCK_BYTES, work->bytes); i++)
     block[i] = word;
@@ -197,14 +262,65 @@ static void copy(const Work *work) {
   }
 }
 
+// One cast between two spans of long runs needs no block between them.
+static bool cast_directly(const Work *work) {
+  const DistrtCombine *combine = work->combine;
+  if (combine->target_count > 1 || (casts(work, combine->sources) && casts(work, combine->targets)))
+    return false;
+  DistrtCursor from, to;
+  start(work, &from, combine->sources, 0);
+  start(work, &to, combine->targets, 0);
+  if (least(from.run, to.run) < WIDE_RUN_BYTES)
+    return false;
+  cast_runs(work,
+            (DistrtCast){distrt_span_type(combine, combine->sources),
+                         distrt_span_type(combine, combine->targets), .count = combine->count,
+                         .streaming = combine->streaming},
+            &to, &from);
+  return true;
+}
+
+static bool any_casts(const Work *work, const DistrtSpan *spans, int count) {
+  for (int i = 0; i < count; i++)
+    if (casts(work, &spans[i]))
+      return true;
+  return false;
+}
+
+// The source is read and cast once, a block at a time, however many targets there are.
+static void copy_and_cast(const Work *work) {
+  const DistrtCombine *combine = work->combine;
+  if (cast_directly(work))
+    return;
+  _Alignas(DISTRT_LINE_BYTES) char block[BLOCK_BYTES];
+  bool targets_cast = any_casts(work, combine->targets, combine->target_count);
+  DistrtCombine rest = *combine;
+  Work part = *work;
+  part.combine = &rest;
+  for (int64_t offset = 0; offset < work->bytes; offset += BLOCK_BYTES) {
+    part.bytes = least(BLOCK_BYTES, work->bytes - offset);
+    const char *values = gather(work, combine->sources, offset, part.bytes, block);
+    rest.skip = combine->skip + offset / work->element_size;
+    rest.sources = &(DistrtSpan){(char *)values, .begin = -rest.skip};
+    if (targets_cast)
+      scatter(work, values, offset, part.bytes);
+    else
+      copy(&part);
+  }
+}
+
 void distrt_host_combine(const DistrtCombine *combine) {
   int64_t size = (int64_t)distrt_type_size(combine->type);
   if (combine->count <= 0 || combine->target_count <= 0 || size == 0)
     return;
-  Work work = {combine, size, combine->count * size, choose_fold(combine->portable)};
+  Work work = choose_loops(combine, size);
+  bool copies = combine->source_count == 1 && distrt_scale_is_one(combine->scale);
   if (combine->source_count == 0)
     fill(&work);
-  else if (combine->source_count == 1 && distrt_scale_is_one(combine->scale))
+  else if (copies && (casts(&work, combine->sources) ||
+                      any_casts(&work, combine->targets, combine->target_count)))
+    copy_and_cast(&work);
+  else if (copies)
     copy(&work);
   else if (!combine_runs(&work))
     combine_blocks(&work);
@@ -227,6 +343,7 @@ static void run_local_route(const DistrtRoute *route, char *const *buffers) {
   distrt_host_combine(&(DistrtCombine){.type = route->type,
                                        .reduce = route->reduce,
                                        .scale = route->scale,
+                                       .fill = route->fill,
                                        .count = route->count,
                                        .source_count = route->read != NULL,
                                        .target_count = 1,

@@ -107,11 +107,13 @@ typedef struct DistrtTensor {
   bool unplaced;
 } DistrtTensor;
 
-// What one rank holds of a tensor. Its buffer is dense and row-major.
+// What one rank holds of a tensor.
 typedef struct DistrtPiece {
   const int64_t *offsets; // of its one box; NULL if the layout's shards have options, like `parts`
   const int64_t *shape;   // of the buffer; may hold DISTRT_DYNAMIC, and zeros
   int term;               // pieces that hold one term of an element are replicas of it
+  // NULL if its buffer is dense and row-major. Only a caller of libdistplan can ask for others.
+  const int64_t *strides;
 } DistrtPiece;
 
 // A part of a piece that lies together both in the whole tensor and in the buffer.

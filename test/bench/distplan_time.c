@@ -20,7 +20,7 @@ static void check(DistrtStatus status) {
 static void add(Distplan *plan, DistplanSide side, int64_t rank, int64_t row, int64_t column,
                 int64_t rows, int64_t columns) {
   DistplanPiece piece = {sizeof piece, (int)(rank % RANKS), (int64_t[]){row, column},
-                         (int64_t[]){rows, columns}};
+                         (int64_t[]){rows, columns}, NULL};
   check(distplan_add_piece(plan, 0, side, &piece, NULL));
 }
 
@@ -52,7 +52,8 @@ static double least_seconds(Pattern pattern, int64_t count) {
     Distplan *plan = NULL;
     DistrtProgram *program = NULL;
     check(distplan_create(RANKS, NULL, &plan));
-    DistplanTensor tensor = {sizeof tensor, "w", DISTRT_BF16, 2, (int64_t[]){count, count}};
+    DistplanTensor tensor = {sizeof tensor, "w", DISTRT_BF16, 2,
+                             .shape = (int64_t[]){count, count}};
     check(distplan_add_tensor(plan, &tensor, NULL));
     add_pieces(plan, pattern, count);
     check(distplan_build(plan, &program));

@@ -20,6 +20,7 @@ typedef struct Bench {
   _Alignas(256) char expected[MEMORY_BYTES];
   char got[MEMORY_BYTES];
   size_t used;
+  const DistrtType *types; // of the spans, if they are cast
   int64_t extents[DIMS], strides[MOST_SPANS][DIMS];
   DistrtSpan spans[MOST_SPANS], device_spans[MOST_SPANS];
 } Bench;
@@ -67,8 +68,10 @@ static void place_span(Bench *bench, uint64_t *dice, int index, DistrtType type,
   ck_assert_uint_le(bench->used, MEMORY_BYTES);
   for (int64_t i = 0; i < stride; i++)
     element_set(type, bench->expected + offset, i, element_sample(type, (uint64_t)index, i));
-  DistrtSpan span = {bench->expected + offset, DIMS, bench->extents, bench->strides[index], begin};
-  bench->spans[index] = bench->device_spans[index] = dense ? distrt_span_dense(span.data) : span;
+  DistrtSpan span = {
+      bench->expected + offset, DIMS, bench->extents, bench->strides[index], begin, true, type};
+  bench->spans[index] = bench->device_spans[index] =
+      dense ? (DistrtSpan){span.data, .is_typed = true, .type = type} : span;
   bench->device_spans[index].data = bench->table.atlas.places[0] + offset;
 }
 
@@ -81,9 +84,9 @@ static void start(Bench *bench) {
 static void run_on_device(Bench *bench) {
   const DistrtGpu *gpu = &bench->gpu;
   CUdeviceptr device = (CUdeviceptr)bench->device;
-  DistrtLaunch launches[2];
+  DistrtLaunch launches[3];
   int count = 0;
-  while (count < 2 && distrt_table_take_launch(&bench->table, &launches[count]))
+  while (count < 3 && distrt_table_take_launch(&bench->table, &launches[count]))
     count++;
   expect_ok(distrt_table_finish(&bench->table));
   expect_ok(DISTRT_CUDA_CALL(gpu, cuMemcpyHtoDAsync, device, bench->got, bench->used, gpu->stream));
@@ -103,7 +106,7 @@ static void add(Bench *bench, uint64_t *dice, DistrtCombine combine, int grain) 
   combine.count = roll(dice, 2) ? 1 + roll(dice, (int)(elements - begin)) : elements - begin;
   size_t first = bench->used;
   for (int i = 0; i < combine.source_count + combine.target_count; i++)
-    place_span(bench, dice, i, combine.type, begin, grain);
+    place_span(bench, dice, i, bench->types ? bench->types[i] : combine.type, begin, grain);
   memcpy(bench->got + first, bench->expected + first, bench->used - first);
   combine.sources = bench->device_spans;
   combine.targets = bench->device_spans + combine.source_count;
@@ -131,6 +134,10 @@ START_TEST(the_device_agrees_with_the_host) {
     while (!distrt_type_takes(combine.type, combine.reduce));
     combine.source_count = roll(&dice, 6);
     combine.target_count = 1 + roll(&dice, 3);
+    if (!combine.source_count && i % 2) {
+      combine.reduce = DISTRT_REDUCE_NONE;
+      combine.fill = dice;
+    }
     if (combine.source_count && distrt_type_is_float(combine.type) && roll(&dice, 2))
       combine.scale = (DistrtScale){3, 8};
     int grain = 1 << roll(&dice, 5);
@@ -154,6 +161,27 @@ START_TEST(large_boxes_at_any_alignment) {
   }
   ck_assert_int_gt(bench->launches[DISTRT_TRANSPOSE_KERNEL], 50);
   ck_assert_int_gt(bench->launches[DISTRT_COPY_KERNEL], 50);
+  bench_destroy(bench);
+}
+
+START_TEST(casts_agree_with_the_host) {
+  Bench *bench = bench_create();
+  uint64_t dice = 5;
+  DistrtType types[3];
+  bench->types = types;
+  for (int i = 0; i < 2000; i++) {
+    DistrtCombine cast = {.type = i % 4 ? roll(&dice, DISTRT_TYPE_COUNT) : DISTRT_BF16,
+                          .source_count = 1,
+                          .target_count = 1 + roll(&dice, 2)};
+    for (int t = 0; t < 3; t++)
+      do
+        types[t] = roll(&dice, 2) ? cast.type : (DistrtType)roll(&dice, DISTRT_TYPE_COUNT);
+      while (!distrt_type_casts(types[t], cast.type));
+    for (int d = 0; d < DIMS; d++)
+      bench->extents[d] = 1 + roll(&dice, d < DIMS - 1 ? 3 : i % 8 ? 40 : 3000);
+    compare(bench, &dice, cast, 1);
+  }
+  ck_assert_int_gt(bench->launches[DISTRT_CAST_KERNEL], 500);
   bench_destroy(bench);
 }
 
@@ -194,6 +222,7 @@ Suite *test_suite(void) {
   TCase *tests = tcase_create("moves");
   tcase_add_test(tests, the_device_agrees_with_the_host);
   tcase_add_test(tests, large_boxes_at_any_alignment);
+  tcase_add_test(tests, casts_agree_with_the_host);
   tcase_add_test(tests, one_launch_moves_thousands_of_boxes);
   tcase_add_test(tests, hundreds_of_operands);
   Suite *suite = suite_create("moves");

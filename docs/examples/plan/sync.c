@@ -26,7 +26,7 @@ static DistrtProgram *plan_sync(int arguments[WEIGHTS], int results[WEIGHTS][SER
   Distplan *plan = NULL;
   check(distplan_create(TRAINERS + SERVERS, NULL, &plan));
   for (int weight = 0; weight < WEIGHTS; weight++) {
-    DistplanTensor whole = {sizeof whole, NAMES[weight], DISTRT_F32, 2, SHAPES[weight]};
+    DistplanTensor whole = {sizeof whole, NAMES[weight], DISTRT_F32, 2, .shape = SHAPES[weight]};
     int tensor = 0;
     check(distplan_add_tensor(plan, &whole, &tensor));
     check(distplan_add_layout(plan, tensor, DISTPLAN_SOURCE, &trainers, &arguments[weight]));

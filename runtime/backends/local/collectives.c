@@ -47,8 +47,8 @@ static DistrtStatus add_operands(const Instance *instance, Members members, bool
 static DistrtStatus add_task(const Instance *instance, Members senders, Members receivers) {
   DistrtGraph *graph = instance->graph;
   const DistrtTransfer *transfer = instance->entries->transfer;
-  DistrtNode node = {
-      transfer->type, transfer->reduce, transfer->scale, graph->operands.count, 0, 0};
+  DistrtNode node = {transfer->type, transfer->reduce, transfer->scale,
+                     .first_operand = graph->operands.count};
   DISTRT_TRY(add_operands(instance, senders, false, receivers.first));
   node.source_count = graph->operands.count - node.first_operand;
   DISTRT_TRY(add_operands(instance, receivers, true, senders.first));

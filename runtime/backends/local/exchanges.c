@@ -155,7 +155,7 @@ static DistrtStatus add_node(Matcher *matcher, const Hop *hop, int first_free, i
   }
   DISTRT_APPEND(graph->nodes,
                 (DistrtNode){route->type, route->reduce, route->scale, graph->operands.count,
-                             route->from_count + (route->read != NULL), 0});
+                             route->from_count + (route->read != NULL), .fill = route->fill});
   if (route->read)
     DISTRT_APPEND(graph->operands, view_operand(hop, route->read));
   for (int i = 0, next = first_free; i < route->from_count; i++) {

@@ -40,6 +40,7 @@ typedef struct DistrtNode {
   DistrtReduce reduce;
   DistrtScale scale;
   int first_operand, source_count, target_count;
+  uint64_t fill;
 } DistrtNode;
 
 // Each node but the last writes a temporary that a later one reads.

@@ -13,8 +13,9 @@ static int64_t resize_operand(DistrtLocalOperand *operand, DistrtSpan *out_span)
   DistrtView view = *operand->view;
   if (operand->tiles)
     view = distrt_view_tile(&view, operand->tiles, operand->index, operand->tile_extents);
-  *out_span = (DistrtSpan){NULL, view.dim_count, view.extents, view.strides,
-                           operand->route ? operand->route->begin : 0};
+  *out_span = (DistrtSpan){
+      NULL, view.dim_count, view.extents, view.strides, operand->route ? operand->route->begin : 0,
+      true, view.type};
   operand->offset = view.count ? view.offset * (int64_t)distrt_type_size(view.type) : -1;
   return operand->route ? operand->route->count : view.count;
 }
@@ -73,6 +74,7 @@ static void run_node(const DistrtNode *node, const DistrtSpan *spans, int64_t sk
   distrt_host_combine(&(DistrtCombine){.type = node->type,
                                        .reduce = node->reduce,
                                        .scale = node->scale,
+                                       .fill = node->fill,
                                        .count = count,
                                        .source_count = node->source_count,
                                        .target_count = node->target_count,

@@ -29,7 +29,8 @@ endif()
 string(JOIN , codes ${ptx} ${codes})
 set(image ${CMAKE_CURRENT_BINARY_DIR}/moves.fatbin)
 add_custom_command(
-  OUTPUT ${image} DEPENDS moves.cu moves_kernel.h moves_table.h elements.h VERBATIM
+  OUTPUT ${image} DEPENDS moves.cu moves_kernel.h moves_table.h elements.h
+  ${PROJECT_SOURCE_DIR}/core/cast.h VERBATIM
   COMMAND ${DIST_NVCC} -fatbin -I${PROJECT_SOURCE_DIR} -o ${image}
           -gencode arch=${ptx},code=[${codes}] ${CMAKE_CURRENT_SOURCE_DIR}/moves.cu)
 set_source_files_properties(mover.c PROPERTIES OBJECT_DEPENDS ${image}

@@ -13,8 +13,8 @@ DistrtStatus distrt_table_start(DistrtMoveTable *table, const DistrtBuffer *buff
 DistrtStatus distrt_table_finish(const DistrtMoveTable *table) {
   if (table->too_large)
     return distrt_error(DISTRT_OUT_OF_MEMORY, "a copy is too large for any GPU");
-  bool exhausted =
-      table->bytes.exhausted || table->plain.entries.exhausted || table->tiled.entries.exhausted;
+  bool exhausted = table->bytes.exhausted || table->plain.entries.exhausted ||
+                   table->tiled.entries.exhausted || table->casts.entries.exhausted;
   return exhausted ? distrt_out_of_memory() : NULL;
 }
 
@@ -23,6 +23,7 @@ void distrt_table_destroy(DistrtMoveTable *table) {
   free(table->bytes.data);
   free(table->plain.entries.data);
   free(table->tiled.entries.data);
+  free(table->casts.entries.data);
 }
 
 static int64_t divide_up(int64_t a, int64_t b) {
@@ -44,7 +45,7 @@ typedef struct Box {
 
 // Merges adjacent dims, the innermost ones into the row.
 static Box describe(DistrtMoveTable *table, const DistrtCombine *combine, const DistrtSpan *span) {
-  int64_t size = (int64_t)distrt_type_size(combine->type), row = size;
+  int64_t size = (int64_t)distrt_type_size(distrt_span_type(combine, span)), row = size;
   DistrtPointer pointer = distrt_atlas_find(&table->atlas, span->data);
   Box box = {.head = {.slot = distrt_atlas_slot(&table->atlas, pointer.buffer),
                       .offset = pointer.offset,
@@ -110,24 +111,21 @@ static int64_t cut_into_tiles(DistrtDeviceMove *move, const Box *box, int turned
 }
 
 static uint64_t pattern_of(const DistrtCombine *combine) {
-  size_t size = distrt_type_size(combine->type);
-  uint64_t bits = distrt_reduce_identity(combine->type, combine->reduce);
-  if (combine->source_count) {
-    DistrtScale scale = combine->scale;
-    double wide =
-        distrt_scale_is_one(scale) ? 1 : (double)scale.numerator / (double)scale.denominator;
-    float narrow[] = {(float)wide, (float)wide};
-    memcpy(&bits, size == sizeof wide ? (void *)&wide : narrow, sizeof bits);
-    return bits;
-  }
-  for (; size < sizeof bits; size *= 2)
-    bits |= bits << (8 * size);
+  if (!combine->source_count)
+    return distrt_fill_word(combine);
+  DistrtScale scale = combine->scale;
+  double wide =
+      distrt_scale_is_one(scale) ? 1 : (double)scale.numerator / (double)scale.denominator;
+  float narrow[] = {(float)wide, (float)wide};
+  uint64_t bits;
+  memcpy(&bits, distrt_type_size(combine->type) == sizeof wide ? (void *)&wide : narrow,
+         sizeof bits);
   return bits;
 }
 
 static void add_move(DistrtMoveTable *table, const DistrtCombine *combine, DistrtMoveKind kind,
                      const DistrtSpan *targets, int target_count) {
-  int size = (int)distrt_type_size(combine->type);
+  int size = (int)distrt_type_size(distrt_span_type(combine, targets));
   DistrtDeviceMove move = {.kind = (int32_t)kind,
                            .type = (int32_t)combine->type,
                            .element_size = size,
@@ -144,6 +142,12 @@ static void add_move(DistrtMoveTable *table, const DistrtCombine *combine, Distr
     blocks = blocks ? blocks : cut_into_tiles(&move, &target, 0);
   }
   DistrtOpenBatch *batch = blocks ? &table->tiled : &table->plain;
+  if (kind == DISTRT_MOVE_CAST) {
+    batch = &table->casts;
+    move.source_type = (int32_t)distrt_span_type(combine, combine->sources);
+    move.target_type = (int32_t)distrt_span_type(combine, targets);
+    move.source_size = (int32_t)distrt_type_size((DistrtType)move.source_type);
+  }
   DistrtBatchEntry entry = {batch->blocks, (int64_t)table->bytes.size};
   distrt_bytes_add(&batch->entries, &entry, sizeof entry);
   batch->blocks += blocks ? blocks : cut_into_units(&move, &target.head);
@@ -157,6 +161,15 @@ static void add_move(DistrtMoveTable *table, const DistrtCombine *combine, Distr
     add_box(table, describe(table, combine, &targets[i]));
 }
 
+static DistrtMoveKind kind_of_copy(const DistrtCombine *combine, const DistrtSpan *target) {
+  if (!combine->source_count)
+    return DISTRT_MOVE_FILL;
+  return distrt_span_type(combine, combine->sources) == combine->type &&
+                 distrt_span_type(combine, target) == combine->type
+             ? DISTRT_MOVE_COPY
+             : DISTRT_MOVE_CAST;
+}
+
 void distrt_table_add(DistrtMoveTable *table, const DistrtCombine *combine) {
   if (!combine->count || !combine->target_count || table->too_large)
     return;
@@ -167,17 +180,19 @@ void distrt_table_add(DistrtMoveTable *table, const DistrtCombine *combine) {
   }
   // Each target has an alignment of its own.
   for (int i = 0; i < combine->target_count; i++)
-    add_move(table, combine, sources ? DISTRT_MOVE_COPY : DISTRT_MOVE_FILL, &combine->targets[i],
-             1);
+    add_move(table, combine, kind_of_copy(combine, &combine->targets[i]), &combine->targets[i], 1);
 }
 
 bool distrt_table_take_launch(DistrtMoveTable *table, DistrtLaunch *out_launch) {
-  DistrtOpenBatch *batch = table->plain.blocks ? &table->plain : &table->tiled;
+  DistrtOpenBatch *batch = table->plain.blocks   ? &table->plain
+                           : table->tiled.blocks ? &table->tiled
+                                                 : &table->casts;
   if (!batch->blocks)
     return false;
-  DistrtKernel kernel = batch == &table->tiled ? DISTRT_TRANSPOSE_KERNEL
-                        : batch->reduces       ? DISTRT_ARITHMETIC_KERNEL
-                                               : DISTRT_COPY_KERNEL;
+  DistrtKernel kernel = batch == &table->tiled   ? DISTRT_TRANSPOSE_KERNEL
+                        : batch == &table->casts ? DISTRT_CAST_KERNEL
+                        : batch->reduces         ? DISTRT_ARITHMETIC_KERNEL
+                                                 : DISTRT_COPY_KERNEL;
   *out_launch = (DistrtLaunch){kernel, batch->blocks, (int64_t)table->bytes.size,
                                (int64_t)(batch->entries.size / sizeof(DistrtBatchEntry))};
   distrt_bytes_add(&table->bytes, batch->entries.data, batch->entries.size);

@@ -24,6 +24,10 @@ KERNEL(3) distrt_transpose(const __grid_constant__ DistrtBatch batch) {
   distrt_run_block(&batch, blockIdx.x, DISTRT_TRANSPOSE_KERNEL, tile);
 }
 
+KERNEL(3) distrt_cast(const __grid_constant__ DistrtBatch batch) {
+  distrt_run_block(&batch, blockIdx.x, DISTRT_CAST_KERNEL, NULL);
+}
+
 KERNEL(1) distrt_address(const __grid_constant__ DistrtAddresses addresses) {
   distrt_write_addresses(&addresses);
 }

@@ -1,4 +1,4 @@
-// Writes copies, reductions and fills into the table that the move kernels read.
+// Writes copies, casts, reductions and fills into the table that the move kernels read.
 #ifndef DIST_RUNTIME_BACKENDS_NCCL_MOVES_H
 #define DIST_RUNTIME_BACKENDS_NCCL_MOVES_H
 
@@ -22,7 +22,7 @@ typedef struct DistrtOpenBatch {
 typedef struct DistrtMoveTable {
   DistrtAtlas atlas; // the spans' addresses are from here
   DistrtBytes bytes;
-  DistrtOpenBatch plain, tiled;
+  DistrtOpenBatch plain, tiled, casts;
   bool too_large;
 } DistrtMoveTable;
 
@@ -35,7 +35,7 @@ void distrt_table_destroy(DistrtMoveTable *table);
 
 void distrt_table_add(DistrtMoveTable *table, const DistrtCombine *combine);
 // Call it until it is false for the launches of the moves added since, which must be independent.
-// There is one, and a second if only some of the moves transpose.
+// Transposes take one, casts another, and the rest a third.
 bool distrt_table_take_launch(DistrtMoveTable *table, DistrtLaunch *out_launch);
 
 #endif

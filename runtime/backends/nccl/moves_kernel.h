@@ -1,5 +1,5 @@
-// The device kernels that pack, unpack, transpose, reduce, scale and fill. This is C that nvcc
-// also accepts, so that the tests' stand-in for CUDA runs this very code on the host.
+// The device kernels that pack, unpack, transpose, cast, reduce, scale and fill. This is C that
+// nvcc also accepts, so that the tests' stand-in for CUDA runs this very code on the host.
 //
 // A block finds its move in the batch and takes 1,024 of its units, or one tile. A whole unit is
 // one 16-byte store, however the source is aligned; only the ends of a row take narrower ones.
@@ -13,6 +13,7 @@
 #ifndef DIST_RUNTIME_BACKENDS_NCCL_MOVES_KERNEL_H
 #define DIST_RUNTIME_BACKENDS_NCCL_MOVES_KERNEL_H
 
+#include "core/cast.h"
 #include "runtime/backends/nccl/elements.h"
 
 DISTRT_DEVICE int64_t distrt_least(int64_t a, int64_t b) {
@@ -305,6 +306,62 @@ DISTRT_DEVICE void distrt_move_run(const DistrtDeviceMove *move, const int64_t *
   }
 }
 
+// The types and element sizes of a cast.
+typedef struct DistrtCastTypes {
+  DistElementType source, between, target;
+  int source_size, target_size;
+} DistrtCastTypes;
+
+// Shifts rather than indexes pick the elements, which keeps the units in registers.
+DISTRT_DEVICE DistrtUnit distrt_cast_piece(DistrtCastTypes types, DistrtSide source,
+                                           DistrtRun piece) {
+  const int lanes = DISTRT_UNIT_BYTES / types.source_size;
+  const int count = (int)piece.bytes / types.target_size;
+  int64_t first = piece.index / types.target_size;
+  uint64_t low = 0, high = 0;
+  for (int done = 0; done < count; done += lanes) {
+    int taken = count - done < lanes ? count - done : lanes;
+    DistrtUnit unit =
+        distrt_fetch(source, (first + done) * types.source_size, taken * types.source_size);
+    for (int lane = 0; lane < lanes; lane++) {
+      int from = 8 * lane * types.source_size, to = 8 * (done + lane) * types.target_size;
+      uint64_t bits = (from < 64 ? unit.u64[0] : unit.u64[1]) >> (from & 63) &
+                      ~(uint64_t)0 >> (64 - 8 * types.source_size);
+      bits = dist_cast_through(types.source, types.between, types.target, bits);
+      bits = lane < taken ? (bits & ~(uint64_t)0 >> (64 - 8 * types.target_size)) << (to & 63) : 0;
+      low |= to < 64 ? bits : 0;
+      high |= to < 64 ? 0 : bits;
+    }
+  }
+  DistrtUnit value = {{low, high}};
+  return value;
+}
+
+// The casts that models make most are spelled out, so that each has its types as constants.
+DISTRT_DEVICE void distrt_cast_run(const DistrtDeviceMove *move, const int64_t *addresses,
+                                   DistrtSide target, DistrtRun run) {
+  const DistrtCastTypes narrows = {DIST_F32, DIST_BF16, DIST_BF16, 4, 2};
+  const DistrtCastTypes widens = {DIST_BF16, DIST_BF16, DIST_F32, 2, 4};
+  const DistrtCastTypes any = {(DistElementType)move->source_type, (DistElementType)move->type,
+                               (DistElementType)move->target_type, move->source_size,
+                               move->element_size};
+  DistrtSide source = distrt_next_side(addresses, target);
+  DISTRT_UNROLL(1)
+  while (run.bytes > 0) {
+    DistrtRun piece = run;
+    piece.bytes = distrt_least(run.bytes, DISTRT_UNIT_BYTES - run.address % DISTRT_UNIT_BYTES);
+    DistrtUnit value;
+    if (any.between == DIST_BF16 && any.source == DIST_F32 && any.target == DIST_BF16)
+      value = distrt_cast_piece(narrows, source, piece);
+    else if (any.between == DIST_BF16 && any.source == DIST_BF16 && any.target == DIST_F32)
+      value = distrt_cast_piece(widens, source, piece);
+    else
+      value = distrt_cast_piece(any, source, piece);
+    distrt_deposit(target, piece, (int)piece.bytes, value);
+    run.address += piece.bytes, run.index += piece.bytes, run.bytes -= piece.bytes;
+  }
+}
+
 // Copies those of a thread's units that are whole on both sides, and returns the others as bits.
 // Two loads are under way before either is needed, which it takes to keep the memory busy.
 DISTRT_DEVICE unsigned distrt_copy_whole_units(const DistrtDeviceMove *move,
@@ -435,7 +492,9 @@ DISTRT_DEVICE void distrt_run_block(const DistrtBatch *batch, int64_t block, Dis
                         : (1u << DISTRT_BLOCK_UNITS / DISTRT_BLOCK_THREADS) - 1;
     DISTRT_UNROLL(1)
     for (; left; left >>= 1, unit += DISTRT_BLOCK_THREADS)
-      if (left & 1)
+      if (kernel == DISTRT_CAST_KERNEL)
+        distrt_cast_run(move, addresses, target, distrt_unit_run(move, target, unit));
+      else if (left & 1)
         distrt_move_run(move, addresses, target, distrt_unit_run(move, target, unit),
                         kernel == DISTRT_ARITHMETIC_KERNEL && move->kind == DISTRT_MOVE_REDUCE);
   }

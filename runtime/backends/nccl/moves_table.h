@@ -12,11 +12,12 @@ typedef enum DistrtKernel {
   DISTRT_COPY_KERNEL,       // copies and fills
   DISTRT_ARITHMETIC_KERNEL, // those, and reductions
   DISTRT_TRANSPOSE_KERNEL,
+  DISTRT_CAST_KERNEL,
   DISTRT_ADDRESS_KERNEL, // writes the table of addresses
   DISTRT_KERNEL_COUNT,
 } DistrtKernel;
 #define DISTRT_KERNEL_NAMES                                                                        \
-  { "distrt_copy", "distrt_arithmetic", "distrt_transpose", "distrt_address" }
+  { "distrt_copy", "distrt_arithmetic", "distrt_transpose", "distrt_cast", "distrt_address" }
 
 enum {
   DISTRT_UNIT_BYTES = 16, // the widest access
@@ -60,6 +61,7 @@ typedef enum DistrtMoveKind {
   DISTRT_MOVE_TRANSPOSE,
   DISTRT_MOVE_FILL,
   DISTRT_MOVE_REDUCE,
+  DISTRT_MOVE_CAST,
 } DistrtMoveKind;
 
 // Its operands follow it: the first target, the sources, and then the other targets. A thread
@@ -72,6 +74,8 @@ typedef struct DistrtDeviceMove {
     struct {
       int64_t first_unit, end_unit;
       DistrtDivisor row_units;
+      // A cast goes by way of `type`. Its `element_size` and `bytes` are the target's.
+      int32_t source_type, target_type, source_size;
     };
     DistrtTiling tiling;
   };

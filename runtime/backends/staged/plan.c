@@ -10,10 +10,11 @@ static int compare_stages(const void *left, const void *right, void *context) {
   return (a > b) - (a < b);
 }
 
-static DistrtAccess access_of(const DistrtView *view) {
+static DistrtAccess access_of(const DistrtRoute *route, const DistrtView *view) {
   if (!view)
     return DISTRT_ACCESS_NONE;
-  return distrt_view_is_dense(view) ? DISTRT_ACCESS_CONTIGUOUS : DISTRT_ACCESS_STRIDED;
+  return distrt_view_is_dense(view) && view->type == route->type ? DISTRT_ACCESS_CONTIGUOUS
+                                                                 : DISTRT_ACCESS_STRIDED;
 }
 
 static void describe_routes(DistrtPlan *plan) {
@@ -22,8 +23,8 @@ static void describe_routes(DistrtPlan *plan) {
     plan->shapes[r] = (DistrtStagingRoute){.count = (uint64_t)route->count,
                                            .element_size = (uint32_t)distrt_type_size(route->type),
                                            .stage = (uint32_t)route->stage,
-                                           .read = access_of(route->read),
-                                           .write = access_of(route->write),
+                                           .read = access_of(route, route->read),
+                                           .write = access_of(route, route->write),
                                            .scaled = !distrt_scale_is_one(route->scale),
                                            .from_count = (size_t)route->from_count,
                                            .to_count = (size_t)route->to_count,

@@ -133,6 +133,7 @@ bool distrt_local_move(const DistrtRoute *route, char *const *buffers, DistrtSpa
   *out_combine = (DistrtCombine){.type = route->type,
                                  .reduce = route->reduce,
                                  .scale = route->scale,
+                                 .fill = route->fill,
                                  .count = route->count,
                                  .source_count = route->read != NULL,
                                  .target_count = 1,

@@ -1,5 +1,5 @@
 # These see only the public headers and the shared libraries.
-foreach(name api property)
+foreach(name api property strides)
   dist_unit_test(distplan_${name}_test SOURCES ${name}_test.c oracle.c LIBS distplan m)
 endforeach()
 dist_exports_test(distplan_exports distplan planner/include/distplan.h)

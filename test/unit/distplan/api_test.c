@@ -13,9 +13,10 @@
 #define LINE(count, members, ...)                                                                  \
   (&(DistplanLayout){sizeof(DistplanLayout), 1, (int[]){count}, members,                           \
                      &(DistplanPlacement)__VA_ARGS__})
-#define PIECE(rank, offsets, shape) (&(DistplanPiece){sizeof(DistplanPiece), rank, offsets, shape})
+#define PIECE(rank, offsets, shape)                                                                \
+  (&(DistplanPiece){sizeof(DistplanPiece), rank, offsets, shape, NULL})
 #define TENSOR(name, type, dim_count, shape)                                                       \
-  (&(DistplanTensor){sizeof(DistplanTensor), name, type, dim_count, shape})
+  (&(DistplanTensor){sizeof(DistplanTensor), name, type, dim_count, shape, .casts = false})
 
 static void refused(DistrtStatus status, const char *message) {
   ck_assert_int_eq(distrt_status_code(status), DISTRT_INVALID_ARGUMENT);

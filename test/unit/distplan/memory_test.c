@@ -26,12 +26,14 @@ static DistrtStatus add(Distplan *plan, int tensor) {
   const DistplanLayout layouts[] = {
       {sizeof *layouts, 2, (int[]){2, 2}, (int[]){3, 1, 2, 0}, placements[0]},
       {sizeof *layouts, 2, (int[]){2, 2 + tensor / 5}, NULL, placements[1]}};
-  DistplanTensor whole = {sizeof whole, "w", DISTRT_F32, 2, (int64_t[]){12 + tensor % 2, 12}};
+  DistplanTensor whole = {sizeof whole, "w", DISTRT_F32, 2,
+                          .shape = (int64_t[]){12 + tensor % 2, 12}};
   DistrtStatus status = distplan_add_tensor(plan, &whole, NULL);
   for (int side = 0; !status && side < 2; side++)
     status = distplan_add_layout(plan, tensor, (DistplanSide)side, &layouts[side], NULL);
   for (int at = 0; !status && tensor % 3 == 1 && at < 12; at++) {
-    DistplanPiece piece = {sizeof piece, at % 3, (int64_t[]){at / 2, at % 5}, (int64_t[]){5, 6}};
+    DistplanPiece piece = {sizeof piece, at % 3, (int64_t[]){at / 2, at % 5}, (int64_t[]){5, 6},
+                           NULL};
     status = distplan_add_piece(plan, tensor, (DistplanSide)(at % 2), &piece, NULL);
   }
   return status;

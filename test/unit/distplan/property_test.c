@@ -57,7 +57,8 @@ static int add_tensor(Trial *trial, DistrtType type) {
   tensor->dim_count = below(trial, 8) ? 1 + below(trial, DIMS) : 0;
   for (int dim = 0; dim < tensor->dim_count; dim++)
     tensor->shape[dim] = below(trial, 25) ? 1 + below(trial, LONGEST) : 0;
-  DistplanTensor whole = {sizeof whole, tensor->name, type, tensor->dim_count, tensor->shape};
+  DistplanTensor whole = {sizeof whole, tensor->name, type, tensor->dim_count,
+                          .shape = tensor->shape};
   int number = -1;
   OK(distplan_add_tensor(trial->plan, &whole, &number));
   ck_assert_int_eq(number, trial->tensor_count++);
@@ -74,7 +75,7 @@ static void note(Trial *trial, Added added) {
 }
 
 static void add_piece(Trial *trial, int tensor, DistplanSide side, Box box) {
-  DistplanPiece piece = {sizeof piece, below(trial, trial->world), box.offsets, box.shape};
+  DistplanPiece piece = {sizeof piece, below(trial, trial->world), box.offsets, box.shape, NULL};
   int index = -1;
   OK(distplan_add_piece(trial->plan, tensor, side, &piece, &index));
   note(trial, (Added){side, tensor, index, piece.rank, box});

@@ -198,18 +198,25 @@ END_TEST
 START_TEST(a_fingerprint_is_the_sum_over_elements) {
   enum { VOLUME = 2 * 3 * 4 };
   const int64_t size[] = {2, DIST_DYNAMIC, 3, 4}, at[] = {5, 0, 1, 2}, one[] = {1, 1, 1, 1};
+  const DistShape shape = {DIST_F32, 4, {7, DIST_DYNAMIC, 4, 8}};
+  const uint64_t modulus = DIST_FINGERPRINT_MODULUS;
   uint64_t sums[VOLUME + 1] = {0};
   for (int i = 0; i < VOLUME; i++) {
     const int64_t cell[] = {at[0] + i / 12, 0, at[2] + i / 4 % 3, at[3] + i % 4};
     DistRoute single = {.dim_count = 4, .size = one, .write = cell, .part = {0, 1, 1}};
-    sums[i + 1] = sums[i] + dist_route_fingerprint(&single);
+    sums[i + 1] = (sums[i] + dist_route_fingerprint(&single, &shape)) % modulus;
     for (int earlier = 0; earlier < i; earlier++)
-      ck_assert_uint_ne(sums[i + 1] - sums[i], sums[earlier + 1] - sums[earlier]);
+      ck_assert_uint_ne((sums[i + 1] + sums[earlier]) % modulus,
+                        (sums[earlier + 1] + sums[i]) % modulus);
   }
   for (int begin = 0; begin < VOLUME; begin++)
     for (int end = begin; end <= VOLUME; end++) {
       DistRoute part = {.dim_count = 4, .size = size, .write = at, .part = {begin, end, VOLUME}};
-      ck_assert_uint_eq(dist_route_fingerprint(&part), sums[end] - sums[begin]);
+      uint64_t sum = (sums[end] + modulus - sums[begin]) % modulus;
+      ck_assert_uint_eq(dist_route_fingerprint(&part, &shape), sum);
+      part.write = &(int64_t){5 * 32 + 8 + 2};
+      part.write_strides = (int64_t[]){32, 0, 8, 1};
+      ck_assert_uint_eq(dist_route_fingerprint(&part, &shape), sum);
     }
 }
 END_TEST

@@ -45,8 +45,8 @@ static void random_box(uint64_t *seed, DistrtType type, int64_t count, Box *box)
   box->length = box->offset + planes * plane;
   size_t size = distrt_type_size(type);
   box->memory = memset(allocate((size_t)box->length * size), UNTOUCHED, (size_t)box->length * size);
-  box->span =
-      (DistrtSpan){box->memory + (size_t)box->offset * size, 3, box->extents, box->strides, begin};
+  box->span = (DistrtSpan){box->memory + (size_t)box->offset * size, 3, box->extents, box->strides,
+                           .begin = begin};
 }
 
 static int64_t place(const Box *box, int64_t i) {

@@ -33,7 +33,8 @@ START_TEST(every_way_adds_each_element_once) {
     terms[i / COLUMNS][i % COLUMNS] = 2 * i;
   }
   const int64_t extents[] = {ROWS, COLUMNS}, strides[] = {2 * COLUMNS, 1};
-  const DistrtSpan sources[] = {distrt_span_dense(totals), {(char *)terms, 2, extents, strides, 0}};
+  const DistrtSpan sources[] = {distrt_span_dense(totals),
+                                {(char *)terms, 2, extents, strides, .begin = 0}};
   const DistrtSpan targets[] = {distrt_span_dense(totals), distrt_span_dense(slot)};
   DistrtStores stores = states[_i];
   distrt_stores_run(&stores, (DistrtCombine){.type = DISTRT_I32,
