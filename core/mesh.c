@@ -20,8 +20,9 @@ int64_t dist_mesh_highest_rank(const DistMesh *mesh) {
 
 int64_t dist_mesh_position(const DistMesh *mesh, int64_t rank) {
   int64_t size = dist_mesh_size(mesh);
-  if (rank >= 0 && rank < size && dist_mesh_rank(mesh, rank) == rank)
-    return rank;
+  int64_t guess = rank - dist_mesh_rank(mesh, 0); // right for a run of ranks
+  if (guess >= 0 && guess < size && dist_mesh_rank(mesh, guess) == rank)
+    return guess;
   for (int64_t position = 0; mesh->ranks && position < size; position++)
     if (mesh->ranks[position] == rank)
       return position;

@@ -88,3 +88,33 @@ uint64_t dist_route_fingerprint(const DistRoute *route, const DistShape *result)
   uint64_t begin = prefix_weight(route, strides, elements_before(route, route->part.begin));
   return times(series(BASE, offset).next, plus(end, DIST_FINGERPRINT_MODULUS - begin));
 }
+
+static void spell_list(DistPool *pool, DistKey *key, const int64_t *items, size_t count) {
+  dist_key_add(pool, key, items ? (int64_t)count : -1);
+  dist_key_add_all(pool, key, items, items ? count : 0);
+}
+
+void dist_route_spell(DistPool *pool, DistKey *key, const DistRoute *route) {
+  _Static_assert(sizeof *route == 176, "a new field must be spelled here");
+  const int64_t numbers[] = {route->operand,
+                             route->result,
+                             route->part.begin,
+                             route->part.end,
+                             route->part.count,
+                             route->reduce,
+                             route->stage,
+                             route->scale_numerator,
+                             route->scale_denominator,
+                             route->casts,
+                             route->wire,
+                             (int64_t)route->fill,
+                             route->rereads};
+  dist_key_add_all(pool, key, numbers, sizeof numbers / sizeof *numbers);
+  spell_list(pool, key, route->size, (size_t)route->dim_count);
+  spell_list(pool, key, route->read, route->read_strides ? 1 : (size_t)route->dim_count);
+  spell_list(pool, key, route->write, route->write_strides ? 1 : (size_t)route->dim_count);
+  spell_list(pool, key, route->read_strides, (size_t)route->dim_count);
+  spell_list(pool, key, route->write_strides, (size_t)route->dim_count);
+  spell_list(pool, key, route->from.items, route->from.count);
+  spell_list(pool, key, route->to.items, route->to.count);
+}

@@ -3,6 +3,7 @@
 #define DIST_CORE_ROUTE_H
 
 #include "core/box.h"
+#include "core/map.h"
 
 typedef struct DistRanks {
   const int64_t *items;
@@ -59,5 +60,8 @@ bool dist_strides_are_distinct(int dim_count, const int64_t *size, const int64_t
 // others do so only by a freak chance. It takes hardly longer for a large box.
 #define DIST_FINGERPRINT_MODULUS ((UINT64_C(1) << 61) - 1)
 uint64_t dist_route_fingerprint(const DistRoute *route, const DistShape *result);
+
+// Adds numbers that are equal only for equal routes.
+void dist_route_spell(DistPool *pool, DistKey *key, const DistRoute *route);
 
 #endif

@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "passes/driver/limits.h"
 #include "passes/driver/pipelines.h"
+#include "passes/driver/roles.h"
 #include "passes/driver/source.h"
 #include "passes/explain/explanation.h"
 #include "passes/explain/listing.h"
@@ -28,6 +29,7 @@ struct DistCompilation {
   DistKernels *kernels;
   Distrt__Pb__Library *library;
   DistProgram program;
+  DistRoles roles;
   DistExplanation explanation;
 };
 
@@ -131,14 +133,20 @@ static bool translate_global(DistCompilation *compilation, MlirOperation module)
       !dist_program_create_ranks(program, dist_module_world(program->pool, module)))
     return false;
   const bool *busy = find_busy_ranks(compilation, module);
-  bool ok = busy && dist_check_limits(program, module, &compilation->options, busy);
+  bool ok = busy && dist_roles_share(&compilation->roles, busy) &&
+            dist_check_limits(program, module, &compilation->options, busy);
   if (ok && compilation->job->explains)
     ok = dist_explanation_find_reshards(&compilation->explanation, function, &compilation->options);
+  show_progress(compilation, "finding ranks that work alike", 0, 0);
+  ok = ok && dist_find_roles(&compilation->roles, function, &compilation->options) &&
+       dist_check_limits(program, module, &compilation->options, busy);
   for (size_t rank = 0; ok && rank < program->world; rank++) {
+    if (!busy[rank] || !dist_rank_leads(program, rank))
+      continue;
     show_progress(compilation, "lowering rank", rank, program->world);
-    ok = !busy[rank] || lower_and_translate(compilation, module, rank);
+    ok = lower_and_translate(compilation, module, rank);
   }
-  return ok && dist_program_check(program, observer(compilation));
+  return ok && dist_program_check(&compilation->roles, observer(compilation));
 }
 
 // Finds each rank's path. As there are as many ranks as paths, none is left without one.
@@ -188,7 +196,7 @@ static bool translate_lowered(DistCompilation *compilation) {
     ok = dist_translate_rank(program, compilation->kernels, rank, functions[rank]);
   }
   // Ranks that disagree on a type usually do so in their signatures too, but the op says more.
-  ok = ok && dist_program_check(program, observer(compilation));
+  ok = ok && dist_program_check(&compilation->roles, observer(compilation));
   for (size_t rank = 0; ok && rank < world; rank++)
     ok = dist_signature_check_pieces(program, rank, functions[rank]);
   return ok;
@@ -229,6 +237,7 @@ static bool prepare(DistCompilation *compilation) {
                                        .max_scratch_name = "--max-scratch",
                                        .cuda = job->cuda,
                                        .sizes.pool = pool};
+  compilation->roles.program = &compilation->program;
   compilation->explanation = (DistExplanation){.program = &compilation->program,
                                                .source = job->paths[0],
                                                .entry = options->entry,

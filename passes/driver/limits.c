@@ -1,5 +1,6 @@
-// Routes are counted for each distinct reshard, with no rank lowered. A way out is advised only
-// after counting again with it taken.
+// Routes are counted for each distinct reshard, with no rank lowered. A bucket has them on all
+// ranks the first time, and on the first rank of each role when it comes again. A way out is
+// advised only after counting again with it taken, as if nothing were shared.
 #include "passes/driver/limits.h"
 
 #include "core/text.h"
@@ -23,13 +24,14 @@ typedef struct Reshards {
   Kind kind;
   MlirType type;
   MlirAttribute src, dst;
-  int64_t tensors;
+  int64_t tensors, repeats; // the repeats are in buckets that have come before
 } Reshards;
 
 typedef struct Survey {
   DistPool *pool;
   const DistOptions *options;
-  DistMap by_kind;
+  double role_share; // the roles for each rank
+  DistMap by_kind, buckets;
   DIST_VECTOR(Reshards *) all;
   int64_t tensors;
 } Survey;
@@ -45,29 +47,41 @@ static int32_t *count_alike(Survey *survey, DistMap *counts, MlirOperation op, i
   return count && dist_map_put(survey->pool, counts, key, sizeof key, count) ? count : NULL;
 }
 
-static bool add_tensor(Survey *survey, MlirOperation op, intptr_t index, int32_t together) {
+static bool add_tensor(Survey *survey, MlirOperation op, intptr_t index, int32_t together,
+                       bool repeats) {
   MlirValue input = mlirOperationGetOperand(op, index);
   Kind kind = {dist_reshard_request(survey->options->plans, survey->options, op, (size_t)index),
                together, !DIST_IS_NULL(dist_op_attr(op, "padded"))};
   Reshards *alike = dist_map_get(&survey->by_kind, &kind, sizeof kind);
   if (!alike) {
-    Reshards first = {kind, mlirValueGetType(input), dist_value_layout(input),
-                      dist_value_layout(mlirOperationGetResult(op, index)), 0};
+    Reshards first = {kind,
+                      mlirValueGetType(input),
+                      dist_value_layout(input),
+                      dist_value_layout(mlirOperationGetResult(op, index)),
+                      0,
+                      0};
     alike = kind.request ? dist_pool_copy(survey->pool, &first, 1, sizeof first) : NULL;
     if (!alike || !dist_map_put(survey->pool, &survey->by_kind, &kind, sizeof kind, alike) ||
         !DIST_PUSH(survey->pool, &survey->all, alike))
       return false;
   }
   alike->tensors++;
+  alike->repeats += repeats;
   survey->tensors++;
   return true;
 }
 
-static bool add_op(MlirOperation op, void *survey) {
+static bool add_op(MlirOperation op, void *state) {
+  Survey *survey = state;
   if (!dist_op_is_reshard(op) || dist_op_hands_over_argument(op))
     return true;
   DistMap counts = {0};
   intptr_t tensors = mlirOperationGetNumResults(op);
+  const DistBucketTensor *key = dist_reshard_tensors(survey->pool, survey->options, op);
+  size_t key_size = (size_t)tensors * sizeof *key;
+  bool repeats = key && dist_map_get(&survey->buckets, key, key_size);
+  if (!key || !dist_map_put(survey->pool, &survey->buckets, key, key_size, survey))
+    return false;
   for (intptr_t i = 0; tensors > 1 && i < tensors; i++) {
     int32_t *count = count_alike(survey, &counts, op, i);
     if (!count)
@@ -75,7 +89,7 @@ static bool add_op(MlirOperation op, void *survey) {
     *count += *count < DIST_MANY_TENSORS;
   }
   for (intptr_t i = 0; i < tensors; i++)
-    if (!add_tensor(survey, op, i, tensors > 1 ? *count_alike(survey, &counts, op, i) : 1))
+    if (!add_tensor(survey, op, i, tensors > 1 ? *count_alike(survey, &counts, op, i) : 1, repeats))
       return false;
   return true;
 }
@@ -113,12 +127,14 @@ static Routes count_routes(const Survey *survey, Remedy remedy) {
   for (size_t i = 0; i < survey->all.count; i++) {
     const Reshards *reshards = survey->all.items[i];
     double each = routes_of(survey, reshards, remedy);
-    routes.total += each * (double)reshards->tensors;
+    bool is_remedied = remedy.evens || remedy.unbuckets;
+    double shared = is_remedied ? 0 : (double)reshards->repeats * (1 - survey->role_share);
+    routes.total += each * ((double)reshards->tensors - shared);
     if (each > routes.most) {
       routes.most = each;
       routes.heaviest = reshards;
     }
-    if ((remedy.evens || remedy.unbuckets) && routes.total > DIST_MOST_ROUTES)
+    if (is_remedied && routes.total > DIST_MOST_ROUTES)
       break;
   }
   return routes;
@@ -162,9 +178,11 @@ static const char *advice(const Survey *survey, Routes routes) {
 
 bool dist_check_limits(DistProgram *program, MlirOperation global, const DistOptions *options,
                        const bool *busy) {
-  int64_t busy_count = 0;
-  for (size_t rank = 0; rank < program->world; rank++)
+  int64_t busy_count = 0, role_count = 0;
+  for (size_t rank = 0; rank < program->world; rank++) {
     busy_count += busy[rank];
+    role_count += busy[rank] && dist_rank_leads(program, rank);
+  }
   if (busy_count > DIST_MOST_BUSY_RANKS)
     return dist_program_fail(program, program->location,
                              "the meshes hold %" PRId64
@@ -172,7 +190,7 @@ bool dist_check_limits(DistProgram *program, MlirOperation global, const DistOpt
                              "file; use fewer, or lower one rank with dist-opt",
                              busy_count, DIST_MOST_BUSY_RANKS);
   DistPool pool = {0};
-  Survey survey = {&pool, .options = options};
+  Survey survey = {&pool, options, .role_share = (double)role_count / (double)busy_count};
   bool ok = dist_walk(global, add_op, &survey);
   Routes routes = ok ? count_routes(&survey, (Remedy){0}) : (Routes){0};
   if (routes.heaviest && routes.total > DIST_MOST_ROUTES)

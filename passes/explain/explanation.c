@@ -149,42 +149,69 @@ static bool tally_op(DistProgram *program, DistTraffic *traffic, const DistInstr
 typedef struct Mapping {
   const DistExplanation *explanation;
   int64_t *map;
+  int64_t times;
 } Mapping;
 
 static void map_send(void *state, uint32_t from, uint32_t to, int64_t bytes) {
   const Mapping *mapping = state;
   size_t ranks = mapping->explanation->ranks_per_cell;
   int64_t *cell = &mapping->map[from / ranks * mapping->explanation->map_side + to / ranks];
-  *cell = dist_saturating_add(*cell, bytes);
+  *cell = dist_saturating_add(*cell, dist_saturating_multiply(bytes, mapping->times));
 }
 
 // Instructions come rank by rank.
 static bool add_instruction(DistExplanation *explanation, DistTraffic *traffic,
-                            const DistInstruction *instruction, bool with_map) {
+                            const DistInstruction *instruction, int64_t times, bool with_map) {
   DistProgram *program = explanation->program;
   if (instruction->rank != traffic->open_rank)
     close_rank(traffic);
   traffic->open_rank = instruction->rank;
-  dist_usage_add(program, &traffic->open, instruction);
+  dist_usage_add(program, &traffic->open, instruction, times);
   if (!dist_instruction_is_transfer(instruction))
     return true;
   if (with_map && !traffic->map)
     traffic->map = DIST_NEW(program->pool, int64_t, explanation->map_side * explanation->map_side);
   if (traffic->map)
-    dist_visit_sends(program, instruction, map_send, &(Mapping){explanation, traffic->map});
+    dist_visit_sends(program, instruction, map_send, &(Mapping){explanation, traffic->map, times});
   return tally_op(program, traffic, instruction);
+}
+
+// The instructions of a role that a reshard's entry tells of.
+static const DistInstructions *find_told(DistExplanation *explanation,
+                                         const DistRankProgram *role) {
+  DistPool *pool = explanation->program->pool;
+  DistInstructions *told = dist_map_get(&explanation->by_role, &role->rank, sizeof role->rank);
+  if (told)
+    return told;
+  told = DIST_NEW(pool, DistInstructions, 1);
+  for (size_t at = 0; told && at < role->instructions.count; at++) {
+    DistInstruction *instruction = role->instructions.items[at];
+    if (dist_map_get(&explanation->by_location, &instruction->location,
+                     sizeof instruction->location))
+      (void)DIST_PUSH(pool, told, instruction);
+  }
+  return dist_map_put(pool, &explanation->by_role, &role->rank, sizeof role->rank, told) ? told
+                                                                                         : NULL;
 }
 
 static bool measure_rank(DistExplanation *explanation, const DistRankProgram *rank,
                          bool with_maps) {
-  for (size_t at = 0; at < rank->instructions.count; at++) {
-    const DistInstruction *instruction = rank->instructions.items[at];
-    DistReshard *reshard = dist_map_get(&explanation->by_location, &instruction->location,
-                                        sizeof instruction->location);
-    if (!add_instruction(explanation, &explanation->traffic, instruction, with_maps) ||
-        (reshard && !add_instruction(explanation, &reshard->traffic, instruction, with_maps)))
-      return false;
+  const DistInstructions *told = find_told(explanation, rank->role);
+  bool ok = told != NULL;
+  for (size_t at = 0; ok && at < told->count; at++) {
+    DistLocation location = told->items[at]->location;
+    DistReshard *reshard = dist_map_get(&explanation->by_location, &location, sizeof location);
+    DistInstruction form = *dist_rank_form(rank, told->items[at]);
+    form.rank = rank->rank;
+    ok = add_instruction(explanation, &reshard->traffic, &form, 1, with_maps);
   }
+  for (size_t at = 0; ok && at < rank->transfers.count; at++)
+    ok = add_instruction(explanation, &explanation->traffic, rank->transfers.items[at],
+                         (int64_t)rank->role->transfers.items[at]->uses, with_maps);
+  if (!ok)
+    return false;
+  if (rank->role->copy_scratch_bytes > explanation->traffic.scratch_bytes)
+    explanation->traffic.scratch_bytes = rank->role->copy_scratch_bytes;
   DistProgram *program = explanation->program;
   int64_t arena = dist_rank_arena_bytes(program, rank, dist_rank_usage(program, rank));
   if (arena > explanation->arena_bytes)

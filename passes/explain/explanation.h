@@ -60,7 +60,7 @@ typedef struct DistExplanation {
   bool from_lowered_files; // so that there are no reshards to tell of
   MlirAttribute pipeline;  // the schedule that --dist-pipeline recorded, or null
   DIST_VECTOR(DistReshard *) reshards;
-  DistMap by_moves, by_location;
+  DistMap by_moves, by_location, by_role;
   DistTraffic traffic; // of the whole program
   int64_t least_bytes, arena_bytes;
   size_t map_side, ranks_per_cell;

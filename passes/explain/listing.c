@@ -77,7 +77,7 @@ static void print_traffic(Listing *listing, const DistInstruction *transfer) {
     print_ranks(listing, "; from", &senders, transfer->routes[index].from,
                 transfer->routes[index].from_count);
   DistUsage usage = {0};
-  dist_usage_add(listing->program, &usage, transfer);
+  dist_usage_add(listing->program, &usage, transfer, 1);
   fprintf(listing->stream, "; sends %" PRId64 " and receives %" PRId64 " bytes", usage.sent_bytes,
           usage.received_bytes);
   int64_t rounds = dist_program_nominal(listing->program, transfer->rounds);
@@ -86,17 +86,17 @@ static void print_traffic(Listing *listing, const DistInstruction *transfer) {
 }
 
 static void print_instruction(Listing *listing, const DistRankProgram *rank, size_t at) {
-  const DistInstruction *instruction = rank->instructions.items[at];
+  DistInstruction *instruction = rank->role->instructions.items[at];
   fprintf(listing->stream, "%6zu  %s", at,
           instruction->kind == DIST_COMPUTE ? listing->library->routines[instruction->routine]->name
                                             : instruction->name);
   if (instruction->kind == DIST_WAIT)
     fprintf(listing->stream, " for %zu, %s", instruction->awaited,
-            rank->instructions.items[instruction->awaited]->name);
+            rank->role->instructions.items[instruction->awaited]->name);
   print_operands(listing, instruction, false);
   print_operands(listing, instruction, true);
   if (dist_instruction_is_transfer(instruction))
-    print_traffic(listing, instruction);
+    print_traffic(listing, dist_rank_form(rank, instruction));
   fprintf(listing->stream, "  // %s\n",
           listing->program->describe(&listing->pool, instruction->location));
 }
@@ -105,11 +105,11 @@ static bool print_rank(Listing *listing, const DistRankProgram *rank) {
   DistUsage usage = dist_rank_usage(listing->program, rank);
   fprintf(listing->stream,
           "rank %" PRIu32 ": %" PRId64 " bytes of buffers, %" PRId64 " of staging\n", rank->rank,
-          dist_program_nominal(listing->program, rank->arena_bytes), usage.staging_bytes);
-  listing->freed =
-      dist_pool_alloc(&listing->pool, rank->instructions.count, sizeof *listing->freed);
-  for (size_t at = 0; listing->freed && at < rank->instructions.count; at++) {
-    if (!print_allocations(listing, rank->instructions.items[at]))
+          dist_program_nominal(listing->program, rank->role->arena_bytes), usage.staging_bytes);
+  const DistInstructions *instructions = &rank->role->instructions;
+  listing->freed = dist_pool_alloc(&listing->pool, instructions->count, sizeof *listing->freed);
+  for (size_t at = 0; listing->freed && at < instructions->count; at++) {
+    if (!print_allocations(listing, instructions->items[at]))
       return false;
     print_instruction(listing, rank, at);
     for (size_t index = 0; index < listing->freed[at].count; index++)

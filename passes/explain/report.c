@@ -5,12 +5,11 @@
 
 static json_t *count_ops(const DistRankProgram *rank) {
   json_t *ops = json_object();
-  for (size_t at = 0; ops && at < rank->instructions.count; at++) {
-    const DistInstruction *instruction = rank->instructions.items[at];
-    if (!dist_instruction_is_transfer(instruction))
-      continue;
+  for (size_t at = 0; ops && at < rank->transfers.count; at++) {
+    const DistInstruction *instruction = rank->role->transfers.items[at];
     json_int_t count = json_integer_value(json_object_get(ops, instruction->name));
-    if (json_object_set_new(ops, instruction->name, json_integer(count + 1)) != 0) {
+    if (json_object_set_new(ops, instruction->name,
+                            json_integer(count + (json_int_t)instruction->uses)) != 0) {
       json_decref(ops);
       return NULL;
     }

@@ -47,7 +47,7 @@ static void measure_memory(DistProgram *program, MlirAttribute ranks, DistStageF
       continue;
     const DistRankProgram *rank = &program->ranks[numbers[i]];
     int64_t arena = dist_rank_arena_bytes(program, rank, dist_rank_usage(program, rank));
-    int64_t peak = dist_saturating_add(arena, callers_bytes(program, rank));
+    int64_t peak = dist_saturating_add(arena, callers_bytes(program, rank->role));
     if (peak > stage->peak_bytes) {
       stage->peak_bytes = peak;
       stage->arena_bytes = arena;

@@ -11,6 +11,8 @@ DistRequest *dist_plan_cache_request(DistPlanCache *cache, const DistOptions *op
   DistLayout from = dist_layout_from_attr(src);
   DistLayout to = dist_layout_from_attr(dst);
   DistPlanOptions plan = {.registry = options->rules, .max_scratch = options->max_scratch};
+  cache->groups.pool = cache->pool;
+  plan.groups = &cache->groups;
   request = dist_request_create(cache->pool, &shape, &from, &to, &plan);
   return request && dist_map_put(cache->pool, &cache->requests, key, sizeof key, request) ? request
                                                                                           : NULL;
@@ -30,4 +32,21 @@ DistRequest *dist_reshard_request(DistPlanCache *cache, const DistOptions *optio
   if (!request)
     dist_op_error(op, "out of memory");
   return request;
+}
+
+const DistBucketTensor *dist_reshard_tensors(DistPool *pool, const DistOptions *options,
+                                             MlirOperation op) {
+  intptr_t count = mlirOperationGetNumResults(op);
+  DistBucketTensor *tensors = DIST_NEW(pool, DistBucketTensor, count);
+  bool padded = !DIST_IS_NULL(dist_op_attr(op, "padded"));
+  for (intptr_t i = 0; tensors && i < count; i++) {
+    if (mlirAttributeEqual(dist_value_layout(mlirOperationGetOperand(op, i)),
+                           dist_value_layout(mlirOperationGetResult(op, i))))
+      continue;
+    tensors[i] =
+        (DistBucketTensor){dist_reshard_request(options->plans, options, op, (size_t)i), padded};
+    if (!tensors[i].request)
+      return NULL;
+  }
+  return tensors;
 }

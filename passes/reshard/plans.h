@@ -5,12 +5,13 @@
 #include "core/map.h"
 #include "dialect/ir/ops.h"
 #include "passes/common/options.h"
-#include "planner/reshard/planner.h"
+#include "planner/reshard/bucket.h"
 
 // Zero-initialise it and set `pool`. It serves one context, and options that plan alike.
 typedef struct DistPlanCache {
   DistPool *pool;
   DistMap requests;
+  DistGroups groups;
 } DistPlanCache;
 
 // NULL when memory runs out.
@@ -20,5 +21,10 @@ DistRequest *dist_plan_cache_request(DistPlanCache *cache, const DistOptions *op
 // The request for tensor `index` of a shard_tensor, reshard or bucket. NULL after an error.
 DistRequest *dist_reshard_request(DistPlanCache *cache, const DistOptions *options,
                                   MlirOperation op, size_t index);
+
+// All the tensors of such an op, for `options->plans`. NULL after an error or when the pool runs
+// out.
+const DistBucketTensor *dist_reshard_tensors(DistPool *pool, const DistOptions *options,
+                                             MlirOperation op);
 
 #endif

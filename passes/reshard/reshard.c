@@ -28,43 +28,15 @@ static Tensor *tensor_of(const Reshard *reshard, const DistTensorPlan *plan) {
   return &reshard->tensors[plan - reshard->bucket.plans];
 }
 
-// The plan for a layout that is only spelled differently: it keeps the tensor and takes the name.
-static bool plan_renaming(DistPool *pool, DistTensorPlan *plan, const DistLayout *dst) {
-  DistLayout *layout = dist_pool_copy(pool, dst, 1, sizeof *dst);
-  DistStep step = {.kind = plan->is_held ? DIST_TRANSFER_KEEP : DIST_TRANSFER_IDLE,
-                   .src = layout,
-                   .dst = layout};
-  plan->steps = (DistSteps){dist_pool_copy(pool, &step, 1, sizeof step), 1};
-  return !pool->exhausted;
-}
-
-static bool plan_tensor(Pass *pass, const Reshard *reshard, MlirOperation op, size_t index) {
-  const DistBucket *bucket = &reshard->bucket;
-  DistTensorPlan *plan = &bucket->plans[index];
+static bool plan_tensor(Pass *pass, const Reshard *reshard, MlirOperation op, size_t index,
+                        DistBucketTensor moved) {
   Tensor *tensor = &reshard->tensors[index];
   tensor->value = mlirOperationGetOperand(op, (intptr_t)index);
   tensor->type = mlirValueGetType(tensor->value);
   tensor->dst = dist_value_layout(mlirOperationGetResult(op, (intptr_t)index));
-  plan->number = pass->tensors_so_far++;
-  MlirAttribute src = dist_value_layout(tensor->value);
-  if (mlirAttributeEqual(src, tensor->dst)) {
-    plan->is_held = true; // or else it is absent already
-    return true;
-  }
-  DistLayout from = dist_layout_from_attr(src), to = dist_layout_from_attr(tensor->dst);
-  dist_shape_from_type(tensor->type, &plan->shape);
-  plan->is_held = dist_layout_attr_holds(src, bucket->rank);
-  plan->shares_dims =
-      dist_shape_is_dynamic(&plan->shape) && !dist_mesh_same_ranks(&from.mesh, &to.mesh);
-  DistRequest *request = dist_reshard_request(pass->options.plans, &pass->options, op, index);
-  if (!request)
-    return false;
-  if (!DIST_IS_NULL(dist_op_attr(op, "padded")) && !dist_request_suits_user_rule(request) &&
-      dist_bucket_try_padded(bucket, plan, &from, &to))
-    return true;
-  if (!dist_request_plan(request, bucket->rank, bucket->pool, &plan->steps))
-    return dist_error(tensor->location, "%s", dist_request_error(request));
-  return plan->steps.count > 0 || plan_renaming(bucket->pool, plan, &to);
+  reshard->bucket.plans[index].number = pass->tensors_so_far++;
+  return dist_bucket_plan(&reshard->bucket, index, moved) ||
+         dist_error(tensor->location, "%s", dist_request_error(moved.request));
 }
 
 static bool build_op(void *state, const DistTransfer *transfer, const DistTransferPlans *plans) {
@@ -100,14 +72,15 @@ static bool replace_reshard(Pass *pass, DistPool *pool, MlirOperation op) {
   Tensor *tensors = DIST_NEW(pool, Tensor, count);
   MlirValue *results = DIST_NEW(pool, MlirValue, count);
   MlirLocation *locations = dist_reshard_locations(pool, op);
-  if (!plans || !tensors || !results || !locations)
+  const DistBucketTensor *moved = dist_reshard_tensors(pool, &pass->options, op);
+  if (!plans || !tensors || !results || !locations || !moved)
     return false;
   Reshard reshard = {{pool, pass->options.cur_rank, plans, count, build_op, &reshard},
                      tensors,
                      dist_cursor_before(op)};
   for (size_t i = 0; i < count; i++) {
     tensors[i].location = locations[i];
-    if (!plan_tensor(pass, &reshard, op, i))
+    if (!plan_tensor(pass, &reshard, op, i, moved[i]))
       return false;
   }
   if (!dist_bucket_visit_transfers(&reshard.bucket))

@@ -92,15 +92,19 @@ static void localize_dim(MlirOperation op, bool is_held) {
 
 // ---- Tensors ----
 
-// Whether the rank's term of a uniform partial is the identity. Of a sum or a product, only the
-// first rank's is not; of other kinds, equal terms give the value.
+// In a uniform sum or product, only the first rank's term is not the identity. Of other kinds,
+// equal terms give the value.
+static bool counts_first_only(DistAxisUse use) {
+  return use.mode == DIST_AXIS_PASS && use.set->ports == 0 &&
+         (use.kind == DIST_REDUCE_SUM || use.kind == DIST_REDUCE_PROD);
+}
+
 static bool holds_identity(const DistSplit *split, int64_t position, int64_t *out_identity) {
   int64_t coordinates[DIST_MAX_AXES];
   dist_mesh_coordinates(&split->mesh, position, coordinates);
   for (int axis = 0; axis < split->mesh.axis_count; axis++) {
     DistAxisUse use = split->axes[axis];
-    if (use.mode == DIST_AXIS_PASS && use.set->ports == 0 && coordinates[axis] > 0 &&
-        (use.kind == DIST_REDUCE_SUM || use.kind == DIST_REDUCE_PROD)) {
+    if (counts_first_only(use) && coordinates[axis] > 0) {
       *out_identity = use.kind == DIST_REDUCE_PROD;
       return true;
     }
@@ -149,4 +153,33 @@ bool dist_compute_localize(DistPool *pool, MlirOperation op, int64_t rank) {
   pool->exhausted |= scratch.exhausted;
   dist_pool_release(&scratch);
   return done;
+}
+
+static DistPositionUse position_use(const DistDescription *description, const DistSplit *split) {
+  DistPositionUse use = {
+      .mesh = dist_layout_attr_mesh(dist_value_layout(description->ports.items[0].value))};
+  for (int axis = 0; axis < split->mesh.axis_count; axis++) {
+    DistAxisUse along = split->axes[axis];
+    if (along.mode == DIST_AXIS_CUT && dist_narrow_needs_begin(description, along.factor))
+      use.exactly |= 1U << axis;
+    use.if_first |= (DistAxes)counts_first_only(along) << axis;
+  }
+  // Under a shard's options, pieces of one length may still differ inside.
+  for (size_t port = 0; port < description->ports.count; port++) {
+    DistLayout layout = dist_layout_from_attr(dist_value_layout(description->ports.items[port].value));
+    for (int axis = 0; axis < layout.mesh.axis_count; axis++)
+      use.exactly |= (DistAxes)(layout.placements[axis].options != NULL) << axis;
+  }
+  return use;
+}
+
+bool dist_compute_position_use(DistPool *pool, MlirOperation op, DistPositionUse *out_use) {
+  DistPool scratch = {0};
+  DistSplit split;
+  const DistDescription *description = dist_split_require(&scratch, op, &split);
+  *out_use = description && description->ports.count ? position_use(description, &split)
+                                                     : (DistPositionUse){0};
+  pool->exhausted |= scratch.exhausted;
+  dist_pool_release(&scratch);
+  return description != NULL;
 }

@@ -2,6 +2,7 @@
 #ifndef DIST_PASSES_TO_DENSE_COMPUTE_H
 #define DIST_PASSES_TO_DENSE_COMPUTE_H
 
+#include "core/mesh.h"
 #include "dialect/ir/ir.h"
 
 // Makes the op compute the rank's piece, and drops its layouts. Its operands must still have their
@@ -9,5 +10,15 @@
 // op's tensor results. An op that reads a scalar from a tensor that the rank lacks is erased, with
 // the scalar ops that depend on it. False after a located error, or when memory runs out.
 bool dist_compute_localize(DistPool *pool, MlirOperation op, int64_t rank);
+
+// What a rank's form of an op depends on, beyond the shapes of its pieces.
+typedef struct DistPositionUse {
+  MlirAttribute mesh;
+  DistAxes exactly;  // its coordinates on these axes
+  DistAxes if_first; // whether those on these are 0
+} DistPositionUse;
+
+// False after an error or when the pool runs out.
+bool dist_compute_position_use(DistPool *pool, MlirOperation op, DistPositionUse *out_use);
 
 #endif

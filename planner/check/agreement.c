@@ -75,8 +75,20 @@ static Payload route_payload(const DistBoxRoute *route) {
   return (Payload){route->type, route->dim_count, route->extents, route->part};
 }
 
+// Only a user's rule can get this wrong.
+static bool buckets_agree(DistProgram *program, const DistInstruction *one,
+                          const DistInstruction *other) {
+  return one->bucket == other->bucket ||
+         dist_program_fail(program, one->location,
+                           "%s meets %s, which is of another reshard; a rule must give each move "
+                           "to both of its ranks",
+                           dist_transfer_text(program, one), dist_transfer_text(program, other));
+}
+
 bool dist_messages_agree(DistProgram *program, const DistMessage *send,
                          const DistMessage *receive) {
+  if (!buckets_agree(program, send->transfer, receive->transfer))
+    return false;
   if (send->hop != receive->hop)
     return dist_program_fail(program, send->transfer->location,
                              "%s sends from stage %" PRIu32
@@ -116,6 +128,8 @@ static bool numbers_agree(DistProgram *program, const DistInstruction *one, int6
 
 bool dist_collectives_agree(DistProgram *program, const DistInstruction *one,
                             const DistInstruction *other) {
+  if (!buckets_agree(program, one, other))
+    return false;
   if (one->kind != other->kind)
     return dist_program_fail(
         program, one->location,
@@ -132,7 +146,8 @@ bool dist_collectives_agree(DistProgram *program, const DistInstruction *one,
       !numbers_agree(program, one, (int64_t)one->member_count, other, (int64_t)other->member_count,
                      "the number of tensors"))
     return false;
-  for (size_t index = 0; index < one->member_count; index++) {
+  // Ranks of one role have the same list.
+  for (size_t index = 0; one->members != other->members && index < one->member_count; index++) {
     const DistMember *mine = &one->members[index], *theirs = &other->members[index];
     Payload payload = member_payload(mine);
     if (!payloads_agree(program, one, payload, other, member_payload(theirs)) ||

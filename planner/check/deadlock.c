@@ -49,16 +49,16 @@ static bool report_unmatched(DistProgram *program, const DistProgress *progress,
   const char *missing = transfer->group                           ? "collective"
                         : first_unmatched(&progress[rank])->sends ? "receive"
                                                                   : "send";
-  return dist_program_fail(program, transfer->location,
-                           "unmatched: %s, which ends (%s) with no matching %s",
-                           wait_text(program, progress, rank),
-                           program->describe(program->pool, program->ranks[peer].end), missing);
+  return dist_program_fail(
+      program, transfer->location, "unmatched: %s, which ends (%s) with no matching %s",
+      wait_text(program, progress, rank),
+      program->describe(program->pool, program->ranks[peer].role->end), missing);
 }
 
 static bool joins_later(const DistProgram *program, const DistProgress *progress, size_t rank,
                         const DistGroup *group) {
-  const DistInstructions *instructions = &program->ranks[rank].instructions;
-  for (size_t index = progress[rank].next_instruction; index < instructions->count; index++)
+  const DistInstructions *instructions = &program->ranks[rank].transfers;
+  for (size_t index = progress[rank].next_transfer; index < instructions->count; index++)
     if (instructions->items[index]->group == group)
       return true;
   return false;

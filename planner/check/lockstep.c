@@ -9,7 +9,7 @@
 
 typedef struct Stepper {
   DistProgram *program;
-  size_t *next_instruction;   // of each rank
+  size_t *next_transfer;      // of each rank
   DistInstruction **waits_in; // the leader of each rank's current set, or NULL
   uint32_t *ready;            // a stack; each rank is in it at most once
   size_t ready_count, open_sets;
@@ -29,11 +29,9 @@ static void release(Stepper *stepper, const DistInstruction *set) {
 }
 
 static void advance(Stepper *stepper, uint32_t rank) {
-  const DistInstructions *instructions = &stepper->program->ranks[rank].instructions;
-  while (stepper->next_instruction[rank] < instructions->count) {
-    DistInstruction *instruction = instructions->items[stepper->next_instruction[rank]++];
-    if (!dist_instruction_is_transfer(instruction))
-      continue;
+  const DistInstructions *instructions = &stepper->program->ranks[rank].transfers;
+  while (stepper->next_transfer[rank] < instructions->count) {
+    DistInstruction *instruction = instructions->items[stepper->next_transfer[rank]++];
     DistInstruction *set = dist_instruction_leader(instruction);
     bool is_last = ++set->arrived == set->set_size;
     if (set->staggered) {
@@ -78,10 +76,10 @@ bool dist_find_staggered_sets(DistProgram *program) {
   DistPool *pool = program->pool;
   size_t world = program->world;
   Stepper stepper = {.program = program,
-                     .next_instruction = DIST_NEW(pool, size_t, world),
+                     .next_transfer = DIST_NEW(pool, size_t, world),
                      .waits_in = DIST_NEW(pool, DistInstruction *, world),
                      .ready = DIST_NEW(pool, uint32_t, world)};
-  if (!stepper.next_instruction || !stepper.waits_in || !stepper.ready)
+  if (!stepper.next_transfer || !stepper.waits_in || !stepper.ready)
     return false;
   for (size_t rank = 0; rank < world; rank++)
     advance(&stepper, (uint32_t)rank);
@@ -91,10 +89,9 @@ bool dist_find_staggered_sets(DistProgram *program) {
     break_standstill(&stepper);
   } while (stepper.ready_count > 0);
   for (const DistRankProgram *rank = program->ranks; rank < program->ranks + world; rank++)
-    for (size_t at = 0; at < rank->instructions.count; at++) {
-      DistInstruction *transfer = rank->instructions.items[at];
-      if (dist_instruction_is_transfer(transfer) && dist_instruction_leader(transfer)->staggered &&
-          !check_staggered(program, transfer))
+    for (size_t at = 0; at < rank->transfers.count; at++) {
+      DistInstruction *transfer = rank->transfers.items[at];
+      if (dist_instruction_leader(transfer)->staggered && !check_staggered(program, transfer))
         return false;
     }
   return true;

@@ -118,12 +118,9 @@ static bool enter_collective(Matcher *matcher, DistGroup *group) {
 }
 
 static DistInstruction *next_transfer(const DistRankProgram *rank, DistProgress *progress) {
-  while (progress->next_instruction < rank->instructions.count) {
-    DistInstruction *instruction = rank->instructions.items[progress->next_instruction++];
-    if (dist_instruction_is_transfer(instruction))
-      return instruction;
-  }
-  return NULL;
+  return progress->next_transfer < rank->transfers.count
+             ? rank->transfers.items[progress->next_transfer++]
+             : NULL;
 }
 
 // Runs a rank until it has to wait, or ends.

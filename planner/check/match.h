@@ -16,7 +16,7 @@ typedef struct DistMessage {
 
 // How far one rank has come.
 typedef struct DistProgress {
-  size_t next_instruction;
+  size_t next_transfer;
   DistInstruction *current; // the transfer that it is in; NULL once it has ended
   DistMessage *messages;    // of `current`, by hop
   size_t message_count, message_capacity;

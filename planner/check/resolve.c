@@ -75,6 +75,9 @@ static bool resolve_rank(DistProgram *program, const DistRankProgram *rank) {
   for (size_t index = 0; index < rank->instructions.count; index++)
     if (!resolve_instruction(&program->sizes, rank->instructions.items[index]))
       return report_unknown(program, rank->instructions.items[index]->location);
+  for (size_t index = 0; rank->role != rank && index < rank->transfers.count; index++)
+    if (!resolve_instruction(&program->sizes, rank->transfers.items[index]))
+      return report_unknown(program, rank->transfers.items[index]->location);
   for (size_t index = 0; index < rank->ports[DIST_RESULT].count; index++)
     if (!resolve_view(&program->sizes, rank->ports[DIST_RESULT].items[index].view))
       return report_unknown(program, rank->end);

@@ -111,13 +111,58 @@ static bool encode_groups_and_constants(DistEncoder *encoder, Distrt__Pb__Progra
   return true;
 }
 
+// Byte strings, each stored once.
+typedef struct Store {
+  DIST_VECTOR(ProtobufCBinaryData) packed;
+  DistMap numbers;
+} Store;
+
+// Packs a message, and releases the pool that it is in.
+static uint32_t store_message(DistEncoder *encoder, Store *store, DistPool *pool,
+                              const void *message) {
+  size_t size = pool->exhausted ? 0 : protobuf_c_message_get_packed_size(message);
+  uint8_t *bytes = DIST_NEW(pool, uint8_t, size);
+  int64_t number = 0;
+  if (!pool->exhausted) {
+    protobuf_c_message_pack(message, bytes);
+    const int64_t *known = dist_map_get(&store->numbers, bytes, size);
+    number = known ? *known
+                   : remember(encoder, &store->numbers, bytes, size, (int64_t)store->packed.count);
+    if (!known)
+      (void)DIST_PUSH(encoder->pool, &store->packed,
+                      (ProtobufCBinaryData){size, dist_pool_copy(encoder->pool, bytes, size, 1)});
+  }
+  encoder->pool->exhausted |= pool->exhausted;
+  dist_pool_release(pool);
+  return (uint32_t)number;
+}
+
+static bool encode_ranks(DistEncoder *encoder, Distrt__Pb__Program *file) {
+  const DistProgram *program = encoder->program;
+  Store roles = {0}, assignments = {0};
+  uint32_t *role_of = DIST_NEW(encoder->pool, uint32_t, program->world);
+  file->n_assignment_of = file->world = (uint32_t)program->world;
+  file->assignment_of = DIST_NEW(encoder->pool, uint32_t, program->world);
+  for (size_t number = 0; number < program->world && !encoder->pool->exhausted; number++) {
+    const DistRankProgram *rank = &program->ranks[number];
+    DistPool pool = {0};
+    if (rank->role == rank)
+      role_of[number] =
+          store_message(encoder, &roles, &pool, dist_encode_role(encoder, &pool, rank));
+    file->assignment_of[number] =
+        store_message(encoder, &assignments, &pool,
+                      dist_encode_assignment(encoder, &pool, rank, role_of[rank->role->rank]));
+  }
+  file->n_ranks = roles.packed.count;
+  file->ranks = roles.packed.items;
+  file->n_assignments = assignments.packed.count;
+  file->assignments = assignments.packed.items;
+  return !encoder->pool->exhausted;
+}
+
 static bool encode(DistEncoder *encoder, Distrt__Pb__Program *file) {
-  file->n_ranks = file->world = (uint32_t)encoder->program->world;
-  file->ranks = DIST_NEW(encoder->pool, ProtobufCBinaryData, file->n_ranks);
-  bool ok = file->ranks && dist_encode_tensors(encoder, file) &&
-            encode_requirements(encoder, file) && encode_groups_and_constants(encoder, file);
-  for (size_t rank = 0; ok && rank < file->n_ranks; rank++)
-    ok = dist_encode_rank(encoder, &encoder->program->ranks[rank], &file->ranks[rank]);
+  bool ok = dist_encode_tensors(encoder, file) && encode_requirements(encoder, file) &&
+            encode_groups_and_constants(encoder, file) && encode_ranks(encoder, file);
   file->dim_count = encoder->dim_count;
   file->n_expressions = encoder->expressions.count;
   file->expressions = encoder->expressions.items;

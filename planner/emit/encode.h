@@ -31,9 +31,11 @@ int64_t *dist_encode_sizes(DistEncoder *encoder, DistPool *pool, const DistSize 
 
 bool dist_encode_tensors(DistEncoder *encoder, Distrt__Pb__Program *file);
 
-// A packed Rank, in the encoder's pool.
-bool dist_encode_rank(DistEncoder *encoder, const DistRankProgram *rank,
-                      ProtobufCBinaryData *out_packed);
+// The messages are in `pool`.
+Distrt__Pb__Rank *dist_encode_role(DistEncoder *encoder, DistPool *pool,
+                                   const DistRankProgram *role);
+Distrt__Pb__Assignment *dist_encode_assignment(DistEncoder *encoder, DistPool *pool,
+                                               const DistRankProgram *rank, uint32_t role);
 
 // An initialised message in a pool, or NULL.
 void *dist_encode_new(DistPool *pool, const ProtobufCMessageDescriptor *descriptor);

@@ -1,10 +1,11 @@
-// One rank's part of the file. Its messages last only until they are packed.
+// A role's instructions, and a rank's own forms of their transfers.
 #include "planner/emit/encode.h"
 
 typedef struct RankEncoder {
   DistEncoder *shared;
   DistSizes *sizes;
-  DistPool pool;
+  DistPool *pool;
+  bool by_slots; // buffers go by their places among a transfer's operands
   DIST_VECTOR(Distrt__Pb__Buffer *) buffers;
 } RankEncoder;
 
@@ -16,8 +17,8 @@ static uint32_t encode_buffer(RankEncoder *encoder, const DistView *view) {
       [DIST_BUFFER_CONSTANT] = DISTRT__PB__BUFFER__KIND__CONSTANT};
   DistBuffer *buffer = dist_view_buffer(view);
   if (buffer->number == 0) {
-    Distrt__Pb__Buffer *message = DIST_MESSAGE(&encoder->pool, buffer);
-    if (!message || !DIST_PUSH(&encoder->pool, &encoder->buffers, message))
+    Distrt__Pb__Buffer *message = DIST_MESSAGE(encoder->pool, buffer);
+    if (!message || !DIST_PUSH(encoder->pool, &encoder->buffers, message))
       return 0;
     message->kind = kinds[buffer->kind];
     message->index = (uint32_t)buffer->index;
@@ -33,15 +34,15 @@ static uint32_t encode_buffer(RankEncoder *encoder, const DistView *view) {
 // A box of these extents at `offset` in a view, without its type and extents.
 static Distrt__Pb__View *encode_box(RankEncoder *encoder, const DistView *view, DistSize offset,
                                     const DistSize *extents) {
-  Distrt__Pb__View *message = view ? DIST_MESSAGE(&encoder->pool, view) : NULL;
+  Distrt__Pb__View *message = view ? DIST_MESSAGE(encoder->pool, view) : NULL;
   if (!message)
     return NULL;
-  message->buffer = encode_buffer(encoder, view);
+  message->buffer = encoder->by_slots ? view->buffer->slot : encode_buffer(encoder, view);
   message->offset = dist_encode_size(encoder->shared, offset);
   if (!dist_box_is_dense(encoder->sizes, view->dim_count, extents, view->strides)) {
     message->n_strides = view->dim_count;
     message->strides =
-        dist_encode_sizes(encoder->shared, &encoder->pool, view->strides, view->dim_count);
+        dist_encode_sizes(encoder->shared, encoder->pool, view->strides, view->dim_count);
   }
   return message;
 }
@@ -53,13 +54,13 @@ static Distrt__Pb__View *encode_view(RankEncoder *encoder, const DistView *view)
   message->type = (Distrt__Pb__Type)dist_view_type(view);
   message->n_extents = view->dim_count;
   message->extents =
-      dist_encode_sizes(encoder->shared, &encoder->pool, view->extents, view->dim_count);
+      dist_encode_sizes(encoder->shared, encoder->pool, view->extents, view->dim_count);
   return message;
 }
 
 static Distrt__Pb__Scale *encode_scale(RankEncoder *encoder, int64_t numerator,
                                        int64_t denominator) {
-  Distrt__Pb__Scale *scale = numerator != denominator ? DIST_MESSAGE(&encoder->pool, scale) : NULL;
+  Distrt__Pb__Scale *scale = numerator != denominator ? DIST_MESSAGE(encoder->pool, scale) : NULL;
   if (scale) {
     scale->numerator = (uint64_t)numerator;
     scale->denominator = (uint64_t)denominator;
@@ -78,13 +79,13 @@ static Distrt__Pb__View *encode_end(RankEncoder *encoder, const DistBoxRoute *ro
 }
 
 static Distrt__Pb__Route *encode_route(RankEncoder *encoder, const DistBoxRoute *route) {
-  Distrt__Pb__Route *message = DIST_MESSAGE(&encoder->pool, route);
+  Distrt__Pb__Route *message = DIST_MESSAGE(encoder->pool, route);
   if (!message)
     return NULL;
   message->type = (Distrt__Pb__Type)route->type;
   message->n_extents = route->dim_count;
   message->extents =
-      dist_encode_sizes(encoder->shared, &encoder->pool, route->extents, route->dim_count);
+      dist_encode_sizes(encoder->shared, encoder->pool, route->extents, route->dim_count);
   if (route->part.end - route->part.begin != route->part.count) {
     message->part_begin = (uint64_t)route->part.begin;
     message->part_end = (uint64_t)route->part.end;
@@ -106,7 +107,7 @@ static Distrt__Pb__Route *encode_route(RankEncoder *encoder, const DistBoxRoute 
 
 static Distrt__Pb__Route **encode_routes(RankEncoder *encoder, const DistInstruction *instruction) {
   Distrt__Pb__Route **routes =
-      DIST_NEW(&encoder->pool, Distrt__Pb__Route *, instruction->route_count);
+      DIST_NEW(encoder->pool, Distrt__Pb__Route *, instruction->route_count);
   for (size_t index = 0; routes && index < instruction->route_count; index++)
     routes[index] = encode_route(encoder, &instruction->routes[index]);
   return routes;
@@ -114,7 +115,7 @@ static Distrt__Pb__Route **encode_routes(RankEncoder *encoder, const DistInstruc
 
 static uint32_t *encode_tiles(RankEncoder *encoder, const int64_t *tiles, size_t dim_count,
                               size_t *out_count) {
-  uint32_t *encoded = tiles ? DIST_NEW(&encoder->pool, uint32_t, dim_count) : NULL;
+  uint32_t *encoded = tiles ? DIST_NEW(encoder->pool, uint32_t, dim_count) : NULL;
   *out_count = encoded ? dim_count : 0;
   for (size_t dim = 0; dim < *out_count; dim++)
     encoded[dim] = (uint32_t)tiles[dim];
@@ -122,7 +123,7 @@ static uint32_t *encode_tiles(RankEncoder *encoder, const int64_t *tiles, size_t
 }
 
 static Distrt__Pb__Part *encode_member(RankEncoder *encoder, const DistMember *member) {
-  Distrt__Pb__Part *part = DIST_MESSAGE(&encoder->pool, part);
+  Distrt__Pb__Part *part = DIST_MESSAGE(encoder->pool, part);
   if (!part)
     return NULL;
   size_t dim_count = dist_member_whole(member)->dim_count;
@@ -136,7 +137,7 @@ static Distrt__Pb__Part *encode_member(RankEncoder *encoder, const DistMember *m
 static void encode_collective(RankEncoder *encoder, const DistInstruction *instruction,
                               Distrt__Pb__Transfer *transfer) {
   transfer->n_parts = instruction->member_count;
-  transfer->parts = DIST_NEW(&encoder->pool, Distrt__Pb__Part *, transfer->n_parts);
+  transfer->parts = DIST_NEW(encoder->pool, Distrt__Pb__Part *, transfer->n_parts);
   for (size_t index = 0; transfer->parts && index < transfer->n_parts; index++)
     transfer->parts[index] = encode_member(encoder, &instruction->members[index]);
   transfer->group = (uint32_t)instruction->group->index;
@@ -149,12 +150,12 @@ static void encode_collective(RankEncoder *encoder, const DistInstruction *instr
     transfer->scale = encode_scale(encoder, 1, (int64_t)instruction->group->count);
 }
 
-static Distrt__Pb__Transfer *encode_transfer(RankEncoder *encoder,
-                                             const DistInstruction *instruction) {
+static Distrt__Pb__Transfer *encode_transfer(RankEncoder *encoder, DistInstruction *instruction) {
   _Static_assert((int)DIST_REDUCE == (int)DISTRT__PB__TRANSFER__KIND__REDUCE, "numbered alike");
-  Distrt__Pb__Transfer *transfer = DIST_MESSAGE(&encoder->pool, transfer);
+  Distrt__Pb__Transfer *transfer = DIST_MESSAGE(encoder->pool, transfer);
   if (!transfer)
     return NULL;
+  dist_instruction_number_slots(instruction);
   transfer->kind = (Distrt__Pb__Transfer__Kind)instruction->kind;
   transfer->n_routes = instruction->route_count;
   transfer->routes = encode_routes(encoder, instruction);
@@ -163,11 +164,25 @@ static Distrt__Pb__Transfer *encode_transfer(RankEncoder *encoder,
   transfer->rounds = dist_encode_size(encoder->shared, instruction->rounds);
   transfer->intermediate_bytes = dist_encode_size(encoder->shared, instruction->intermediate_bytes);
   transfer->uncoalesced = instruction->uncoalesced;
+  transfer->together = instruction->uncoalesced && !dist_instruction_leader(instruction)->staggered;
   return transfer;
 }
 
+static Distrt__Pb__Call *encode_call(RankEncoder *encoder, const DistInstruction *transfer) {
+  Distrt__Pb__Call *call = DIST_MESSAGE(encoder->pool, call);
+  uint32_t *buffers = DIST_NEW(encoder->pool, uint32_t, transfer->operand_count);
+  if (!call || !buffers)
+    return NULL;
+  for (size_t index = 0; index < transfer->operand_count; index++)
+    buffers[index] = encode_buffer(encoder, transfer->operands[index].view);
+  call->transfer = (uint32_t)transfer->form;
+  call->n_buffers = transfer->operand_count;
+  call->buffers = buffers;
+  return call;
+}
+
 static Distrt__Pb__Copy *encode_copy(RankEncoder *encoder, const DistInstruction *instruction) {
-  Distrt__Pb__Copy *copy = DIST_MESSAGE(&encoder->pool, copy);
+  Distrt__Pb__Copy *copy = DIST_MESSAGE(encoder->pool, copy);
   if (!copy)
     return NULL;
   copy->n_routes = instruction->route_count;
@@ -178,14 +193,14 @@ static Distrt__Pb__Copy *encode_copy(RankEncoder *encoder, const DistInstruction
 
 static Distrt__Pb__Compute *encode_compute(RankEncoder *encoder,
                                            const DistInstruction *instruction) {
-  Distrt__Pb__Compute *compute = DIST_MESSAGE(&encoder->pool, compute);
+  Distrt__Pb__Compute *compute = DIST_MESSAGE(encoder->pool, compute);
   Distrt__Pb__Pointer **pointers =
-      DIST_NEW(&encoder->pool, Distrt__Pb__Pointer *, instruction->operand_count);
+      DIST_NEW(encoder->pool, Distrt__Pb__Pointer *, instruction->operand_count);
   if (!compute || !pointers)
     return NULL;
   for (size_t index = 0; index < instruction->operand_count; index++) {
     const DistView *view = instruction->operands[index].view;
-    pointers[index] = DIST_MESSAGE(&encoder->pool, pointer);
+    pointers[index] = DIST_MESSAGE(encoder->pool, pointer);
     if (!pointers[index])
       return NULL;
     pointers[index]->buffer = encode_buffer(encoder, view);
@@ -197,14 +212,14 @@ static Distrt__Pb__Compute *encode_compute(RankEncoder *encoder,
   compute->n_pointers = instruction->operand_count;
   compute->pointers = pointers;
   compute->n_integers = instruction->integer_count;
-  compute->integers = dist_encode_sizes(encoder->shared, &encoder->pool, instruction->integers,
+  compute->integers = dist_encode_sizes(encoder->shared, encoder->pool, instruction->integers,
                                         instruction->integer_count);
   return compute;
 }
 
 static Distrt__Pb__Instruction *encode_instruction(RankEncoder *encoder,
                                                    const DistInstruction *instruction) {
-  Distrt__Pb__Instruction *message = DIST_MESSAGE(&encoder->pool, instruction);
+  Distrt__Pb__Instruction *message = DIST_MESSAGE(encoder->pool, instruction);
   if (!message)
     return NULL;
   message->name = (char *)instruction->name;
@@ -221,33 +236,46 @@ static Distrt__Pb__Instruction *encode_instruction(RankEncoder *encoder,
     break;
   case DIST_WAIT:
     message->body_case = DISTRT__PB__INSTRUCTION__BODY_WAIT;
-    message->wait = DIST_MESSAGE(&encoder->pool, wait);
+    message->wait = DIST_MESSAGE(encoder->pool, wait);
     if (message->wait)
       message->wait->instruction = (uint32_t)instruction->awaited;
     break;
   default:
-    message->body_case = DISTRT__PB__INSTRUCTION__BODY_TRANSFER;
-    message->transfer = encode_transfer(encoder, instruction);
+    message->body_case = DISTRT__PB__INSTRUCTION__BODY_CALL;
+    message->call = encode_call(encoder, instruction);
   }
   return message;
 }
 
-bool dist_encode_rank(DistEncoder *shared, const DistRankProgram *rank,
-                      ProtobufCBinaryData *out_packed) {
-  RankEncoder encoder = {.shared = shared, .sizes = &shared->program->sizes};
-  Distrt__Pb__Rank message = DISTRT__PB__RANK__INIT;
-  message.n_instructions = rank->instructions.count;
-  message.instructions = DIST_NEW(&encoder.pool, Distrt__Pb__Instruction *, message.n_instructions);
-  for (size_t at = 0; message.instructions && at < message.n_instructions; at++)
-    message.instructions[at] = encode_instruction(&encoder, rank->instructions.items[at]);
-  message.n_buffers = encoder.buffers.count;
-  message.buffers = encoder.buffers.items;
-  message.arena_bytes = dist_encode_size(shared, rank->arena_bytes);
-  *out_packed = (ProtobufCBinaryData){0};
-  if (!encoder.pool.exhausted)
-    out_packed->data = DIST_NEW(shared->pool, uint8_t, distrt__pb__rank__get_packed_size(&message));
-  if (out_packed->data)
-    out_packed->len = distrt__pb__rank__pack(&message, out_packed->data);
-  dist_pool_release(&encoder.pool);
-  return out_packed->data != NULL;
+Distrt__Pb__Rank *dist_encode_role(DistEncoder *shared, DistPool *pool,
+                                   const DistRankProgram *role) {
+  RankEncoder encoder = {shared, &shared->program->sizes, .pool = pool};
+  Distrt__Pb__Rank *message = DIST_MESSAGE(pool, rank);
+  Distrt__Pb__Instruction **instructions =
+      DIST_NEW(pool, Distrt__Pb__Instruction *, role->instructions.count);
+  if (!message || !instructions)
+    return NULL;
+  for (size_t at = 0; at < role->instructions.count; at++)
+    instructions[at] = encode_instruction(&encoder, role->instructions.items[at]);
+  message->n_instructions = role->instructions.count;
+  message->instructions = instructions;
+  message->n_buffers = encoder.buffers.count;
+  message->buffers = encoder.buffers.items;
+  message->arena_bytes = dist_encode_size(shared, role->arena_bytes);
+  return message;
+}
+
+Distrt__Pb__Assignment *dist_encode_assignment(DistEncoder *shared, DistPool *pool,
+                                               const DistRankProgram *rank, uint32_t role) {
+  RankEncoder encoder = {shared, &shared->program->sizes, pool, .by_slots = true};
+  Distrt__Pb__Assignment *message = DIST_MESSAGE(pool, assignment);
+  Distrt__Pb__Transfer **transfers = DIST_NEW(pool, Distrt__Pb__Transfer *, rank->transfers.count);
+  if (!message || !transfers)
+    return NULL;
+  for (size_t at = 0; at < rank->transfers.count; at++)
+    transfers[at] = encode_transfer(&encoder, rank->transfers.items[at]);
+  message->role = role;
+  message->n_transfers = rank->transfers.count;
+  message->transfers = transfers;
+  return message;
 }

@@ -16,16 +16,32 @@ static bool is_one_layout(const DistplanEntry *tensor, DistSide side) {
   return tensor->ports[side].count == 1 && tensor->ports[side].items[0]->layout;
 }
 
+static bool takes_rules(const DistplanEntry *tensor) {
+  return is_one_layout(tensor, DIST_ARGUMENT) && is_one_layout(tensor, DIST_RESULT) &&
+         tensor->target_element == tensor->shape.element;
+}
+
+// Lists of boxes are built for each rank by itself.
+static bool share_roles(DistplanBuild *build) {
+  bool shares = true, *marked = DIST_NEW(build->program.pool, bool, build->program.world);
+  for (size_t number = 0; number < build->plan->tensors.count; number++)
+    shares &= takes_rules(build->plan->tensors.items[number]);
+  for (size_t rank = 0; marked && rank < build->program.world; rank++)
+    marked[rank] = shares;
+  return marked && dist_roles_share(&build->roles, marked);
+}
+
 static bool release(DistplanBuild *build, DistPool *pool, bool ok) {
   build->program.pool->exhausted |= pool->exhausted;
   dist_pool_release(pool);
   return ok && !build->program.pool->exhausted;
 }
 
+typedef bool BucketStep(DistplanBuild *, DistPool *, const DistplanMove *, size_t);
+
 // One of the two ways to move a tensor, and the tensors that take it.
 typedef struct Way {
   bool (*measure)(DistplanBuild *, DistPool *, DistplanMove *);
-  bool (*build)(DistplanBuild *, DistPool *, const DistplanMove *, size_t);
   DIST_VECTOR(DistplanMove) moves;
 } Way;
 
@@ -54,12 +70,12 @@ static size_t bucket_length(const DistplanMove *moves, size_t count, int64_t max
   return length;
 }
 
-static bool build_buckets(DistplanBuild *build, const Way *way) {
+static bool for_buckets(DistplanBuild *build, const Way *way, BucketStep *step) {
   for (size_t first = 0; first < way->moves.count;) {
     const DistplanMove *moves = &way->moves.items[first];
     size_t length = bucket_length(moves, way->moves.count - first, build->plan->max_scratch);
     DistPool pool = {0};
-    if (!release(build, &pool, way->build(build, &pool, moves, length)))
+    if (!release(build, &pool, step(build, &pool, moves, length)))
       return false;
     first += length;
   }
@@ -71,19 +87,19 @@ static bool build_ranks(DistplanBuild *build) {
   build->sent_bytes = DIST_NEW(pool, int64_t, build->program.world);
   build->tallies = DIST_NEW(pool, int64_t, build->program.world);
   build->exchanges = DIST_NEW(pool, struct DistplanExchange *, build->program.world);
-  Way layouts = {dist_measure_by_layouts, .build = dist_build_by_layouts};
-  Way boxes = {dist_measure_by_boxes, .build = dist_build_by_boxes};
-  bool ok = !pool->exhausted;
+  Way layouts = {.measure = dist_measure_by_layouts};
+  Way boxes = {.measure = dist_measure_by_boxes};
+  bool ok = !pool->exhausted && share_roles(build);
   for (size_t number = 0; ok && number < build->plan->tensors.count; number++) {
-    const DistplanEntry *tensor = build->plan->tensors.items[number];
-    bool has_rules = is_one_layout(tensor, DIST_ARGUMENT) && is_one_layout(tensor, DIST_RESULT) &&
-                     tensor->target_element == tensor->shape.element;
-    ok = measure(build, has_rules ? &layouts : &boxes, number);
+    ok =
+        measure(build, takes_rules(build->plan->tensors.items[number]) ? &layouts : &boxes, number);
   }
   // Measuring has added what each rank sends, and building adds it again.
   for (size_t rank = 0; ok && rank < build->program.world; rank++)
     build->sent_bytes[rank] = 0;
-  return ok && build_buckets(build, &layouts) && build_buckets(build, &boxes);
+  return ok && for_buckets(build, &layouts, dist_note_by_layouts) &&
+         for_buckets(build, &layouts, dist_build_by_layouts) &&
+         for_buckets(build, &boxes, dist_build_by_boxes);
 }
 
 DistrtStatus dist_build_file(const Distplan *plan, void **out_bytes, size_t *out_size) {
@@ -96,10 +112,12 @@ DistrtStatus dist_build_file(const Distplan *plan, void **out_bytes, size_t *out
                                            .cuda = plan->cuda,
                                            .sizes.pool = &pool}};
   DistProgram *program = &build.program;
+  build.roles.program = program;
+  build.groups.pool = &pool;
   Distrt__Pb__Library no_kernels = DISTRT__PB__LIBRARY__INIT;
   DistStageObserver nobody = {0};
   bool ok = dist_program_create_ranks(program, plan->world) && dist_build_signature(&build) &&
-            build_ranks(&build) && dist_program_check(program, nobody) &&
+            build_ranks(&build) && dist_program_check(&build.roles, nobody) &&
             dist_program_finish(program, nobody) &&
             dist_encode_program(program, &no_kernels, out_bytes, out_size);
   DistrtStatus status = NULL;

@@ -6,6 +6,7 @@
 #include "planner/library/plan.h"
 #include "planner/program/building.h"
 #include "planner/reshard/bucket_needs.h"
+#include "planner/roles/roles.h"
 
 // One tensor's move.
 typedef struct DistplanMove {
@@ -19,6 +20,8 @@ typedef struct DistplanBuild {
   DistProgram program;
   double routes; // of the tensors measured so far
   DistMap requests;
+  DistGroups groups;
+  DistRoles roles;
   // These have an entry for each rank. The last two are zero between uses.
   int64_t *sent_bytes;
   int64_t *tallies;
@@ -50,7 +53,11 @@ bool dist_build_result(DistBuilder *builder, size_t index, const DistView *view)
 bool dist_measure_by_layouts(DistplanBuild *build, DistPool *pool, DistplanMove *move);
 bool dist_measure_by_boxes(DistplanBuild *build, DistPool *pool, DistplanMove *move);
 
-// Adds the instructions of a bucket to all ranks. The pool is released afterwards.
+// Splits the roles by a bucket.
+bool dist_note_by_layouts(DistplanBuild *build, DistPool *pool, const DistplanMove *moves,
+                          size_t count);
+
+// Adds the instructions of a bucket to all roles. The pool is released afterwards.
 bool dist_build_by_layouts(DistplanBuild *build, DistPool *pool, const DistplanMove *moves,
                            size_t count);
 bool dist_build_by_boxes(DistplanBuild *build, DistPool *pool, const DistplanMove *moves,

@@ -29,12 +29,15 @@ static bool report(DistplanBuild *build, const DistplanMove *move) {
 static bool analyse(DistplanBuild *build, DistplanMove *move, Analysis *analysis) {
   const DistShape *shape = &analysis->key.shape;
   const DistLayout *src = analysis->key.src, *dst = analysis->key.dst;
-  DistPlanOptions options = {.max_scratch = build->plan->max_scratch};
+  DistPlanOptions options = {.max_scratch = build->plan->max_scratch, .groups = &build->groups};
   move->request = analysis->request =
       dist_request_create(build->program.pool, shape, src, dst, &options);
   if (!move->request)
     return false;
   analysis->needs = dist_bucket_needs_between(shape, src, dst);
+  if (!dist_roles_split_by_piece(&build->roles, shape, src) ||
+      !dist_roles_split_by_piece(&build->roles, shape, dst))
+    return false;
   return (dist_bucket_needs_add_intermediates(&analysis->needs, move->request) &&
           dist_request_count_routes(move->request, false,
                                     DIST_DEFAULT_BUCKET_BYTES / (analysis->needs.bytes + 1) + 1,
@@ -52,10 +55,10 @@ bool dist_measure_by_layouts(DistplanBuild *build, DistPool *pool, DistplanMove 
     if (!analysis || !analyse(build, move, analysis) ||
         !dist_map_put(pool, &build->requests, &fresh.key, sizeof fresh.key, analysis))
       return false;
+    build->routes += analysis->routes;
   }
   move->request = analysis->request;
   move->needs = analysis->needs;
-  build->routes += analysis->routes;
   return true;
 }
 
@@ -122,18 +125,14 @@ static bool build_transfer(void *state, const DistTransfer *planned,
 static bool begin_member(const Reshard *reshard, size_t member) {
   const DistplanMove *move = &reshard->moves[member];
   const DistplanPort *source = port_of(move, DIST_ARGUMENT);
-  DistTensorPlan *plan = &reshard->bucket.plans[member];
   DistShape piece;
-  plan->shape = move->tensor->shape;
-  plan->is_held = piece_shape(reshard, member, source->layout, &piece);
-  if (plan->is_held) {
+  if (piece_shape(reshard, member, source->layout, &piece)) {
     DistBuilder builder = builder_for(reshard, member);
     reshard->views[member] = dist_build_argument(&builder, source->index, &piece);
     if (!reshard->views[member])
       return false;
   }
-  return dist_request_plan(move->request, reshard->bucket.rank, reshard->bucket.pool,
-                           &plan->steps) ||
+  return dist_bucket_plan(&reshard->bucket, member, (DistBucketTensor){.request = move->request}) ||
          report(reshard->build, move);
 }
 
@@ -157,6 +156,15 @@ static bool build_rank(DistplanBuild *build, DistPool *pool, int64_t rank,
   return ok;
 }
 
+bool dist_note_by_layouts(DistplanBuild *build, DistPool *pool, const DistplanMove *moves,
+                          size_t count) {
+  DistBucketTensor *tensors = DIST_NEW(pool, DistBucketTensor, count);
+  for (size_t member = 0; tensors && member < count; member++)
+    tensors[member].request = moves[member].request;
+  return tensors &&
+         dist_roles_add_bucket(&build->roles, tensors, count, dist_entry_location(moves->tensor));
+}
+
 bool dist_build_by_layouts(DistplanBuild *build, DistPool *pool, const DistplanMove *moves,
                            size_t count) {
   DIST_VECTOR(int64_t) ranks = {0};
@@ -165,7 +173,8 @@ bool dist_build_by_layouts(DistplanBuild *build, DistPool *pool, const DistplanM
       const DistMesh *mesh = &port_of(&moves[member], side)->layout->mesh;
       for (int64_t position = dist_mesh_size(mesh); position-- > 0;) {
         int64_t rank = dist_mesh_rank(mesh, position);
-        if (build->tallies[rank]++ == 0 && !DIST_PUSH(pool, &ranks, rank))
+        if (dist_rank_leads(&build->program, (size_t)rank) && build->tallies[rank]++ == 0 &&
+            !DIST_PUSH(pool, &ranks, rank))
           return false;
       }
     }

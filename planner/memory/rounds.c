@@ -279,7 +279,7 @@ static bool choose(Set *set) {
 
 // An intermediate counts from the instruction that writes it to the last that reads it, even in
 // those between, which a bucket may put there.
-static bool count_intermediates(DistProgram *program, const DistRankProgram *rank) {
+static bool count_intermediates(DistProgram *program, DistRankProgram *rank) {
   DistSizes *sizes = &program->sizes;
   DistSize live = 0;
   size_t live_count = 0;
@@ -295,6 +295,13 @@ static bool count_intermediates(DistProgram *program, const DistRankProgram *ran
       }
     }
     instruction->intermediate_bytes = instruction->kind == DIST_COMPUTE ? 0 : live;
+    DistInstruction *form = dist_rank_form(rank, instruction);
+    if (instruction->kind == DIST_COPY)
+      rank->copy_scratch_bytes =
+          larger(rank->copy_scratch_bytes, dist_program_nominal(program, live));
+    if (form != instruction)
+      form->intermediate_bytes =
+          dist_size_apply(sizes, DIST_SIZE_MAX, form->intermediate_bytes, live);
     if (instruction->intermediate_bytes > program->max_scratch)
       return report_too_small(program, instruction, live, "for its intermediate tensors");
     for (const DistOperand *operand = instruction->operands; operand < end; operand++) {
@@ -310,13 +317,19 @@ static bool count_intermediates(DistProgram *program, const DistRankProgram *ran
 
 bool dist_choose_rounds(DistProgram *program) {
   bool ok = true;
-  for (size_t rank = 0; ok && rank < program->world; rank++)
-    ok = count_intermediates(program, &program->ranks[rank]);
+  for (DistRankProgram *rank = program->ranks; ok && rank < program->ranks + program->world;
+       rank++) {
+    ok = count_intermediates(program, rank);
+    for (size_t at = 0; at < rank->transfers.count; at++) {
+      rank->transfers.items[at]->intermediate_bytes =
+          rank->role->transfers.items[at]->intermediate_bytes;
+    }
+  }
   for (size_t rank = 0; ok && rank < program->world; rank++) {
-    const DistInstructions *instructions = &program->ranks[rank].instructions;
+    const DistInstructions *instructions = &program->ranks[rank].transfers;
     for (size_t at = 0; ok && at < instructions->count; at++) {
       DistInstruction *transfer = instructions->items[at];
-      if (!dist_instruction_is_transfer(transfer) || transfer->leader != transfer)
+      if (transfer->leader != transfer)
         continue;
       Set set = {.program = program, .first = transfer};
       ok = choose(&set);

@@ -33,6 +33,11 @@ typedef struct DistTransferPieces {
 bool dist_builder_transfer(DistBuilder *builder, const char *name, const DistTransfer *transfer,
                            const DistTransferPieces *pieces);
 
+// Lists this rank's form of a transfer of its role. `transfer` is the rank's own, with
+// `operand_count` operands, and has `group` if it is a collective.
+bool dist_builder_vary(DistBuilder *builder, const DistInstruction *model,
+                       const DistTransfer *transfer, size_t operand_count, DistGroup *group);
+
 // The group of these ranks, in this order.
 DistGroup *dist_builder_group(DistBuilder *builder, const int64_t *ranks, size_t count);
 

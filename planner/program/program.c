@@ -2,6 +2,27 @@
 
 #include <string.h>
 
+bool dist_rank_list_transfer(DistProgram *program, DistRankProgram *rank,
+                             DistInstruction *transfer) {
+  transfer->form = rank->transfers.count;
+  transfer->uses = 1;
+  return DIST_PUSH(program->pool, &rank->transfers, transfer);
+}
+
+void dist_instruction_number_slots(const DistInstruction *instruction) {
+  for (size_t index = instruction->operand_count; index-- > 0;)
+    instruction->operands[index].view->buffer->slot = (uint32_t)index;
+}
+
+int dist_group_position(const DistGroup *group, int64_t rank) {
+  size_t low = 0, high = group->count;
+  while (high - low > 1) {
+    size_t middle = (low + high) / 2;
+    *(group->ranks[group->by_rank[middle]] <= rank ? &low : &high) = middle;
+  }
+  return group->ranks[group->by_rank[low]] == rank ? (int)group->by_rank[low] : -1;
+}
+
 DistInstruction *dist_instruction_leader(DistInstruction *transfer) {
   while (transfer->leader != transfer)
     transfer = transfer->leader = transfer->leader->leader;

@@ -35,6 +35,7 @@ struct DistBuffer {
   size_t last_transfer, last_receive; // one more than the latest to touch it, and to write it
   const struct DistInstruction *last_user;
   uint32_t number; // one more than its index in the file
+  uint32_t slot;   // from dist_instruction_number_slots
 };
 
 // A route whose boxes lie in an instruction's operands.
@@ -60,6 +61,7 @@ typedef struct DistMember {
 // Equal groups are one object.
 typedef struct DistGroup {
   uint32_t *ranks;
+  uint32_t *by_rank; // the members' positions, in order of rank
   size_t count, index;
   size_t arrived; // during the check, the members that wait in it
 } DistGroup;
@@ -102,6 +104,10 @@ typedef struct DistInstruction {
 
   size_t awaited; // of a wait
 
+  size_t form;   // of a transfer: the place of a rank's own form of it in that rank's `transfers`
+  size_t bucket; // of a form: which of the distinct buckets it is in, from 1; or 0
+  size_t uses;   // of a form on the first rank of a role: the instructions that it is for
+
   // The check joins the transfers that run together into a set. Ask dist_instruction_leader for
   // the one that stands for it, where the list of them all begins.
   struct DistInstruction *leader, *next_in_set, *last_in_set;
@@ -124,11 +130,18 @@ typedef DIST_VECTOR(DistInstruction *) DistInstructions;
 
 typedef struct DistRankProgram {
   uint32_t rank;
+  // This rank's forms of its role's transfers, with its own routes, groups and roots. Each has the
+  // operands of the first instruction that it is for. The check and the rounds work on these.
+  DistInstructions transfers;
+  // The first rank that does the same work (roles/roles.h). Only that one has the fields below.
+  struct DistRankProgram *role;
+  size_t follower_count;
   DistLocation end; // of the return
   DistInstructions instructions;
   DIST_VECTOR(DistBuffer *) buffers;
   DIST_VECTOR(DistRankPort) ports[2]; // by DistSide
   DistSize arena_bytes;               // without staging
+  int64_t copy_scratch_bytes;         // the most intermediates during a copy, counting a `?` as 1
 } DistRankProgram;
 
 // The box of a tensor that one rank holds.
@@ -196,6 +209,28 @@ static inline bool dist_instruction_is_transfer(const DistInstruction *instructi
 static inline bool dist_operand_writes(DistOperand operand) {
   return operand.access >= DIST_ACCESS_WRITE;
 }
+
+// Whether the rank is the first of its role.
+static inline bool dist_rank_leads(const DistProgram *program, size_t rank) {
+  return program->ranks[rank].role == &program->ranks[rank];
+}
+
+// A rank's own form of an instruction of its role.
+static inline DistInstruction *dist_rank_form(const DistRankProgram *rank,
+                                              DistInstruction *instruction) {
+  return dist_instruction_is_transfer(instruction) ? rank->transfers.items[instruction->form]
+                                                   : instruction;
+}
+
+// Makes a transfer the rank's next form.
+bool dist_rank_list_transfer(DistProgram *program, DistRankProgram *rank,
+                             DistInstruction *transfer);
+
+// Sets the `slot` of each operand's buffer, before any merging, to the first operand that has it.
+void dist_instruction_number_slots(const DistInstruction *instruction);
+
+// -1 for a rank that is no member.
+int dist_group_position(const DistGroup *group, int64_t rank);
 
 DistInstruction *dist_instruction_leader(DistInstruction *transfer);
 void dist_instruction_join(DistInstruction *one, DistInstruction *other);

@@ -224,12 +224,14 @@ static bool take_routes(const Translation *translation, const DistRoute *routes,
   return ok;
 }
 
-// Routes that reread become a copy within the results, which follows the transfer.
+// Routes that reread become a copy within the results, which follows the transfer in the
+// role's instructions.
 static bool translate_routes(const Translation *translation, const DistRoute *routes,
                              size_t count) {
   if (!take_routes(translation, routes, count, false, translation->instruction))
     return false;
-  if (translation->instruction->route_count == count)
+  if (translation->instruction->route_count == count ||
+      translation->builder->rank->role != translation->builder->rank)
     return true;
   DistInstruction *copy =
       dist_builder_append(translation->builder, DIST_COPY, "copy", translation->output_count);
@@ -256,16 +258,17 @@ static bool translate_message(const Translation *translation) {
   return translate_routes(translation, &route, 1);
 }
 
+static bool translate_exchange(const Translation *translation) {
+  const DistTransfer *transfer = &translation->transfer;
+  return transfer->kind == DIST_TRANSFER_SEND || transfer->kind == DIST_TRANSFER_RECV
+             ? translate_message(translation)
+             : translate_routes(translation, transfer->routes, transfer->route_count);
+}
+
 static bool check_membership(const Translation *translation) {
   const DistTransfer *transfer = &translation->transfer;
   const DistInstruction *instruction = translation->instruction;
-  bool member = false;
-  for (size_t index = 0; index < transfer->group.count; index++) {
-    if (!check_rank(translation, transfer->group.items[index]))
-      return false;
-    member |= transfer->group.items[index] == instruction->rank;
-  }
-  if (!member)
+  if (dist_group_position(instruction->group, instruction->rank) < 0)
     return FAIL(translation, "rank %" PRIu32 " is not in the group of its own %s",
                 instruction->rank, instruction->name);
   if (instruction->kind != DIST_BROADCAST && instruction->kind != DIST_REDUCE)
@@ -283,10 +286,13 @@ static bool check_membership(const Translation *translation) {
 static bool translate_collective(const Translation *translation) {
   const DistTransfer *transfer = &translation->transfer;
   DistInstruction *instruction = translation->instruction;
-  if (!check_membership(translation))
-    return false;
+  for (size_t index = 0; index < transfer->group.count; index++)
+    if (!check_rank(translation, transfer->group.items[index]))
+      return false;
   instruction->group =
       dist_builder_group(translation->builder, transfer->group.items, transfer->group.count);
+  if (!instruction->group || !check_membership(translation))
+    return false;
   instruction->root = transfer->peer;
   instruction->reduce = transfer->reduce;
   instruction->padded = transfer->padded;
@@ -299,7 +305,7 @@ static bool translate_collective(const Translation *translation) {
         (DistMember){input(translation, index), output(translation, index),
                      transfer->split ? transfer->split[index] : NULL,
                      transfer->concat ? transfer->concat[index] : NULL};
-  return instruction->group && instruction->members;
+  return instruction->members != NULL;
 }
 
 // A local copy that only cuts a box out of its operand needs no memory, if it is all of the operand
@@ -396,15 +402,22 @@ bool dist_builder_transfer(DistBuilder *builder, const char *name, const DistTra
     return false;
   for (size_t index = 0; index < translation.output_count; index++)
     outputs[index] = output(&translation, index);
-  switch (translation.transfer.kind) {
-  case DIST_TRANSFER_LOCAL:
-  case DIST_TRANSFER_EXCHANGE:
-    return translate_routes(&translation, translation.transfer.routes,
-                            translation.transfer.route_count);
-  case DIST_TRANSFER_SEND:
-  case DIST_TRANSFER_RECV:
-    return translate_message(&translation);
-  default:
-    return translate_collective(&translation);
-  }
+  return transfer->group.count ? translate_collective(&translation)
+                               : translate_exchange(&translation);
+}
+
+bool dist_builder_vary(DistBuilder *builder, const DistInstruction *model,
+                       const DistTransfer *transfer, size_t operand_count, DistGroup *group) {
+  DistInstruction *form = dist_pool_copy(builder->program->pool, model, 1, sizeof *model);
+  if (!form || !dist_rank_list_transfer(builder->program, builder->rank, form))
+    return false;
+  form->rank = builder->rank->rank;
+  form->leader = form->last_in_set = form;
+  form->route_count = 0;
+  form->group = group;
+  form->root = transfer->peer;
+  Translation translation = {builder, model->name,   *transfer,
+                             NULL,    operand_count, model->operand_count - operand_count,
+                             form};
+  return group ? check_membership(&translation) : translate_exchange(&translation);
 }

@@ -7,16 +7,9 @@ int64_t dist_saturating_add(int64_t one, int64_t other) {
   return one > INT64_MAX - other ? INT64_MAX : one + other;
 }
 
-static int64_t saturating_multiply(int64_t one, int64_t other) {
+int64_t dist_saturating_multiply(int64_t one, int64_t other) {
   int64_t product;
   return __builtin_mul_overflow(one, other, &product) ? INT64_MAX : product;
-}
-
-static int position_in(const DistGroup *group, int64_t rank) {
-  for (size_t position = 0; position < group->count; position++)
-    if (group->ranks[position] == rank)
-      return (int)position;
-  return 0;
 }
 
 static int64_t route_bytes(DistProgram *program, const DistBoxRoute *route) {
@@ -30,8 +23,10 @@ static DistrtTransfer runtime_form(const DistProgram *program, const DistInstruc
                               (DistrtType)dist_view_type(dist_member_whole(collective->members)),
                           .reduce = (DistrtReduce)dist_encode_reduce(collective->reduce),
                           .member_count = (int)collective->group->count,
-                          .self = position_in(collective->group, collective->rank),
-                          .root = position_in(collective->group, collective->root),
+                          .self = dist_group_position(collective->group, collective->rank),
+                          .root = collective->kind < DIST_BROADCAST
+                                      ? 0
+                                      : dist_group_position(collective->group, collective->root),
                           .on_gpu = program->cuda};
 }
 
@@ -82,14 +77,15 @@ static DistrtTraffic exchange_traffic(DistProgram *program, const DistInstructio
     const DistBoxRoute *route = &exchange->routes[index];
     int64_t bytes = route_bytes(program, route);
     traffic.sent_bytes =
-        dist_saturating_add(traffic.sent_bytes, saturating_multiply(bytes, route->to_count));
-    traffic.received_bytes =
-        dist_saturating_add(traffic.received_bytes, saturating_multiply(bytes, route->from_count));
+        dist_saturating_add(traffic.sent_bytes, dist_saturating_multiply(bytes, route->to_count));
+    traffic.received_bytes = dist_saturating_add(
+        traffic.received_bytes, dist_saturating_multiply(bytes, route->from_count));
   }
   return traffic;
 }
 
-void dist_usage_add(DistProgram *program, DistUsage *usage, const DistInstruction *instruction) {
+void dist_usage_add(DistProgram *program, DistUsage *usage, const DistInstruction *instruction,
+                    int64_t times) {
   int64_t scratch =
       instruction->staging_bytes + dist_program_nominal(program, instruction->intermediate_bytes);
   if (scratch > usage->scratch_bytes)
@@ -100,23 +96,29 @@ void dist_usage_add(DistProgram *program, DistUsage *usage, const DistInstructio
     return;
   DistrtTraffic traffic = instruction->group ? collective_traffic(program, instruction)
                                              : exchange_traffic(program, instruction);
-  usage->sent_bytes = dist_saturating_add(usage->sent_bytes, traffic.sent_bytes);
-  usage->received_bytes = dist_saturating_add(usage->received_bytes, traffic.received_bytes);
+  usage->sent_bytes =
+      dist_saturating_add(usage->sent_bytes, dist_saturating_multiply(traffic.sent_bytes, times));
+  usage->received_bytes = dist_saturating_add(
+      usage->received_bytes, dist_saturating_multiply(traffic.received_bytes, times));
   if (traffic.sent_bytes > 0)
     usage->messages = dist_saturating_add(
-        usage->messages, saturating_multiply(instruction->messages,
-                                             dist_program_nominal(program, instruction->rounds)));
+        usage->messages,
+        dist_saturating_multiply(dist_saturating_multiply(instruction->messages, times),
+                                 dist_program_nominal(program, instruction->rounds)));
 }
 
 DistUsage dist_rank_usage(DistProgram *program, const DistRankProgram *rank) {
   DistUsage usage = {0};
-  for (size_t at = 0; at < rank->instructions.count; at++)
-    dist_usage_add(program, &usage, rank->instructions.items[at]);
+  usage.scratch_bytes = rank->role->copy_scratch_bytes;
+  for (size_t at = 0; at < rank->transfers.count; at++)
+    dist_usage_add(program, &usage, rank->transfers.items[at],
+                   (int64_t)rank->role->transfers.items[at]->uses);
   return usage;
 }
 
 int64_t dist_rank_arena_bytes(DistProgram *program, const DistRankProgram *rank, DistUsage usage) {
-  return dist_saturating_add(dist_program_nominal(program, rank->arena_bytes), usage.staging_bytes);
+  return dist_saturating_add(dist_program_nominal(program, rank->role->arena_bytes),
+                             usage.staging_bytes);
 }
 
 static void visit_collective(DistProgram *program, const DistInstruction *collective,
@@ -125,7 +127,7 @@ static void visit_collective(DistProgram *program, const DistInstruction *collec
   int64_t sent = collective_traffic(program, collective).sent_bytes;
   bool chain = dist_collective_is_chain(program, collective);
   int64_t peers = chain ? 1 : (int64_t)group->count - 1;
-  size_t self = (size_t)position_in(group, collective->rank);
+  size_t self = (size_t)dist_group_position(group, collective->rank);
   for (int64_t peer = 0; peer < peers; peer++)
     visit(state, collective->rank, group->ranks[(self + 1 + (size_t)peer) % group->count],
           distrt_share(sent, peer + 1, peers) - distrt_share(sent, peer, peers));

@@ -11,8 +11,11 @@ typedef struct DistUsage {
 } DistUsage;
 
 int64_t dist_saturating_add(int64_t one, int64_t other);
+int64_t dist_saturating_multiply(int64_t one, int64_t other);
 
-void dist_usage_add(DistProgram *program, DistUsage *usage, const DistInstruction *instruction);
+// Adds a rank's form of an instruction, as if it ran so many times.
+void dist_usage_add(DistProgram *program, DistUsage *usage, const DistInstruction *instruction,
+                    int64_t times);
 DistUsage dist_rank_usage(DistProgram *program, const DistRankProgram *rank);
 // All that the runtime holds for a rank: its buffers and its staging.
 int64_t dist_rank_arena_bytes(DistProgram *program, const DistRankProgram *rank, DistUsage usage);

@@ -6,13 +6,36 @@
 // every rank orders its collectives by their first tensor, so there is one order across ranks.
 #include "planner/reshard/bucket.h"
 
-#include "core/map.h"
-
-#include <string.h>
+#include "planner/reshard/request.h"
 
 // An alltoall, broadcast or reduce takes one tensor. More than a few small ones on one group cost
 // less as routes of the exchange.
 enum { FEW_COLLECTIVES = 4, SMALL_PIECE_BYTES = 1 << 20 };
+
+// The plan for a layout that is only spelled differently: it keeps the tensor and takes the name.
+static bool plan_renaming(DistPool *pool, DistTensorPlan *plan, const DistLayout *dst) {
+  DistStep step = {
+      .kind = plan->is_held ? DIST_TRANSFER_KEEP : DIST_TRANSFER_IDLE, .src = dst, .dst = dst};
+  plan->steps = (DistSteps){dist_pool_copy(pool, &step, 1, sizeof step), 1};
+  return !pool->exhausted;
+}
+
+bool dist_bucket_plan(const DistBucket *bucket, size_t index, DistBucketTensor tensor) {
+  DistTensorPlan *plan = &bucket->plans[index];
+  DistRequest *request = tensor.request;
+  plan->index = (int64_t)index;
+  plan->is_held = !request || dist_mesh_position(&request->src.mesh, bucket->rank) >= 0;
+  if (!request)
+    return true;
+  plan->shape = request->shape;
+  plan->shares_dims = dist_shape_is_dynamic(&plan->shape) &&
+                      !dist_mesh_same_ranks(&request->src.mesh, &request->dst.mesh);
+  if (tensor.padded && !dist_request_suits_user_rule(request) &&
+      dist_bucket_try_padded(bucket, plan, request))
+    return true;
+  return dist_request_plan(request, bucket->rank, bucket->pool, &plan->steps) &&
+         (plan->steps.count > 0 || plan_renaming(bucket->pool, plan, &request->dst));
+}
 
 static DistTransferKind transfer_kind(DistTransferKind kind) {
   return kind < DIST_TRANSFER_LOCAL ? DIST_TRANSFER_LOCAL : kind;
@@ -98,7 +121,7 @@ static bool build_transfer(const DistBucket *bucket, DistTransferKind kind,
     return false;
   const DistStep *step = plans[0]->step;
   DistTransfer transfer = {.kind = kind,
-                           .group = step->group,
+                           .group = kind == DIST_TRANSFER_EXCHANGE ? (DistRanks){0} : step->group,
                            .reduce = step->reduce,
                            .peer = step->peer,
                            .split = draft.split.items,
@@ -139,18 +162,13 @@ static bool is_small(const DistTensorPlan *plan) {
 static Party *join_party(DistPool *pool, DistMap *parties, DistTensorPlan *plan) {
   const DistStep *step = plan->step;
   bool variadic = is_variadic(step->kind);
-  const int64_t traits[] = {step->kind, step->kind == DIST_TRANSFER_ALLGATHER ? 0 : step->reduce,
-                            variadic ? plan->shape.element : is_small(plan), plan->padded};
-  size_t group_bytes = step->group.count * sizeof *step->group.items;
-  char *key = DIST_NEW(pool, char, sizeof traits + group_bytes);
-  if (!key)
-    return NULL;
-  memcpy(key, traits, sizeof traits);
-  memcpy(key + sizeof traits, step->group.items, group_bytes);
-  Party *party = dist_map_get(parties, key, sizeof traits + group_bytes);
+  const int64_t key[] = {step->kind, step->kind == DIST_TRANSFER_ALLGATHER ? 0 : step->reduce,
+                         variadic ? plan->shape.element : is_small(plan), plan->padded,
+                         (intptr_t)step->group.items};
+  Party *party = dist_map_get(parties, key, sizeof key);
   if (!party) {
     party = DIST_NEW(pool, Party, 1);
-    if (!party || !dist_map_put(pool, parties, key, sizeof traits + group_bytes, party))
+    if (!party || !dist_map_put(pool, parties, key, sizeof key, party))
       return NULL;
   }
   return DIST_PUSH(pool, &party->plans, plan) ? party : NULL;

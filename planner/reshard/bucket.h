@@ -4,7 +4,14 @@
 
 #include "planner/reshard/planner.h"
 
+// One tensor of a bucket, as all ranks see it. It has no padding, so that a list of them is a key.
+typedef struct DistBucketTensor {
+  DistRequest *request; // NULL if the tensor stays as it is
+  int64_t padded;       // it takes one padded collective, if that is all it needs
+} DistBucketTensor;
+
 typedef struct DistTensorPlan {
+  int64_t index; // in the bucket
   DistShape shape;
   DistSteps steps;
   bool is_held; // this rank has a piece, after the steps so far
@@ -25,21 +32,26 @@ typedef struct DistTransferPlans {
   DistTensorPlans operands, results;
 } DistTransferPlans;
 
+typedef bool DistTransferVisitor(void *state, const DistTransfer *transfer,
+                                 const DistTransferPlans *plans);
+
 typedef struct DistBucket {
   DistPool *pool;
   int64_t rank;
   DistTensorPlan *plans;
   size_t count;
-  bool (*visit)(void *state, const DistTransfer *transfer, const DistTransferPlans *plans);
+  DistTransferVisitor *visit;
   void *state;
 } DistBucket;
+
+// Fills in a zeroed plan, but for its `number`. It fails as dist_request_plan does.
+bool dist_bucket_plan(const DistBucket *bucket, size_t index, DistBucketTensor tensor);
 
 // Visits the rank's transfers in order. False when the visitor is, or when memory runs out.
 bool dist_bucket_visit_transfers(const DistBucket *bucket);
 
 // Makes the plan one padded allgather or reduce_scatter, if that is all it needs.
-bool dist_bucket_try_padded(const DistBucket *bucket, DistTensorPlan *plan, const DistLayout *src,
-                            const DistLayout *dst);
+bool dist_bucket_try_padded(const DistBucket *bucket, DistTensorPlan *plan, DistRequest *request);
 
 // Appends the plan's current step as routes over the given operand and result. The step is neither
 // an allreduce, an allgather nor a reduce_scatter.

@@ -158,9 +158,9 @@ bool dist_bucket_append_routes(const DistBucket *bucket, const DistTensorPlan *p
   case DIST_TRANSFER_ALLTOALL:
     return spell_alltoall(&speller);
   case DIST_TRANSFER_BROADCAST:
-    return plant_tree(&speller, plan->number, &tree) && spell_broadcast(&speller, &tree);
+    return plant_tree(&speller, plan->index, &tree) && spell_broadcast(&speller, &tree);
   case DIST_TRANSFER_REDUCE:
-    return plant_tree(&speller, plan->number, &tree) && spell_reduce(&speller, &tree);
+    return plant_tree(&speller, plan->index, &tree) && spell_reduce(&speller, &tree);
   case DIST_TRANSFER_KEEP:
   case DIST_TRANSFER_SEND:
   case DIST_TRANSFER_RECV:

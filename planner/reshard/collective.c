@@ -46,17 +46,13 @@ bool dist_plan_add_collective(DistPlan *plan, DistRequest *request, DistTransfer
   bool joins = change->axes & dist_layout_axes(&change->src, DIST_SHARD);
   int axes[DIST_MAX_AXES];
   int axis_count = dist_change_member_axes(change, splits ? &change->dst : &change->src, axes);
-  size_t size = (size_t)dist_mesh_group_size(mesh, change->axes);
-  int64_t *members = DIST_NEW(plan->pool, int64_t, size);
-  if (!members)
-    return false;
-  dist_mesh_group(mesh, dist_mesh_position(mesh, plan->rank), axes, axis_count, members);
-
   DistStep step = {.kind = kind,
-                   .group = {members, size},
+                   .group =
+                       dist_groups_along(request->options.groups, mesh,
+                                         dist_mesh_position(mesh, plan->rank), axes, axis_count),
                    .split = splits ? tiles(plan, request, &change->dst) : NULL,
                    .concat = joins ? tiles(plan, request, &change->src) : NULL};
   if (!joins)
     dist_layout_reduce_along(&change->src, change->axes, &step.reduce);
-  return dist_plan_add_step(plan, request, step);
+  return step.group.items && dist_plan_add_step(plan, request, step);
 }

@@ -1,5 +1,6 @@
 // The plan for a member of a `padded` bucket: one named collective, even for uneven pieces.
 #include "planner/reshard/bucket.h"
+#include "planner/reshard/request.h"
 
 static bool equal_but_for(DistLayout a, DistLayout b, int axis) {
   a.placements[axis] = b.placements[axis] = (DistPlacement){.kind = DIST_REPLICATE};
@@ -31,8 +32,9 @@ static int find_axis(const DistLayout *src, const DistLayout *dst) {
   return -1;
 }
 
-static bool describe_collective(DistPool *pool, const DistShape *shape, int axis, int64_t position,
+static bool describe_collective(DistPool *pool, DistRequest *request, int axis, int64_t position,
                                 DistStep *step) {
+  const DistShape *shape = &request->shape;
   bool gathers = step->src->placements[axis].kind == DIST_SHARD;
   DistShape whole = dist_layout_local_shape_at(gathers ? step->dst : step->src, shape, position);
   if (dist_shape_volume(&whole) == 0) {
@@ -40,36 +42,28 @@ static bool describe_collective(DistPool *pool, const DistShape *shape, int axis
     return true;
   }
   int64_t members = step->src->mesh.sizes[axis];
-  int64_t *group = DIST_NEW(pool, int64_t, members);
+  step->group = dist_groups_along(request->options.groups, &step->src->mesh, position, &axis, 1);
   int64_t *tiles = DIST_NEW(pool, int64_t, shape->dim_count);
-  if (!group || !tiles)
+  if (!step->group.items || !tiles)
     return false;
-  dist_mesh_group(&step->src->mesh, position, &axis, 1, group);
   int64_t cut_dim = (gathers ? step->src : step->dst)->placements[axis].dim;
   for (int dim = 0; dim < shape->dim_count; dim++)
     tiles[dim] = dim == cut_dim ? members : 1;
   step->kind = gathers ? DIST_TRANSFER_ALLGATHER : DIST_TRANSFER_REDUCE_SCATTER;
-  step->group = (DistRanks){group, members};
   step->reduce = gathers ? DIST_REDUCE_SUM : step->src->placements[axis].reduce;
   *(gathers ? &step->concat : &step->split) = tiles;
   return true;
 }
 
-bool dist_bucket_try_padded(const DistBucket *bucket, DistTensorPlan *plan, const DistLayout *src,
-                            const DistLayout *dst) {
-  DistLayout *ends = DIST_NEW(bucket->pool, DistLayout, 2);
-  DistStep *step = DIST_NEW(bucket->pool, DistStep, 1);
-  if (!ends || !step)
+bool dist_bucket_try_padded(const DistBucket *bucket, DistTensorPlan *plan, DistRequest *request) {
+  int axis = find_axis(&request->src, &request->dst);
+  DistStep *step = axis < 0 ? NULL : DIST_NEW(bucket->pool, DistStep, 1);
+  if (!step)
     return false;
-  ends[0] = *src;
-  ends[1] = *dst;
-  int axis = find_axis(&ends[0], &ends[1]);
-  if (axis < 0)
-    return false;
-  *step =
-      (DistStep){.kind = DIST_TRANSFER_IDLE, .rule = "padded", .src = &ends[0], .dst = &ends[1]};
+  *step = (DistStep){
+      .kind = DIST_TRANSFER_IDLE, .rule = "padded", .src = &request->src, .dst = &request->dst};
   plan->steps = (DistSteps){step, 1};
   plan->padded = true;
-  int64_t position = dist_mesh_position(&ends[0].mesh, bucket->rank);
-  return position < 0 || describe_collective(bucket->pool, &plan->shape, axis, position, step);
+  int64_t position = dist_mesh_position(&request->src.mesh, bucket->rank);
+  return position < 0 || describe_collective(bucket->pool, request, axis, position, step);
 }

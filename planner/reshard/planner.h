@@ -9,6 +9,7 @@
 #define DIST_PLANNER_RESHARD_PLANNER_H
 
 #include "core/pool.h"
+#include "planner/reshard/groups.h"
 #include "planner/reshard/step.h"
 
 typedef struct DistRegistry DistRegistry;
@@ -22,6 +23,7 @@ typedef struct DistPlanOptions {
   int64_t max_scratch;
   // Up to this many bytes, a rank's load is spread only if it passes twice its two shards.
   int64_t small_bytes;
+  DistGroups *groups; // in the same pool; requests that are to share a bucket need the same one
 } DistPlanOptions;
 
 // Every rank has the same number of steps, with the same layouts. The first step's `src` and the

@@ -21,7 +21,10 @@ DistRequest *dist_request_create(DistPool *pool, const DistShape *shape, const D
     request->options.max_scratch = DIST_DEFAULT_MAX_SCRATCH;
   if (request->options.small_bytes <= 0)
     request->options.small_bytes = DEFAULT_SMALL_BYTES;
-  return request;
+  if (!request->options.groups)
+    request->options.groups =
+        dist_pool_copy(pool, &(DistGroups){.pool = pool}, 1, sizeof(DistGroups));
+  return request->options.groups ? request : NULL;
 }
 
 DistRequest *dist_request_between(DistRequest *request, const DistLayout *src,

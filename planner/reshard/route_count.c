@@ -33,13 +33,10 @@ static bool has_collective(DistSteps steps) {
 static bool count_rank(const Census *census, int64_t rank, double *out_routes) {
   DistRequest *request = census->request;
   DistPool pool = {0};
-  DistTensorPlan plans[DIST_MANY_TENSORS] = {
-      {.shape = request->shape, .is_held = dist_mesh_position(&request->src.mesh, rank) >= 0}};
+  DistTensorPlan plans[DIST_MANY_TENSORS] = {0};
   size_t routes = 0;
   DistBucket bucket = {&pool, rank, plans, 1, count_transfer, &routes};
-  bool ok = (census->padded && !dist_request_suits_user_rule(request) &&
-             dist_bucket_try_padded(&bucket, plans, &request->src, &request->dst)) ||
-            dist_request_plan(request, rank, &pool, &plans->steps);
+  bool ok = dist_bucket_plan(&bucket, 0, (DistBucketTensor){request, census->padded});
   while (ok && has_collective(plans->steps) &&
          (int64_t)bucket.count < dist_least(census->together, DIST_MANY_TENSORS))
     plans[bucket.count++] = *plans;

@@ -11,7 +11,8 @@ typedef struct DistStep {
   const char *rule;
   const DistLayout *src, *dst; // their meshes may differ, even for a named collective
 
-  // Named collectives. A group has two or more members, and its pieces are equal and not empty.
+  // Named collectives. A group comes from groups.h and has two or more members, whose pieces are
+  // equal and not empty.
   DistRanks group;
   DistReduceKind reduce; // may be avg
   int64_t peer;          // the root, or the other end of a send or recv: a rank, not an index

@@ -74,8 +74,9 @@ static DistrtStatus unpack(DistrtProgram *program, const char *body, size_t byte
                                   &message));
   const Distrt__Pb__Program *source = program->source = (const Distrt__Pb__Program *)message;
   DISTRT_TRY(distrt_program_validate(source));
-  DISTRT_REQUIRE(source->n_ranks == source->world, "it has code for %zu of its %u ranks",
-                 source->n_ranks, source->world);
+  size_t coded = source->n_assignment_of ? source->n_assignment_of : source->n_ranks;
+  DISTRT_REQUIRE(coded == source->world, "it has code for %zu of its %u ranks", coded,
+                 source->world);
   const char *defect = source->library ? distrt_library_defect(source->library) : NULL;
   DISTRT_REQUIRE(!defect, "%s", defect);
   DISTRT_TRY(check_static_sizes(program));

@@ -60,6 +60,7 @@ typedef enum DistrtTransferKind {
 
 typedef struct DistrtTransfer {
   DistrtTransferKind kind;
+  const Distrt__Pb__Transfer *source;
   int index; // among this rank's transfers
   int64_t rounds;
   bool uncoalesced;
@@ -125,6 +126,8 @@ typedef struct DistrtRankCode {
   int64_t arena_bytes;
   const Distrt__Pb__Program *program;
   const Distrt__Pb__Rank *source;
+  const Distrt__Pb__Assignment *assignment; // or NULL
+  const Distrt__Pb__Call *call;             // while one is decoded
   DistrtBlocks memory;
 } DistrtRankCode;
 

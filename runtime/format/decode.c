@@ -43,8 +43,13 @@ static DistrtStatus decode_buffer(const DistrtRankCode *code, const Distrt__Pb__
 static DistrtStatus decode_view(DistrtRankCode *code, const Distrt__Pb__View *source,
                                 DistrtType type, size_t dim_count, Access access,
                                 DistrtView **out_view) {
-  DISTRT_REQUIRE(source->buffer < code->source->n_buffers, "there is no buffer %u", source->buffer);
-  DISTRT_REQUIRE(access == READS || distrt_buffer_is_writable(&code->buffers[source->buffer]),
+  uint32_t buffer = source->buffer;
+  if (code->call) {
+    DISTRT_REQUIRE(buffer < code->call->n_buffers, "its call gives no buffer %u", buffer);
+    buffer = code->call->buffers[buffer];
+  }
+  DISTRT_REQUIRE(buffer < code->source->n_buffers, "there is no buffer %u", buffer);
+  DISTRT_REQUIRE(access == READS || distrt_buffer_is_writable(&code->buffers[buffer]),
                  "it writes to an argument or a constant");
   DISTRT_REQUIRE(dim_count <= DISTRT_MAX_DIMS, "a view has %zu dims, over the limit of %d",
                  dim_count, DISTRT_MAX_DIMS);
@@ -55,7 +60,7 @@ static DistrtStatus decode_view(DistrtRankCode *code, const Distrt__Pb__View *so
   DISTRT_TRY(check_sizes(code, source->strides, source->n_strides));
   DistrtView *view = NULL;
   DISTRT_TAKE(&code->memory, view, 1);
-  *view = (DistrtView){.buffer = (int)source->buffer, .type = type, .dim_count = (int)dim_count};
+  *view = (DistrtView){.buffer = (int)buffer, .type = type, .dim_count = (int)dim_count};
   DISTRT_TAKE(&code->memory, view->extents, 2 * dim_count);
   view->strides = view->extents + dim_count;
   *out_view = view;
@@ -243,6 +248,7 @@ static DistrtStatus decode_transfer(DistrtRankCode *code, const Distrt__Pb__Tran
   DISTRT_REQUIRE((unsigned)source->kind <= DISTRT_REDUCE, "it is of an unknown kind");
   DISTRT_TRY(check_sizes(code, (int64_t[]){source->rounds, source->intermediate_bytes}, 2));
   *out_transfer = (DistrtTransfer){.kind = (DistrtTransferKind)source->kind,
+                                   .source = source,
                                    .index = code->transfer_count,
                                    .uncoalesced = source->uncoalesced,
                                    .scale = {1, 1}};
@@ -284,9 +290,18 @@ static DistrtInstruction wait_for(const DistrtInstruction *transfer) {
                              .awaited = transfer};
 }
 
+static DistrtStatus add_transfer(DistrtRankCode *code, const Distrt__Pb__Transfer *source,
+                                 DistrtInstruction *instruction) {
+  instruction->kind = DISTRT_EVENT_TRANSFER;
+  DISTRT_TRY(decode_transfer(code, source, &instruction->transfer));
+  code->transfers[code->transfer_count++] = instruction;
+  return NULL;
+}
+
 static DistrtStatus decode_instruction(DistrtRankCode *code, size_t index) {
   const Distrt__Pb__Instruction *source = code->source->instructions[index];
   DistrtInstruction *instruction = &code->instructions[index];
+  code->call = NULL;
   instruction->name = source->name;
   instruction->location = distrt_program_location(code->program, source->location);
   switch (source->body_case) {
@@ -294,10 +309,12 @@ static DistrtStatus decode_instruction(DistrtRankCode *code, size_t index) {
     instruction->kind = DISTRT_EVENT_COPY;
     return decode_copy(code, source->copy, &instruction->copy);
   case DISTRT__PB__INSTRUCTION__BODY_TRANSFER:
-    instruction->kind = DISTRT_EVENT_TRANSFER;
-    DISTRT_TRY(decode_transfer(code, source->transfer, &instruction->transfer));
-    code->transfers[code->transfer_count++] = instruction;
-    return NULL;
+    return add_transfer(code, source->transfer, instruction);
+  case DISTRT__PB__INSTRUCTION__BODY_CALL:
+    DISTRT_REQUIRE(code->assignment && source->call->transfer < code->assignment->n_transfers,
+                   "the rank has no transfer %u", source->call->transfer);
+    code->call = source->call;
+    return add_transfer(code, code->assignment->transfers[source->call->transfer], instruction);
   case DISTRT__PB__INSTRUCTION__BODY_WAIT: {
     uint32_t awaited = source->wait->instruction;
     DISTRT_REQUIRE(awaited < index && code->instructions[awaited].kind == DISTRT_EVENT_TRANSFER,
@@ -333,15 +350,11 @@ static void finish_transfers(DistrtRankCode *code) {
     code->instructions[code->instruction_count++] = wait_for(code->transfers[launched - 1]);
 }
 
-static DistrtStatus decode_rank(const Distrt__Pb__Program *program, const Distrt__Pb__Rank *source,
-                                int rank, DistrtBlocks memory, DistrtRankCode *out_code) {
-  DistrtRankCode *code = out_code;
-  *code = (DistrtRankCode){.rank = rank,
-                           .buffer_count = (int)source->n_buffers,
-                           .instruction_count = (int)source->n_instructions,
-                           .program = program,
-                           .source = source,
-                           .memory = memory};
+static DistrtStatus decode_rank(DistrtRankCode *code, const Distrt__Pb__Rank *source) {
+  int rank = code->rank;
+  code->source = source;
+  code->buffer_count = (int)source->n_buffers;
+  code->instruction_count = (int)source->n_instructions;
   DISTRT_TAKE(&code->memory, code->buffers, source->n_buffers);
   DISTRT_TAKE(&code->memory, code->instructions, source->n_instructions + 1);
   DISTRT_TAKE(&code->memory, code->transfers, source->n_instructions);
@@ -358,18 +371,33 @@ static DistrtStatus decode_rank(const Distrt__Pb__Program *program, const Distrt
 
 DistrtStatus distrt_code_decode(const Distrt__Pb__Program *program, const Distrt__Pb__Rank *source,
                                 int rank, DistrtRankCode *out_code) {
-  return decode_rank(program, source, rank, (DistrtBlocks){0}, out_code);
+  *out_code = (DistrtRankCode){.rank = rank, .program = program};
+  return decode_rank(out_code, source);
+}
+
+static DistrtStatus unpack_rank(DistrtRankCode *code) {
+  const Distrt__Pb__Program *program = code->program;
+  ProtobufCMessage *message = NULL;
+  uint32_t role = (uint32_t)code->rank;
+  if (program->n_assignment_of) {
+    uint32_t number = program->assignment_of[code->rank];
+    DISTRT_REQUIRE(number < program->n_assignments, "there is no assignment %u", number);
+    DISTRT_TRY(distrt_blocks_unpack(&code->memory, &distrt__pb__assignment__descriptor,
+                                    program->assignments[number].data,
+                                    program->assignments[number].len, &message));
+    code->assignment = (const Distrt__Pb__Assignment *)message;
+    role = code->assignment->role;
+  }
+  DISTRT_REQUIRE(role < program->n_ranks, "there is no role %u", role);
+  DISTRT_TRY(distrt_blocks_unpack(&code->memory, &distrt__pb__rank__descriptor,
+                                  program->ranks[role].data, program->ranks[role].len, &message));
+  return decode_rank(code, (const Distrt__Pb__Rank *)message);
 }
 
 DistrtStatus distrt_code_unpack(const Distrt__Pb__Program *program, int rank,
                                 DistrtRankCode *out_code) {
-  const ProtobufCBinaryData *packed = &program->ranks[rank];
-  ProtobufCMessage *message = NULL;
-  *out_code = (DistrtRankCode){0};
-  DistrtStatus status = distrt_blocks_unpack(&out_code->memory, &distrt__pb__rank__descriptor,
-                                             packed->data, packed->len, &message);
-  if (!status)
-    status = decode_rank(program, (Distrt__Pb__Rank *)message, rank, out_code->memory, out_code);
+  *out_code = (DistrtRankCode){.rank = rank, .program = program};
+  DistrtStatus status = unpack_rank(out_code);
   return distrt_status_code(status) == DISTRT_INVALID_PROGRAM
              ? distrt_status_wrap(status, "the program is invalid")
              : status;

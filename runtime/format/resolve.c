@@ -228,9 +228,9 @@ static DistrtStatus resolve_instruction(Resolver *resolver, const Distrt__Pb__In
     return resolve_routes(resolver, source->copy->routes, instruction->copy.route_count,
                           instruction->copy.routes);
   case DISTRT_EVENT_TRANSFER:
-    DISTRT_TRY(resolve_size(resolver, source->transfer->intermediate_bytes,
+    DISTRT_TRY(resolve_size(resolver, instruction->transfer.source->intermediate_bytes,
                             &instruction->intermediate_bytes));
-    return resolve_transfer(resolver, source->transfer, &instruction->transfer);
+    return resolve_transfer(resolver, instruction->transfer.source, &instruction->transfer);
   case DISTRT_EVENT_COMPUTE:
     return resolve_compute(resolver, source->compute, &instruction->compute);
   default:

@@ -232,3 +232,10 @@ bool dist_narrow(DistPool *pool, const DistDescription *description,
   const Rule *rule = find_rule(description->op);
   return !rule->narrow || rule->narrow(pool, description, pieces);
 }
+
+bool dist_narrow_needs_begin(const DistDescription *description, int factor) {
+  DistNarrowRule *narrow = find_rule(description->op)->narrow;
+  if (narrow == dist_narrow_structured)
+    return dist_structured_needs_begin(description, factor);
+  return narrow == dist_narrow_constant && !dist_constant_is_splat(description->op);
+}

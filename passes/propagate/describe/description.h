@@ -94,4 +94,7 @@ typedef struct DistFactorPiece {
 // a clone. False when memory runs out.
 bool dist_narrow(DistPool *pool, const DistDescription *description, const DistFactorPiece *pieces);
 
+// Whether that rewriting depends on where a factor's piece begins, and not only on its length.
+bool dist_narrow_needs_begin(const DistDescription *description, int factor);
+
 #endif

@@ -62,6 +62,10 @@ static const char *raw_elements(const DistPort *port, MlirAttribute value) {
   return bytes.length == count * element_size(port->value) ? bytes.data : NULL;
 }
 
+bool dist_constant_is_splat(MlirOperation op) {
+  return is_splat(dist_op_attr(op, "value"));
+}
+
 bool dist_describe_constant(DistPool *pool, DistDescription *description) {
   const DistPort *port = dist_result_port(description, 0);
   MlirAttribute value = dist_op_attr(description->op, "value");

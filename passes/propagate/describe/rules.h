@@ -48,4 +48,7 @@ MlirType dist_port_piece_type(const DistPort *port, const DistFactorPiece *piece
 void dist_narrow_dynamic_sizes(const DistDescription *description, const DistFactorPiece *pieces,
                                int first);
 
+bool dist_structured_needs_begin(const DistDescription *description, int loop);
+bool dist_constant_is_splat(MlirOperation op);
+
 #endif

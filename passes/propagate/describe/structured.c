@@ -290,3 +290,37 @@ bool dist_narrow_structured(DistPool *pool, const DistDescription *description,
       narrow_gather(description, &description->ports.items[i], pieces);
   return true;
 }
+
+typedef struct IndexSearch {
+  const DistDescription *description;
+  int loop;
+} IndexSearch;
+
+// A tensor that is cut with the loop is read at the piece's own index.
+static bool picks_from_piece(const IndexSearch *search, MlirOpOperand use) {
+  int dim = (int)mlirOpOperandGetOperandNumber(use) - 1;
+  for (int i = 0; i < search->description->input_count; i++) {
+    const DistPort *port = &search->description->ports.items[i];
+    if (mlirOperationEqual(port->owner, mlirOpOperandGetOwner(use)) &&
+        dist_op_is(port->owner, "tensor.extract"))
+      return port->factors[dim] == search->loop;
+  }
+  return false;
+}
+
+static bool ignores_position(MlirOperation op, void *state) {
+  const IndexSearch *search = state;
+  if (!dist_op_is(op, "linalg.index") ||
+      loop_of_index(mlirOperationGetResult(op, 0)) != search->loop)
+    return true;
+  for (MlirOpOperand use = mlirValueGetFirstUse(mlirOperationGetResult(op, 0));
+       !mlirOpOperandIsNull(use); use = mlirOpOperandGetNextUse(use))
+    if (!picks_from_piece(search, use))
+      return false;
+  return true;
+}
+
+bool dist_structured_needs_begin(const DistDescription *description, int loop) {
+  return description->factors.items[loop].role == DIST_FACTOR_LOOKUP ||
+         !dist_walk(description->op, ignores_position, &(IndexSearch){description, loop});
+}

@@ -80,8 +80,10 @@ static bool add_reduce(DistRequest *request, DistHolding has, DistPlan *plan) {
     return false;
   for (int64_t addend = 0; addend < src->addends; addend++)
     members[addend] = dist_tiling_holders(src, has.block, addend)[has.replica];
-  DistStep step = {
-      .kind = DIST_TRANSFER_REDUCE, .group = {members, (size_t)src->addends}, .peer = root};
+  DistStep step = {.kind = DIST_TRANSFER_REDUCE,
+                   .group =
+                       dist_groups_intern(request->options.groups, members, (size_t)src->addends),
+                   .peer = root};
   return reduce_kind(request, &step.reduce) && dist_plan_add_step(plan, request, step);
 }
 
@@ -108,8 +110,9 @@ static bool add_broadcast(DistRequest *request, DistHolding has, DistHolding wan
 
   DistStep step = {.kind = wants.block >= 0 ? DIST_TRANSFER_KEEP : DIST_TRANSFER_IDLE};
   if (count > 1)
-    step =
-        (DistStep){.kind = DIST_TRANSFER_BROADCAST, .group = {members, count}, .peer = members[0]};
+    step = (DistStep){.kind = DIST_TRANSFER_BROADCAST,
+                      .group = dist_groups_intern(request->options.groups, members, count),
+                      .peer = members[0]};
   return dist_plan_add_step(plan, request, step);
 }
 

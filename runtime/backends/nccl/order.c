@@ -31,9 +31,8 @@ typedef struct Stepper {
 
 // The compiler cuts no staggered exchange into rounds.
 static bool may_stagger(const DistrtRankCode *code, int transfer) {
-  const Distrt__Pb__Transfer *source =
-      code->source->instructions[code->transfers[transfer] - code->instructions]->transfer;
-  return source->uncoalesced && (source->rounds == 0 || source->rounds == 1);
+  const Distrt__Pb__Transfer *source = code->transfers[transfer]->transfer.source;
+  return source->uncoalesced && !source->together && (source->rounds == 0 || source->rounds == 1);
 }
 
 static uint32_t count_links(const DistrtTransfer *transfer) {

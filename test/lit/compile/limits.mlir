@@ -2,7 +2,7 @@
 // RUN: rm -rf %t && split-file %s %t && cd %t
 
 // RUN: not dist-compile ranks.mlir 2>&1 | FileCheck %s --check-prefix=RANKS
-// RANKS: ranks.mlir: error: the meshes hold 1000000 ranks, over the limit of 65536
+// RANKS: ranks.mlir: error: the meshes hold 1000000 ranks, over the limit of 131072
 // RUN: not dist-compile routes.mlir 2>&1 | FileCheck %s --check-prefix=ROUTES
 // ROUTES: routes.mlir: error: 8192 ranks with about {{[0-9]+}} routes each are over the limit
 

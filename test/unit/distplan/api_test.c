@@ -240,8 +240,8 @@ END_TEST
 START_TEST(bad_options_are_refused) {
   Distplan *plan = NULL;
   size_t size = sizeof(DistplanOptions);
-  refused(distplan_create(0, NULL, &plan), "a plan takes 1 to 65536 ranks, not 0");
-  refused(distplan_create(65537, NULL, &plan), "not 65537");
+  refused(distplan_create(0, NULL, &plan), "a plan takes 1 to 131072 ranks, not 0");
+  refused(distplan_create(131073, NULL, &plan), "not 131073");
   refused(distplan_create(1, NULL, NULL), "out_plan is NULL");
   refused(distplan_create(1, &(DistplanOptions){0}, &plan), "set it to sizeof(DistplanOptions)");
   refused(distplan_create(1, &(DistplanOptions){size, .max_scratch = -1}, &plan), "is -1");
