@@ -53,6 +53,6 @@ target_include_directories(distrt PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURC
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(distrt PRIVATE distrt_core)
 
-foreach(part compute backends/staged backends/mpi backends/nccl)
+foreach(part compute backends/staged backends/transport backends/mpi backends/nccl)
   add_subdirectory(${part})
 endforeach()

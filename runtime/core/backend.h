@@ -29,6 +29,7 @@ typedef struct DistrtBackendSetup {
   const Distrt__Pb__Program *program; // for its world size, groups and library
   const DistrtOptions *options;       // of full size, with defaults filled in
   DistrtWatch *watch;
+  void *shared; // the state of the session whose connections are shared, or NULL
 } DistrtBackendSetup;
 
 // Which ranks this process runs. The executor compares `world` with the program's.

@@ -10,7 +10,8 @@ typedef struct Module {
   const char *name, *needs;
 } Module;
 
-static const Module modules[] = {{"mpi", "Open MPI"}, {"nccl", "the CUDA toolkit and NCCL"}};
+static const Module modules[] = {
+    {"mpi", "Open MPI"}, {"nccl", "the CUDA toolkit and NCCL"}, {"transport", "a C compiler"}};
 
 static DistrtStatus module_path(const Module *module, char out_path[PATH_MAX]) {
   Dl_info library;
@@ -52,5 +53,5 @@ DistrtStatus distrt_backend_find(const char *name, const DistrtBackend **out_bac
     if (strcmp(name, modules[i].name) == 0)
       return load(&modules[i], out_backend);
   return distrt_error(DISTRT_INVALID_ARGUMENT,
-                      "there is no back end \"%s\"; choose local, mpi or nccl", name);
+                      "there is no back end \"%s\"; choose local, mpi, nccl or transport", name);
 }

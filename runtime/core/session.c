@@ -33,6 +33,7 @@ DistrtStatus distrt_session_fatal(DistrtSession *session, DistrtStatus status) {
 DistrtStatus distrt_session_check(DistrtSession *session) {
   if (!session)
     return distrt_error(DISTRT_INVALID_ARGUMENT, "the session is NULL");
+  session->interrupt.caller = pthread_self();
   if (atomic_load(&session->watch.cancelled))
     return distrt_session_fatal(session, distrt_error(DISTRT_CANCELLED, "the run was cancelled"));
   if (atomic_load(&session->failed))
@@ -76,6 +77,33 @@ static DistrtStatus keep_text(DistrtSession *session, const char **text) {
   return NULL;
 }
 
+static DistrtStatus keep_transport(DistrtSession *session) {
+  const DistrtTransport *given = session->options.transport;
+  if (!given)
+    return NULL;
+  if (given->size < sizeof *given || !given->post || !given->test || !given->cancel)
+    return distrt_error(DISTRT_INVALID_ARGUMENT,
+                        "the option transport needs its size, post, test and cancel");
+  if (given->rank < 0 || given->rank >= given->world || given->world > DISTRT_MAX_WORLD)
+    return distrt_error(DISTRT_INVALID_ARGUMENT, "the option transport has rank %d of %d",
+                        given->rank, given->world);
+  session->transport = *given;
+  session->options.transport = &session->transport;
+  return NULL;
+}
+
+static DistrtStatus find_shared(DistrtSession *session, const DistrtBackend *backend) {
+  DistrtSession *other = session->options.share_with;
+  if (!other)
+    return NULL;
+  if (other->backend != backend)
+    return distrt_error(DISTRT_INVALID_ARGUMENT,
+                        "a session on the %s back end cannot share with one on %s",
+                        session->options.backend, other->options.backend);
+  session->setup.shared = other->setup.shared ? other->setup.shared : other->state;
+  return distrt_session_check(other);
+}
+
 static bool computes(const Distrt__Pb__Program *program) {
   return program->library && program->library->n_routines > 0;
 }
@@ -85,6 +113,7 @@ static DistrtStatus open_backend(DistrtSession *session, const DistrtOptions *op
   DISTRT_TRY(read_options(options, &session->options));
   DISTRT_TRY(keep_text(session, &session->options.backend));
   DISTRT_TRY(keep_text(session, &session->options.rendezvous));
+  DISTRT_TRY(keep_transport(session));
   const DistrtBackend *backend = NULL;
   DISTRT_TRY(distrt_backend_find(session->options.backend, &backend));
   // A program that only moves data runs anywhere.
@@ -95,7 +124,12 @@ static DistrtStatus open_backend(DistrtSession *session, const DistrtOptions *op
                         session->options.backend,
                         backend->target == DISTRT_TARGET_CUDA ? "cuda" : "cpu");
   session->watch.timeout_ns = (int64_t)(session->options.timeout_seconds * 1e9);
-  session->setup = (DistrtBackendSetup){program, &session->options, &session->watch};
+  session->interrupt =
+      (DistrtInterrupt){session->options.interrupted, session->options.interrupted_context,
+                        &session->watch.cancelled, .caller = pthread_self()};
+  session->watch.interrupt = session->options.interrupted ? &session->interrupt : NULL;
+  session->setup = (DistrtBackendSetup){program, &session->options, .watch = &session->watch};
+  DISTRT_TRY(find_shared(session, backend));
   DISTRT_TRY(backend->create(&session->setup, &session->placement, &session->state));
   session->backend = backend;
   return NULL;
@@ -248,6 +282,11 @@ int distrt_session_first_rank(const DistrtSession *session) {
 
 int distrt_session_rank_count(const DistrtSession *session) {
   return session->placement.rank_count;
+}
+
+void distrt_session_set_stream(DistrtSession *session, void *cuda_stream) {
+  if (session)
+    session->options.cuda_stream = cuda_stream;
 }
 
 void distrt_session_cancel(DistrtSession *session) {

@@ -50,7 +50,9 @@ typedef struct DistrtShapes {
 struct DistrtSession {
   const DistrtProgram *program;
   DistrtOptions options;
+  DistrtTransport transport;
   DistrtWatch watch;
+  DistrtInterrupt interrupt;
   DistrtBackendSetup setup;
   const DistrtBackend *backend;
   void *state;

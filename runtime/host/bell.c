@@ -12,11 +12,16 @@
 // A few times the cost of waking a thread on an idle core.
 enum { SPIN_NS = 200000, YIELD_AFTER_NS = 10000 };
 
+static void futex(DistrtBell *bell, int op, unsigned value, const struct timespec *limit) {
+  syscall(SYS_futex, &bell->rings, bell->shared ? op : op | FUTEX_PRIVATE_FLAG, value, limit, NULL,
+          0);
+}
+
 void distrt_bell_ring(DistrtBell *bell) {
   atomic_store_explicit(&bell->ringer_core, sched_getcpu(), memory_order_relaxed);
   atomic_fetch_add(&bell->rings, 1);
   if (atomic_load(&bell->sleepers))
-    syscall(SYS_futex, &bell->rings, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+    futex(bell, FUTEX_WAKE, INT_MAX, NULL);
 }
 
 static bool spin(DistrtBell *bell, unsigned seen, int64_t spin_ns) {
@@ -38,7 +43,7 @@ static void sleep_on(DistrtBell *bell, unsigned seen, int64_t sleep_ns) {
   struct timespec limit = {sleep_ns / 1000000000, sleep_ns % 1000000000};
   atomic_fetch_add(&bell->sleepers, 1);
   if (distrt_bell_count(bell) == seen)
-    syscall(SYS_futex, &bell->rings, FUTEX_WAIT_PRIVATE, seen, sleep_ns ? &limit : NULL, NULL, 0);
+    futex(bell, FUTEX_WAIT, seen, sleep_ns ? &limit : NULL);
   atomic_fetch_sub(&bell->sleepers, 1);
 }
 

@@ -4,11 +4,13 @@
 #define DIST_RUNTIME_HOST_BELL_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct DistrtBell {
   atomic_uint rings, sleepers;
   atomic_int ringer_core;
+  bool shared; // between processes
 } DistrtBell;
 
 static inline unsigned distrt_bell_count(DistrtBell *bell) {

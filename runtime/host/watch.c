@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { PEERS_SHOWN = 8, PEER_TEXT_BYTES = 160 };
+enum { PEERS_SHOWN = 8, PEER_TEXT_BYTES = 160, ASK_EVERY_NS = 20000000 };
 
 int64_t distrt_clock_ns(void) {
   struct timespec now;
@@ -11,8 +11,20 @@ int64_t distrt_clock_ns(void) {
   return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
+static void ask_caller(DistrtInterrupt *interrupt, int64_t now_ns) {
+  if (!pthread_equal(interrupt->caller, pthread_self()) ||
+      now_ns - interrupt->asked_ns < ASK_EVERY_NS)
+    return;
+  interrupt->asked_ns = now_ns;
+  if (interrupt->ask(interrupt->context))
+    atomic_store(interrupt->cancelled, true);
+}
+
 bool distrt_watch_expired(const DistrtWatch *watch, int64_t since_ns) {
-  return atomic_load(&watch->cancelled) || distrt_clock_ns() - since_ns >= watch->timeout_ns;
+  int64_t now_ns = distrt_clock_ns();
+  if (watch->interrupt)
+    ask_caller(watch->interrupt, now_ns);
+  return atomic_load(&watch->cancelled) || now_ns - since_ns >= watch->timeout_ns;
 }
 
 static void describe_peers(const DistrtWaiting *waiting, char out_text[PEER_TEXT_BYTES]) {

@@ -4,11 +4,22 @@
 
 #include "runtime/format/code.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
+
+// The option `interrupted`. Only the thread that is `caller` touches `asked_ns`.
+typedef struct DistrtInterrupt {
+  bool (*ask)(void *context);
+  void *context;
+  atomic_bool *cancelled;
+  _Atomic pthread_t caller;
+  int64_t asked_ns;
+} DistrtInterrupt;
 
 typedef struct DistrtWatch {
   int64_t timeout_ns;
   atomic_bool cancelled;
+  DistrtInterrupt *interrupt; // may be NULL
 } DistrtWatch;
 
 // Who waits for whom, for the message.

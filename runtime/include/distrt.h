@@ -6,8 +6,8 @@
 // code, so load only files that you would run as executables.
 //
 // A *session* runs the ranks that live in this process: all of them under the `local` back end, and
-// one under `mpi` or `nccl`. One thread at a time may use it. Calls marked "collective" must be
-// made by every process, in the same order.
+// one under the others. One thread at a time may use it. Calls marked "collective" must be made by
+// every process, in the same order.
 //
 // The library never prints, exits or aborts. Structs that it returns may gain fields at their end,
 // so never copy or allocate one; they live as long as the handle they came from.
@@ -154,10 +154,43 @@ DISTRT_MUST_USE DistrtStatus distrt_tensor_boxes(const DistrtTensor *tensor, int
 
 typedef struct DistrtSession DistrtSession;
 
+// One message. It keeps its address until it is no longer pending.
+typedef struct DistrtRequest {
+  void *context; // the transport's
+  void *data;    // host memory
+  size_t bytes;  // up to 2^30, the same at both ends; may be 0
+  int peer;
+  int tag; // not negative; messages between two ranks with one tag match in order
+  bool sends;
+  // The transport may set these two. The text must last until its next call.
+  void *handle;
+  const char *error;
+} DistrtRequest;
+
+typedef enum DistrtRequestState {
+  DISTRT_REQUEST_FAILED = 0,
+  DISTRT_REQUEST_PENDING = 1,
+  DISTRT_REQUEST_DONE = 2,
+} DistrtRequestState;
+
+// The caller's way to pass messages between processes, such as a framework's process group. No call
+// may block for long. They are made one at a time, though not all from the caller's thread. A send
+// may stay pending until its receive has been posted.
+typedef struct DistrtTransport {
+  size_t size;
+  int rank, world;
+  void *context;
+  DistrtRequestState (*post)(DistrtRequest *request);
+  DistrtRequestState (*test)(DistrtRequest *request);
+  // Called only once the session has failed. The data of a request that stays pending is never
+  // freed, unless it is the caller's.
+  DistrtRequestState (*cancel)(DistrtRequest *request);
+} DistrtTransport;
+
 // Zero is each field's default:  DistrtOptions options = {.size = sizeof options};
 typedef struct DistrtOptions {
   size_t size;
-  const char *backend;    // "local" (the default), "mpi" or "nccl"
+  const char *backend;    // "local" (the default), "mpi", "nccl" or "transport"
   double timeout_seconds; // the deadline of every wait for another rank; 300 by default
   bool trace;             // record the events of each run
   // The address of the caller's MPI_Comm, which is duplicated. Without it `mpi` uses
@@ -169,6 +202,17 @@ typedef struct DistrtOptions {
   // A promise that no buffer is bound anew after the first run. If every rank makes it, `nccl`
   // replays a static program as one graph, NCCL's calls included.
   bool fixed_buffers;
+  // What the `transport` back end sends through. `nccl` with no communicator takes its rank and
+  // shares its id through it. The struct is copied.
+  const DistrtTransport *transport;
+  // Under `transport` or `nccl`, a session whose connections this one uses, which makes it quick to
+  // create. That one must outlive this. Only one of them may be in a call at a time, all ranks call
+  // them in one order, and they fail together.
+  DistrtSession *share_with;
+  // Asked every 20 ms or so while the calling thread waits, and on that thread. True cancels the
+  // session, so an interpreter can run its signal handlers here.
+  bool (*interrupted)(void *context);
+  void *interrupted_context;
 } DistrtOptions;
 
 // What a caller must do under `nccl`:
@@ -236,6 +280,10 @@ DISTRT_MUST_USE DistrtStatus distrt_session_run(DistrtSession *session);
 // capture it for a static program. Under the other back ends the first does everything.
 DISTRT_MUST_USE DistrtStatus distrt_session_enqueue(DistrtSession *session);
 DISTRT_MUST_USE DistrtStatus distrt_session_synchronize(DistrtSession *session);
+
+// Replaces the option `cuda_stream`, which may not change to or from cudaStreamPerThread. The
+// caller orders the new stream after any runs that are still on the old one.
+void distrt_session_set_stream(DistrtSession *session, void *cuda_stream);
 
 // Makes the call in progress and all later ones fail with DISTRT_CANCELLED. Any thread or signal
 // handler may call it.

@@ -8,12 +8,13 @@ from oracle import Layout, Partial, Replicate, Shard, random_addends, reshard_pr
 pytestmark = pytest.mark.parametrize("backend", ["mpi", "standin", "gpu"])
 
 
-def run_suite(dist, name, backend, ranks):
+def run_suite(dist, name, backend, ranks, **settings):
     dist.require(backend, ranks)
     env = {
         "DISTRT_TEST_BACKEND": "mpi" if backend == "mpi" else "nccl",
         "DISTRT_TEST_WORLD": str(ranks),
         "CK_FORK": "no",
+        **settings,
     }
     program = dist.build / "test/bin" / name
     done = dist.start(*launcher(backend, ranks), program, backend=backend, env=env).finish(None)
@@ -24,6 +25,17 @@ def run_suite(dist, name, backend, ranks):
 @pytest.mark.parametrize("ranks", [2, 3, 4])
 def test_the_runtimes_shared_suite(dist, backend, ranks):
     run_suite(dist, "runtime_backend_test", backend, ranks)
+
+
+def test_the_suite_on_shared_connections_through_a_transport(dist, backend):
+    if backend == "gpu":
+        pytest.skip("the test's transport needs mpirun")
+    name = "transport" if backend == "mpi" else "nccl"
+    settings = {"DISTRT_TEST_BACKEND": name, "DISTRT_TEST_SHARE": "1"}
+    run_suite(dist, "runtime_backend_test", backend, 3, **settings)
+    if name == "transport":
+        run_suite(dist, "overlap_test", backend, 2, **settings)
+        run_suite(dist, "runtime_backend_test", backend, 2, **settings, DISTRT_SHARED_MEMORY="0")
 
 
 def test_transfers_overlap_compute_and_reuse_buffers(dist, backend):

@@ -1,7 +1,8 @@
 // Counts, through MPI's profiling interface, the bytes that a process's transfers send and receive.
 // Preload it; at the end it writes them to mpi_bytes.RANK.json.
-#include "runtime/backends/mpi/channel.h"
+#include "runtime/backends/transport/channel.h"
 
+#include <mpi.h>
 #include <stdio.h>
 
 static _Atomic long long sent, received;

@@ -141,7 +141,7 @@ START_TEST(a_transfer_completes_during_compute) {
     abort();
   Builder *builder = build_broadcast();
   DistrtWatch watch = {.timeout_ns = PATIENCE_SECONDS * 1000000000LL};
-  DistrtBackendSetup setup = {&builder->program, &(DistrtOptions){0}, &watch};
+  DistrtBackendSetup setup = {&builder->program, &(DistrtOptions){0}, .watch = &watch};
   DistrtPlacement place;
   void *state;
   expect_ok(backend->create(&setup, &place, &state));

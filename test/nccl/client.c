@@ -20,7 +20,7 @@ ncclComm_t framework_connect(const Framework *framework, int rank, ncclConfig_t 
   ncclComm_t comm = NULL;
   if (job.rank == 0)
     NCCL(ncclGetUniqueId, &id);
-  must(distrt_job_share_id(&job, &(DistrtBackendSetup){NULL, &(DistrtOptions){0}, &watch},
+  must(distrt_job_share_id(&job, &(DistrtBackendSetup){NULL, &(DistrtOptions){0}, .watch = &watch},
                            id.internal));
   ncclResult_t state =
       framework->gpu.api.ncclCommInitRankConfig(&comm, job.world, id, rank, config);

@@ -4,8 +4,7 @@ if(NOT MPI_C_FOUND)
   return()
 endif()
 
-distrt_backend_module(mpi backend.c channel.c engine.c lifetime.c loans.c neighbours.c progress.c
-                      stores.c)
-target_link_libraries(distrt_mpi PRIVATE distrt_staged MPI::MPI_C)
+distrt_backend_module(mpi backend.c lifetime.c)
+target_link_libraries(distrt_mpi PRIVATE distrt_endpoint MPI::MPI_C)
 # MPI starts once in a process and ends at its exit, so the code that ends it must stay loaded.
 target_link_options(distrt_mpi PRIVATE LINKER:-z,nodelete)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { SPIN_NS = 2000000, NAP_NS = 50000 };
+enum { SPIN_NS = 2000000, NAP_NS = 50000, SPLITS_FOR_SHARERS = 1024 };
 
 void distrt_comms_describe(DistrtComms *comms, const char *what, const char *location,
                            int peer_count, const uint32_t *peers) {
@@ -88,9 +88,9 @@ DistrtStatus distrt_comms_drain(DistrtComms *comms, bool (*has_advanced)(void *c
 }
 
 DistrtStatus distrt_comms_reserve(DistrtComms *comms, size_t group_count) {
-  comms->all = calloc(group_count + 2, sizeof(ncclComm_t));
-  comms->groups = calloc(group_count + 1, sizeof(ncclComm_t));
-  return comms->all && comms->groups ? NULL : distrt_out_of_memory();
+  comms->splits_left = group_count + SPLITS_FOR_SHARERS;
+  comms->all = calloc(comms->splits_left + 2, sizeof(ncclComm_t));
+  return comms->all ? NULL : distrt_out_of_memory();
 }
 
 // A nonblocking communicator starts a thread for each call, which takes 40 us. Splits that share
@@ -161,8 +161,13 @@ static bool claim(const Distrt__Pb__Group *group, size_t pass, size_t *pass_of_r
 
 // Every rank takes part in every split, and one split makes any number of disjoint groups.
 static DistrtStatus split_in_passes(DistrtComms *comms, const Distrt__Pb__Program *program,
-                                    size_t *waiting, size_t waiting_count, size_t *pass_of_rank) {
-  for (size_t pass = 1; waiting_count; pass++) {
+                                    size_t *waiting, size_t waiting_count, size_t *pass_of_rank,
+                                    ncclComm_t *out_groups) {
+  for (size_t pass = 1; waiting_count; pass++, comms->splits_left--) {
+    if (!comms->splits_left)
+      return distrt_error(DISTRT_OUT_OF_MEMORY,
+                          "the sessions that share communicators need over %d of them",
+                          SPLITS_FOR_SHARERS);
     int color = NCCL_SPLIT_NOCOLOR, key = 0;
     size_t left = 0;
     for (size_t w = 0; w < waiting_count; w++) {
@@ -178,29 +183,46 @@ static DistrtStatus split_in_passes(DistrtComms *comms, const Distrt__Pb__Progra
     }
     waiting_count = left;
     size_t slot = color == NCCL_SPLIT_NOCOLOR ? program->n_groups : (size_t)color;
-    DISTRT_TRY(split(comms, comms->world, color, key, &comms->groups[slot]));
+    DISTRT_TRY(split(comms, comms->world, color, key, &out_groups[slot]));
   }
   return NULL;
 }
 
-DistrtStatus distrt_comms_split(DistrtComms *comms, const Distrt__Pb__Program *program) {
+static DistrtStatus remember(DistrtComms *comms, const Distrt__Pb__Program *program,
+                             const ncclComm_t *groups) {
+  for (size_t g = 0; g < program->n_groups; g++) {
+    const Distrt__Pb__Group *group = program->groups[g];
+    size_t bytes = group->n_ranks * sizeof *group->ranks;
+    if (!dist_map_get(&comms->groups, group->ranks, bytes) &&
+        !dist_map_put(&comms->pool, &comms->groups, group->ranks, bytes,
+                      dist_pool_copy(&comms->pool, (const void *)&groups[g], 1, sizeof *groups)))
+      break;
+  }
+  return comms->pool.exhausted ? distrt_out_of_memory() : NULL;
+}
+
+DistrtStatus distrt_comms_split(DistrtComms *comms, const Distrt__Pb__Program *program,
+                                ncclComm_t *out_groups) {
   size_t *waiting = calloc(program->n_groups + (size_t)comms->size, sizeof *waiting);
   if (!waiting)
     return distrt_out_of_memory();
   size_t waiting_count = 0;
   for (size_t g = 0; g < program->n_groups; g++) {
-    if (program->groups[g]->n_ranks < 2)
+    const Distrt__Pb__Group *group = program->groups[g];
+    if (group->n_ranks < 2)
       continue;
-    if (is_world(comms, program->groups[g]))
-      comms->groups[g] = comms->world;
+    const ncclComm_t *known =
+        dist_map_get(&comms->groups, group->ranks, group->n_ranks * sizeof *group->ranks);
+    if (known || is_world(comms, group))
+      out_groups[g] = known ? *known : comms->world;
     else
       waiting[waiting_count++] = g;
   }
   distrt_comms_describe(comms, "the creation of the program's groups", NULL, 0, NULL);
-  DistrtStatus status =
-      split_in_passes(comms, program, waiting, waiting_count, waiting + program->n_groups);
+  DistrtStatus status = split_in_passes(comms, program, waiting, waiting_count,
+                                        waiting + program->n_groups, out_groups);
   free(waiting);
-  return status;
+  return status ? status : remember(comms, program, out_groups);
 }
 
 void distrt_comms_abort(DistrtComms *comms) {
@@ -219,7 +241,7 @@ DistrtStatus distrt_comms_retire_newest(DistrtComms *comms) {
 
 void distrt_comms_destroy(DistrtComms *comms) {
   distrt_comms_abort(comms);
-  free((void *)comms->groups);
+  dist_pool_release(&comms->pool);
   if (!comms->lent)
     free((void *)comms->all);
 }

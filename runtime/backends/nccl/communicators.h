@@ -2,6 +2,7 @@
 #ifndef DIST_RUNTIME_BACKENDS_NCCL_COMMUNICATORS_H
 #define DIST_RUNTIME_BACKENDS_NCCL_COMMUNICATORS_H
 
+#include "core/map.h"
 #include "runtime/backends/nccl/watchdog.h"
 
 // Zero it, set the first four, and reserve.
@@ -10,9 +11,10 @@ typedef struct DistrtComms {
   DistrtWatchdog *watchdog;
   int rank, size;
   ncclComm_t world;
-  // For each of the program's groups: NULL if this rank has no use for it, and `world` if it is all
-  // ranks in order.
-  ncclComm_t *groups;
+  // From the ranks of each group that has been split off to a pointer to its communicator.
+  DistMap groups;
+  DistPool pool;
+  size_t splits_left; // the same on all ranks
   // Each one once, as they are made. The watchdog reads this list while it grows.
   ncclComm_t *all;
   atomic_size_t made;
@@ -27,9 +29,11 @@ DISTRT_MUST_USE DistrtStatus distrt_comms_reserve(DistrtComms *comms, size_t gro
 // which can be aborted without harm to theirs.
 DISTRT_MUST_USE DistrtStatus distrt_comms_join(DistrtComms *comms, const ncclUniqueId *id);
 DISTRT_MUST_USE DistrtStatus distrt_comms_adopt(DistrtComms *comms, ncclComm_t parent);
-// Collective over the world, once.
+// Collective over the world. For each of the program's groups it gives NULL if this rank has no use
+// for it, and `world` if it is all ranks in order. `out_groups` has one more entry, and is zeroed.
 DISTRT_MUST_USE DistrtStatus distrt_comms_split(DistrtComms *comms,
-                                                const Distrt__Pb__Program *program);
+                                                const Distrt__Pb__Program *program,
+                                                ncclComm_t *out_groups);
 // Ends the kernels of those that it has not aborted before. NCCL frees them at the end of the group
 // that this is called in, and waits there for the device and for every graph that uses them.
 void distrt_comms_abort(DistrtComms *comms);

@@ -47,6 +47,16 @@ static DistrtStatus choose_device(DistrtGpu *gpu, const DistrtOptions *options, 
   return DISTRT_CUDA_CALL(gpu, cuDeviceGet, &gpu->device, ordinal);
 }
 
+DistrtStatus distrt_gpu_set_stream(DistrtGpu *gpu, CUstream stream) {
+  if ((stream == CU_STREAM_PER_THREAD) != (gpu->bridge != NULL))
+    return distrt_error(DISTRT_INVALID_ARGUMENT,
+                        "a session cannot change to or from cudaStreamPerThread, nor share with "
+                        "one that differs in this");
+  if (!gpu->bridge)
+    gpu->stream = stream == CU_STREAM_LEGACY ? NULL : stream;
+  return NULL;
+}
+
 DistrtStatus distrt_gpu_open(const DistrtOptions *options, int local_rank, DistrtGpu *out_gpu) {
   DistrtGpu *gpu = out_gpu;
   *gpu = (DistrtGpu){0};
@@ -58,10 +68,8 @@ DistrtStatus distrt_gpu_open(const DistrtOptions *options, int local_rank, Distr
   DISTRT_TRY(choose_device(gpu, options, local_rank, count));
   DISTRT_TRY(DISTRT_CUDA_CALL(gpu, cuDevicePrimaryCtxRetain, &context, gpu->device));
   gpu->context = context;
-  if (options->cuda_stream != CU_STREAM_PER_THREAD) {
-    gpu->stream = options->cuda_stream == CU_STREAM_LEGACY ? NULL : options->cuda_stream;
-    return NULL;
-  }
+  if (options->cuda_stream != CU_STREAM_PER_THREAD)
+    return distrt_gpu_set_stream(gpu, options->cuda_stream);
   DISTRT_TRY(distrt_gpu_enter(gpu));
   CUevent bridge = NULL;
   DistrtStatus status = distrt_gpu_create_event(gpu, false, &bridge);

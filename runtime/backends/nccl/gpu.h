@@ -18,6 +18,7 @@ typedef struct DistrtGpu {
 // current one, or else the one numbered `local_rank`. Close it even after an error.
 DISTRT_MUST_USE DistrtStatus distrt_gpu_open(const DistrtOptions *options, int local_rank,
                                              DistrtGpu *out_gpu);
+DISTRT_MUST_USE DistrtStatus distrt_gpu_set_stream(DistrtGpu *gpu, CUstream stream);
 void distrt_gpu_close(DistrtGpu *gpu);
 
 // All other use of the GPU lies between these two, which keep the caller's current context.

@@ -121,6 +121,27 @@ static DistrtStatus share_over_mpi(DistrtJob *job, const DistrtBackendSetup *set
   return status;
 }
 
+static DistrtStatus share_over_transport(const DistrtRendezvous *meeting,
+                                         const DistrtTransport *transport) {
+  bool sends = meeting->rank == 0;
+  for (int peer = sends; peer < (sends ? meeting->world : 1); peer++) {
+    DistrtRequest request = {transport->context, meeting->id, DISTRT_ID_BYTES, peer,
+                             .sends = sends};
+    DistrtRequestState state = transport->post(&request);
+    for (; state == DISTRT_REQUEST_PENDING; state = transport->test(&request)) {
+      DistrtStatus status = distrt_rendezvous_pause(meeting, (uint32_t)peer);
+      if (status) {
+        transport->cancel(&request);
+        return status;
+      }
+    }
+    if (state != DISTRT_REQUEST_DONE)
+      return distrt_error(DISTRT_FAILED, "sharing NCCL's id with rank %d failed: %s", peer,
+                          request.error ? request.error : "the transport gave no reason");
+  }
+  return NULL;
+}
+
 typedef struct Address {
   char host[NI_MAXHOST];
   int port;
@@ -178,6 +199,8 @@ DistrtStatus distrt_job_share_id(DistrtJob *job, const DistrtBackendSetup *setup
     return share_over_mpi(job, setup, id);
   if (job->world == 1)
     return NULL;
+  if (setup->options->transport)
+    return share_over_transport(&meeting, setup->options->transport);
   if (meeting.place && *meeting.place)
     return meet_at(&meeting);
   if (variable("MASTER_ADDR") || variable("PADDLE_MASTER")) {

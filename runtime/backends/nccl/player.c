@@ -43,7 +43,8 @@ static DistrtStatus make_call(Playing *playing, const DistrtCall *call, CUstream
   DistrtComms *comms = playing->player->comms;
   char *input = address_of(playing->player, call->input);
   char *output = address_of(playing->player, call->output);
-  ncclComm_t comm = call->kind == DISTRT_EXCHANGE ? comms->world : comms->groups[call->group];
+  ncclComm_t comm =
+      call->kind == DISTRT_EXCHANGE ? comms->world : playing->player->groups[call->group];
   playing->comm = comm;
   if (!playing->grouped)
     DISTRT_TRY(distrt_comms_check(comms));

@@ -16,6 +16,7 @@ typedef enum DistrtTake {
 // Zero it, and set the first five.
 typedef struct DistrtPlayer {
   DistrtComms *comms;
+  const ncclComm_t *groups;
   const DistrtTape *tape;
   DistrtMover *mover;
   DistrtGpuCompute *compute;

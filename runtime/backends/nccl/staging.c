@@ -26,21 +26,21 @@ bool distrt_staging_suits_registration(const DistrtRecorder *recorder, const Dis
                         api->ncclMemFree && api->ncclCommRegister);
 }
 
-static bool is_used_with(const DistrtComms *comms, const DistrtTape *tape, ncclComm_t comm) {
+static bool is_used_with(const ncclComm_t *groups, const DistrtTape *tape, ncclComm_t comm) {
   for (size_t i = 0; i < distrt_tape_length(tape); i++) {
     const DistrtCall *call = staged_call(tape, i);
-    if (call && comms->groups[call->group] == comm)
+    if (call && groups[call->group] == comm)
       return true;
   }
   return false;
 }
 
 static DistrtStatus register_all(DistrtGpuStaging *staging, DistrtComms *comms,
-                                 const DistrtTape *tape, size_t bytes) {
+                                 const ncclComm_t *groups, const DistrtTape *tape, size_t bytes) {
   for (size_t i = 0; i < comms->made; i++) {
     ncclComm_t comm = comms->all[i];
     void *memory, *handle;
-    if (!is_used_with(comms, tape, comm))
+    if (!is_used_with(groups, tape, comm))
       continue;
     if (!staging->registered) {
       DISTRT_TRY(DISTRT_NCCL_CALL(comms, NULL, ncclMemAlloc, &memory, bytes));
@@ -53,9 +53,11 @@ static DistrtStatus register_all(DistrtGpuStaging *staging, DistrtComms *comms,
 }
 
 DistrtStatus distrt_gpu_staging_grow(DistrtGpuStaging *staging, DistrtComms *comms,
-                                     const DistrtRecorder *recorder, bool registers) {
+                                     const ncclComm_t *groups, const DistrtRecorder *recorder,
+                                     bool registers) {
   if (registers)
-    DISTRT_TRY(register_all(staging, comms, &recorder->tape, (size_t)recorder->staging_bytes));
+    DISTRT_TRY(
+        register_all(staging, comms, groups, &recorder->tape, (size_t)recorder->staging_bytes));
   if (recorder->staging_bytes <= staging->bytes)
     return NULL;
   distrt_gpu_staging_destroy(staging, comms->gpu);

@@ -18,6 +18,7 @@ bool distrt_staging_suits_registration(const DistrtRecorder *recorder, const Dis
 
 // Makes room for the tape. The GPU must have finished with the old memory. It registers only once.
 DISTRT_MUST_USE DistrtStatus distrt_gpu_staging_grow(DistrtGpuStaging *staging, DistrtComms *comms,
+                                                     const ncclComm_t *groups,
                                                      const DistrtRecorder *recorder,
                                                      bool registers);
 // After the communicators, which end the registrations.

@@ -7,17 +7,24 @@
 #include "runtime/backends/nccl/staging.h"
 #include "runtime/backends/nccl/worker.h"
 
-typedef struct DistrtNccl {
-  const DistrtBackendSetup *setup; // gone by the time that the worker frees the rest
+// What sessions share under the option share_with.
+typedef struct DistrtNcclLink {
   DistrtGpu gpu;
   DistrtWorker *worker;
   DistrtWatchdog watchdog;
   DistrtStatus unreported; // why a call that returns nothing has aborted the session
   bool given_up;           // cleaning up is stuck, so nobody waits for it any more
+  bool captured;           // a graph of the caller's may hold the communicators
 
   ncclUniqueId id;
   DistrtComms comms;
   DistrtBounce bounce;
+} DistrtNcclLink;
+
+typedef struct DistrtNccl {
+  const DistrtBackendSetup *setup; // gone by the time that the worker frees the rest
+  DistrtNcclLink own_link, *link;
+  ncclComm_t *groups; // as distrt_comms_split gives them
   DistrtMover mover;
   DistrtGpuCompute compute;
   DistrtRecorder recorder;

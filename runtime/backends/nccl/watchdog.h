@@ -23,7 +23,7 @@ typedef enum DistrtTrip {
 // Zero it, and set the first five.
 typedef struct DistrtWatchdog {
   const DistrtGpu *gpu;
-  const DistrtWatch *watch; // read only while the caller is inside
+  const DistrtWatch *watch; // read only while the caller is inside, and may change otherwise
   // These two run on the watchdog's thread. The first may be NULL, and must not call CUDA.
   bool (*is_broken)(void *context);
   void (*abort)(void *context);

@@ -1,12 +1,12 @@
 # Builds programs and drives sessions. A test links it with distrt, or with distrt_core.
-add_library(runtime_test_support STATIC builder.c elements.c job.c sample.c)
+add_library(runtime_test_support STATIC builder.c elements.c file_transport.c job.c sample.c)
 target_link_libraries(runtime_test_support PUBLIC distrt_format PkgConfig::CHECK m)
 
 dist_unit_test(runtime_backend_test SOURCES backend_suite.c collective_cases.c exchange_cases.c
                LIBS runtime_test_support distrt LABELS tsan)
 dist_unit_test(runtime_host_test SOURCES host_test.c LIBS runtime_test_support distrt_core)
 dist_unit_test(runtime_stores_test
-               SOURCES stores_test.c ${PROJECT_SOURCE_DIR}/runtime/backends/mpi/stores.c
+               SOURCES stores_test.c ${PROJECT_SOURCE_DIR}/runtime/backends/transport/stores.c
                LIBS distrt_core)
 dist_unit_test(runtime_format_test SOURCES format_test.c LIBS runtime_test_support distrt_core)
 dist_unit_test(runtime_api_test SOURCES api_test.c LIBS runtime_test_support distrt_core)

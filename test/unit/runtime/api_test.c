@@ -48,7 +48,7 @@ START_TEST(bad_options_are_named) {
   options.from_the_future = 0;
   options.known.backend = "gloo";
   expect_error(distrt_session_create(program, &options.known, &session), DISTRT_INVALID_ARGUMENT,
-               "no back end \"gloo\"; choose local, mpi or nccl");
+               "no back end \"gloo\"; choose local, mpi, nccl or transport");
   // This program has the runtime linked into it, with no modules beside it.
   options.known.backend = "nccl";
   expect_error(distrt_session_create(program, &options.known, &session), DISTRT_UNAVAILABLE,

@@ -1,5 +1,7 @@
 #include "test/unit/runtime/job.h"
 
+#include "test/unit/runtime/file_transport.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +14,11 @@ Job *job_create(Builder *builder, double timeout_seconds) {
                            .backend = getenv("DISTRT_TEST_BACKEND"),
                            .timeout_seconds = timeout_seconds,
                            .trace = true};
+  if (getenv("DISTRT_TEST_SHARE")) {
+    options.transport = file_transport();
+    expect_ok(distrt_session_create(job->program, &options, &job->shared));
+    options.share_with = job->shared;
+  }
   expect_ok(distrt_session_create(job->program, &options, &job->session));
   job->first_rank = distrt_session_first_rank(job->session);
   job->end_rank = job->first_rank + distrt_session_rank_count(job->session);
@@ -32,6 +39,7 @@ void job_destroy(Job *job) {
     }
   }
   distrt_session_destroy(job->session);
+  distrt_session_destroy(job->shared);
   distrt_program_destroy(job->program);
   free(job);
 }

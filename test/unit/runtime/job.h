@@ -15,14 +15,15 @@ typedef struct JobTensor {
 
 typedef struct Job {
   DistrtProgram *program;
-  DistrtSession *session;
+  DistrtSession *session, *shared;
   int first_rank, end_rank;
   JobTensor arguments[JOB_MAX_RANKS][JOB_MAX_TENSORS], results[JOB_MAX_RANKS][JOB_MAX_TENSORS];
 } Job;
 
 #define EACH_RANK(job, rank) for (int(rank) = (job)->first_rank; (rank) < (job)->end_rank; (rank)++)
 
-// Takes over the builder. The back end is DISTRT_TEST_BACKEND's, and tracing is on.
+// Takes over the builder. The back end is DISTRT_TEST_BACKEND's, and tracing is on. With
+// DISTRT_TEST_SHARE, the session shares the connections of another, made through a transport.
 Job *job_create(Builder *builder, double timeout_seconds);
 void job_destroy(Job *job);
 

@@ -1,5 +1,5 @@
 // The mpi back end's choice between ordinary and streaming stores.
-#include "runtime/backends/mpi/stores.h"
+#include "runtime/backends/transport/stores.h"
 #include "test/unit/suite.h"
 
 enum { ROWS = 301, COLUMNS = 67, COUNT = ROWS * COLUMNS, SKIPPED = 5 };

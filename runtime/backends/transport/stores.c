@@ -1,4 +1,4 @@
-#include "runtime/backends/mpi/stores.h"
+#include "runtime/backends/transport/stores.h"
 
 #include "runtime/host/watch.h"
 

@@ -1,4 +1,4 @@
-#include "runtime/backends/mpi/progress.h"
+#include "runtime/backends/transport/progress.h"
 
 #include "runtime/host/thread.h"
 
@@ -36,9 +36,7 @@ static void *run_thread(void *argument) {
 }
 
 DistrtStatus distrt_progress_start(DistrtProgress *progress, DistrtEngine *engine) {
-  int level = MPI_THREAD_SINGLE;
-  MPI_Query_thread(&level);
-  if (level < MPI_THREAD_SERIALIZED)
+  if (engine->channel->wire->one_thread)
     return NULL;
   progress->engine = engine;
   pthread_mutex_init(&progress->engine_lock, NULL);

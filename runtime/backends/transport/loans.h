@@ -2,12 +2,12 @@
 //
 // The sender *lends* the slot by sending its offset in place of the data. The receiver reduces or
 // copies straight out of it in its next step, and *returns* it with an empty message. Both are
-// ordinary MPI messages, so their order, deadlines and failures are those of any other.
-#ifndef DIST_RUNTIME_BACKENDS_MPI_LOANS_H
-#define DIST_RUNTIME_BACKENDS_MPI_LOANS_H
+// ordinary messages, so their order, deadlines and failures are those of any other.
+#ifndef DIST_RUNTIME_BACKENDS_TRANSPORT_LOANS_H
+#define DIST_RUNTIME_BACKENDS_TRANSPORT_LOANS_H
 
-#include "runtime/backends/mpi/neighbours.h"
 #include "runtime/backends/staged/plan.h"
+#include "runtime/backends/transport/neighbours.h"
 
 // One lane's loans. Zero it.
 typedef struct DistrtLoans {

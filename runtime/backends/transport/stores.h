@@ -4,8 +4,8 @@
 // twice as fast as streaming ones. If they do not, claiming each line back is slower than going by
 // way of memory. A virtual machine neither says which holds nor keeps it so, and so it is measured:
 // now and then a move is made half in each way.
-#ifndef DIST_RUNTIME_BACKENDS_MPI_STORES_H
-#define DIST_RUNTIME_BACKENDS_MPI_STORES_H
+#ifndef DIST_RUNTIME_BACKENDS_TRANSPORT_STORES_H
+#define DIST_RUNTIME_BACKENDS_TRANSPORT_STORES_H
 
 #include "runtime/host/combine.h"
 

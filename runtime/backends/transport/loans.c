@@ -1,5 +1,5 @@
 // The fences order the accesses to a slot with the messages that hand it over.
-#include "runtime/backends/mpi/loans.h"
+#include "runtime/backends/transport/loans.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,8 +38,8 @@ DistrtStatus distrt_loans_open(DistrtLoans *loans, const DistrtNeighbours *neigh
   if (lends) {
     *offset = message->data - neighbours->segments[channel->rank].data;
     atomic_thread_fence(memory_order_release);
-    DISTRT_TRY(distrt_requests_post(&loans->returns, channel->comm, false, message->peer,
-                                    return_tag, NULL, 0));
+    DISTRT_TRY(
+        distrt_requests_post(&loans->returns, channel, false, message->peer, return_tag, NULL, 0));
   } else {
     loans->borrowed[loans->borrowed_count++] = (Borrowing){index, message->peer, return_tag};
   }
@@ -66,7 +66,7 @@ DistrtStatus distrt_loans_return(DistrtLoans *loans, const DistrtNeighbours *nei
                                  uint32_t count) {
   atomic_thread_fence(memory_order_release);
   for (const Borrowing *loan = loans->borrowed; loan < loans->borrowed + count; loan++)
-    DISTRT_TRY(distrt_requests_post(&loans->returns, neighbours->channel->comm, true, loan->peer,
+    DISTRT_TRY(distrt_requests_post(&loans->returns, neighbours->channel, true, loan->peer,
                                     loan->return_tag, NULL, 0));
   loans->borrowed_count -= count;
   memmove(loans->borrowed, loans->borrowed + count, loans->borrowed_count * sizeof(Borrowing));

@@ -2,10 +2,10 @@
 //
 // Each rank's staging is a file in memory that its neighbours map. The file has no name, so nothing
 // outlives the processes however they end.
-#ifndef DIST_RUNTIME_BACKENDS_MPI_NEIGHBOURS_H
-#define DIST_RUNTIME_BACKENDS_MPI_NEIGHBOURS_H
+#ifndef DIST_RUNTIME_BACKENDS_TRANSPORT_NEIGHBOURS_H
+#define DIST_RUNTIME_BACKENDS_TRANSPORT_NEIGHBOURS_H
 
-#include "runtime/backends/mpi/channel.h"
+#include "runtime/backends/transport/channel.h"
 
 typedef struct DistrtSegment {
   char *data;
@@ -20,12 +20,17 @@ typedef struct DistrtNeighbours {
   bool one_host;
   bool may_share;
 
-  DistrtSegment *segments; // for each rank; only this one's is writable
+  bool writable;           // whether the others' segments are, like this rank's own
+  DistrtSegment *segments; // for each rank
   struct DistrtOffer *offers;
 } DistrtNeighbours;
 
 // All ranks call this together. `out_neighbours` is zeroed; destroy it even after an error.
 DISTRT_MUST_USE DistrtStatus distrt_neighbours_find(DistrtChannel *channel,
+                                                    DistrtNeighbours *out_neighbours);
+// The same from what another has found, with no segments and no messages.
+DISTRT_MUST_USE DistrtStatus distrt_neighbours_copy(const DistrtNeighbours *found,
+                                                    DistrtChannel *channel,
                                                     DistrtNeighbours *out_neighbours);
 void distrt_neighbours_destroy(DistrtNeighbours *neighbours);
 
@@ -39,5 +44,7 @@ typedef struct DistrtWish {
 // to one, affordable to all, and the system allows it. Otherwise no segment is left.
 DISTRT_MUST_USE DistrtStatus distrt_neighbours_share(DistrtNeighbours *neighbours, DistrtWish wish,
                                                      bool *out_shared);
+// Of a neighbour whose segment is mapped.
+int distrt_neighbour_process(const DistrtNeighbours *neighbours, int rank);
 
 #endif

@@ -1,4 +1,4 @@
-#include "runtime/backends/mpi/engine.h"
+#include "runtime/backends/transport/engine.h"
 
 #include "runtime/host/memory.h"
 
@@ -8,14 +8,11 @@
 // Lent pieces cost so little each that they can be shorter still, unless some cross a network.
 enum { PIECE_BYTES = 512 * 1024, LENT_PIECE_BYTES = 256 * 1024 };
 
-// A loan costs the sender a copy into its slot. That pays if the data would pass through a slot
-// anyway, as in a reduction or an alltoall. A plain copy gains only once it outgrows the cache.
-enum { LENT_COPY_BYTES = 8 << 20 };
-
 static DistrtLending lending_for(const DistrtEngine *engine, const DistrtTransfer *transfer) {
   bool copies = transfer->kind == DISTRT_EXCHANGE || transfer->kind == DISTRT_ALLGATHER ||
                 transfer->kind == DISTRT_BROADCAST;
-  return (DistrtLending){engine->neighbours->near, copies ? LENT_COPY_BYTES : 0};
+  return (DistrtLending){engine->neighbours->near,
+                         copies ? (uint64_t)engine->channel->wire->lent_copy_bytes : 0};
 }
 
 // A program may have been planned with room for one piece of a reduce. Its chain takes two in each
@@ -29,24 +26,23 @@ static uint64_t longest_piece(const DistrtEngine *engine, const DistrtTransfer *
 }
 
 static int64_t most_requests(const DistrtPlan *plan) {
-  int64_t count = (int64_t)plan->staging.link_count * DISTRT_MPI_EAGER_PARTS;
+  int64_t count = (int64_t)plan->staging.link_count * DISTRT_EAGER_PARTS;
   for (int r = 0; r < plan->route_count; r++) {
     int64_t bytes = plan->route_plans[r].piece * plan->shapes[r].element_size;
-    count +=
-        bytes / DISTRT_MPI_PART_BYTES * (plan->routes[r].from_count + plan->routes[r].to_count);
+    count += bytes / DISTRT_PART_BYTES * (plan->routes[r].from_count + plan->routes[r].to_count);
   }
   return count;
 }
 
 static DistrtStatus prepare_transfer(DistrtEngine *engine, const DistrtTransfer *source,
                                      bool lends) {
-  DistrtMpiTransfer *transfer = &engine->transfers[source->index];
+  DistrtEngineTransfer *transfer = &engine->transfers[source->index];
   DistrtLending lending = lends ? lending_for(engine, source) : (DistrtLending){0};
   bool shortens = lends && engine->neighbours->one_host && !lending.least_bytes;
   uint64_t piece = longest_piece(engine, source, shortens ? LENT_PIECE_BYTES : PIECE_BYTES);
   DISTRT_TRY(distrt_plan_update(&transfer->plan, source, piece, lending));
   transfer->tagged = !source->uncoalesced || source->rounds > 1;
-  for (DistrtMpiLane *lane = engine->lanes; lane < engine->lanes + DISTRT_LANES; lane++)
+  for (DistrtEngineLane *lane = engine->lanes; lane < engine->lanes + DISTRT_LANES; lane++)
     if (!distrt_lane_reserve(&lane->addresses, &transfer->plan) ||
         !distrt_loans_reserve(&lane->loans, &transfer->plan) ||
         !distrt_requests_reserve(&lane->requests, most_requests(&transfer->plan)))
@@ -123,7 +119,7 @@ DistrtStatus distrt_engine_prepare(DistrtEngine *engine, DistrtRank *rank) {
 void distrt_engine_destroy(DistrtEngine *engine) {
   for (int t = 0; t < engine->transfer_count; t++)
     distrt_plan_destroy(&engine->transfers[t].plan);
-  for (DistrtMpiLane *lane = engine->lanes; lane < engine->lanes + DISTRT_LANES; lane++) {
+  for (DistrtEngineLane *lane = engine->lanes; lane < engine->lanes + DISTRT_LANES; lane++) {
     distrt_lane_destroy(&lane->addresses);
     distrt_requests_destroy(&lane->requests);
     distrt_loans_destroy(&lane->loans);
@@ -141,7 +137,7 @@ static void run_fills(const DistrtPlan *plan, char *const *buffers) {
       distrt_host_combine(&fill);
 }
 
-static void run_moves(DistrtEngine *engine, DistrtMpiLane *lane, uint32_t begin, uint32_t end) {
+static void run_moves(DistrtEngine *engine, DistrtEngineLane *lane, uint32_t begin, uint32_t end) {
   const DistrtPlan *plan = lane->addresses.plan;
   DistrtCombine combine;
   for (uint32_t move = begin; move < end; move++) {
@@ -154,7 +150,7 @@ static void run_moves(DistrtEngine *engine, DistrtMpiLane *lane, uint32_t begin,
   }
 }
 
-static DistrtStatus post(const DistrtEngine *engine, DistrtMpiLane *lane, bool sends, int tag,
+static DistrtStatus post(const DistrtEngine *engine, DistrtEngineLane *lane, bool sends, int tag,
                          uint32_t begin, uint32_t end) {
   for (uint32_t m = begin; m < end; m++) {
     DistrtMessage message = distrt_lane_message(&lane->addresses, m);
@@ -164,13 +160,14 @@ static DistrtStatus post(const DistrtEngine *engine, DistrtMpiLane *lane, bool s
     *(sends ? &traffic->sent_bytes : &traffic->received_bytes) += message.bytes;
     if (lane->addresses.plan->staging.messages[m].lent)
       DISTRT_TRY(distrt_loans_open(&lane->loans, engine->neighbours, sends, m, tag, &message));
-    DISTRT_TRY(distrt_requests_post(&lane->requests, engine->channel->comm, sends, message.peer,
-                                    tag, message.data, message.bytes));
+    DISTRT_TRY(distrt_requests_post(&lane->requests, engine->channel, sends, message.peer, tag,
+                                    message.data, message.bytes));
   }
   return NULL;
 }
 
-static DistrtStatus start_step(DistrtEngine *engine, const DistrtPlan *plan, DistrtMpiLane *lane) {
+static DistrtStatus start_step(DistrtEngine *engine, const DistrtPlan *plan,
+                               DistrtEngineLane *lane) {
   const DistrtStep *step = &plan->steps[lane->steps_started++];
   // The lanes' hops interleave differently on each rank, so each hop has a tag of its own. Peers
   // that match an uncoalesced transfer with several ops may number its hops otherwise.
@@ -186,7 +183,7 @@ static DistrtStatus start_step(DistrtEngine *engine, const DistrtPlan *plan, Dis
   return borrowed ? distrt_loans_return(&lane->loans, engine->neighbours, borrowed) : NULL;
 }
 
-static DistrtMpiLane *lane_of(DistrtEngine *engine, int64_t round) {
+static DistrtEngineLane *lane_of(DistrtEngine *engine, int64_t round) {
   return &engine->lanes[round & (DISTRT_LANES - 1)];
 }
 
@@ -194,15 +191,15 @@ static DistrtMpiLane *lane_of(DistrtEngine *engine, int64_t round) {
 static DistrtStatus advance_rounds(DistrtEngine *engine, const DistrtPlan *plan, bool *out_moved) {
   uint32_t allowed_steps = plan->step_count;
   for (int64_t round = engine->rounds_done; round < engine->rounds_started; round++) {
-    DistrtMpiLane *lane = lane_of(engine, round);
-    DISTRT_TRY(distrt_requests_test(&lane->requests, out_moved));
+    DistrtEngineLane *lane = lane_of(engine, round);
+    DISTRT_TRY(distrt_requests_test(&lane->requests, engine->channel, out_moved));
     if (!lane->requests.count && lane->steps_started < allowed_steps) {
       DISTRT_TRY(start_step(engine, plan, lane));
       *out_moved = true;
     }
     bool stepped = !lane->requests.count && lane->steps_started == plan->step_count;
     if (stepped && plan->has_loans)
-      DISTRT_TRY(distrt_requests_test(&lane->loans.returns, out_moved));
+      DISTRT_TRY(distrt_requests_test(&lane->loans.returns, engine->channel, out_moved));
     if (stepped && !lane->loans.returns.count && round == engine->rounds_done) {
       engine->rounds_done++;
       *out_moved = true;
@@ -221,7 +218,7 @@ DistrtStatus distrt_engine_advance(DistrtEngine *engine, bool *out_moved) {
     run_fills(plan, engine->rank->buffers);
   if (engine->rounds_started < plan->rounds &&
       engine->rounds_started - engine->rounds_done < plan->lane_count) {
-    DistrtMpiLane *lane = lane_of(engine, engine->rounds_started);
+    DistrtEngineLane *lane = lane_of(engine, engine->rounds_started);
     distrt_lane_start(&lane->addresses, plan, engine->rounds_started++, engine->rank->buffers,
                       engine->staging->data);
     lane->steps_started = 0;
@@ -250,7 +247,7 @@ DistrtStatus distrt_engine_complete(DistrtEngine *engine, int64_t goal) {
       continue;
     }
     const DistrtInstruction *transfer = engine->rank->code.transfers[engine->current];
-    DistrtMpiLane *oldest = lane_of(engine, engine->rounds_done);
+    DistrtEngineLane *oldest = lane_of(engine, engine->rounds_done);
     DistrtRequests *awaited = oldest->requests.count ? &oldest->requests : &oldest->loans.returns;
     DISTRT_TRY(
         distrt_channel_idle(engine->channel, &idling, awaited, transfer->name, transfer->location));
@@ -260,12 +257,12 @@ DistrtStatus distrt_engine_complete(DistrtEngine *engine, int64_t goal) {
 
 void distrt_engine_cancel(DistrtEngine *engine) {
   bool released = true;
-  for (DistrtMpiLane *lane = engine->lanes; lane < engine->lanes + DISTRT_LANES; lane++) {
-    released &= distrt_requests_cancel(&lane->requests);
-    distrt_requests_cancel(&lane->loans.returns);
+  for (DistrtEngineLane *lane = engine->lanes; lane < engine->lanes + DISTRT_LANES; lane++) {
+    released &= distrt_requests_cancel(&lane->requests, engine->channel);
+    distrt_requests_cancel(&lane->loans.returns, engine->channel);
     if (!released)
       lane->loans.offsets = NULL;
   }
   if (!released && engine->staging)
-    engine->staging->data = NULL; // MPI may yet touch it or the offsets, so they are never freed
+    engine->staging->data = NULL; // it and the offsets may yet be touched, so are never freed
 }

@@ -1,23 +1,23 @@
-// Runs one rank's transfers over MPI, in launch order, without ever blocking.
-#ifndef DIST_RUNTIME_BACKENDS_MPI_ENGINE_H
-#define DIST_RUNTIME_BACKENDS_MPI_ENGINE_H
+// Runs one rank's transfers over a channel, in launch order, without ever blocking.
+#ifndef DIST_RUNTIME_BACKENDS_TRANSPORT_ENGINE_H
+#define DIST_RUNTIME_BACKENDS_TRANSPORT_ENGINE_H
 
-#include "runtime/backends/mpi/loans.h"
-#include "runtime/backends/mpi/stores.h"
+#include "runtime/backends/transport/loans.h"
+#include "runtime/backends/transport/stores.h"
 #include "runtime/core/backend.h"
 
-typedef struct DistrtMpiTransfer {
+typedef struct DistrtEngineTransfer {
   DistrtPlan plan;
   DistrtTraffic traffic; // counted as its messages are posted
   bool tagged;
-} DistrtMpiTransfer;
+} DistrtEngineTransfer;
 
-typedef struct DistrtMpiLane {
+typedef struct DistrtEngineLane {
   DistrtLane addresses;
   DistrtRequests requests;
   DistrtLoans loans;
   uint32_t steps_started;
-} DistrtMpiLane;
+} DistrtEngineLane;
 
 // Zero it, and set its first three fields. One thread at a time may call these functions, but
 // another may add to `launched` and read `completed` meanwhile.
@@ -27,12 +27,12 @@ typedef struct DistrtEngine {
   uint64_t max_scratch;
 
   DistrtRank *rank;
-  DistrtMpiTransfer *transfers;
+  DistrtEngineTransfer *transfers;
   bool *overlaps_compute;
   int transfer_count;
   DistrtSegment own_staging; // used only while the ranks share none
   DistrtSegment *staging;
-  DistrtMpiLane lanes[DISTRT_LANES];
+  DistrtEngineLane lanes[DISTRT_LANES];
   DistrtStores stores;
 
   _Atomic int64_t launched, completed; // transfers, over all runs

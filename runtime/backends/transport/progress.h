@@ -1,8 +1,8 @@
-// MPI moves messages only while it is polled. This thread polls while the rank's own computes.
-#ifndef DIST_RUNTIME_BACKENDS_MPI_PROGRESS_H
-#define DIST_RUNTIME_BACKENDS_MPI_PROGRESS_H
+// Messages move only while they are polled. This thread polls while the rank's own computes.
+#ifndef DIST_RUNTIME_BACKENDS_TRANSPORT_PROGRESS_H
+#define DIST_RUNTIME_BACKENDS_TRANSPORT_PROGRESS_H
 
-#include "runtime/backends/mpi/engine.h"
+#include "runtime/backends/transport/engine.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -17,7 +17,7 @@ typedef struct DistrtProgress {
   DistrtStatus error; // under the lock
 } DistrtProgress;
 
-// `progress` is zeroed. It stays so if the caller's MPI allows no second thread.
+// `progress` is zeroed. It stays so if the transport allows no second thread.
 DISTRT_MUST_USE DistrtStatus distrt_progress_start(DistrtProgress *progress, DistrtEngine *engine);
 // Does nothing unless it is running.
 void distrt_progress_stop(DistrtProgress *progress);

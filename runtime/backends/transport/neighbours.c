@@ -1,5 +1,5 @@
 // MPI's own shared windows would do, but making and freeing one blocks with no deadline.
-#include "runtime/backends/mpi/neighbours.h"
+#include "runtime/backends/transport/neighbours.h"
 
 #include <fcntl.h>
 #include <sched.h>
@@ -58,16 +58,29 @@ static void compare_seats(DistrtNeighbours *neighbours, Seat *seats, const Seat 
   }
 }
 
-DistrtStatus distrt_neighbours_find(DistrtChannel *channel, DistrtNeighbours *out_neighbours) {
-  DistrtNeighbours *neighbours = out_neighbours;
+static bool allocate(DistrtChannel *channel, DistrtNeighbours *neighbours) {
   size_t size = (size_t)channel->size;
   neighbours->channel = channel;
   neighbours->near = calloc(size, sizeof *neighbours->near);
   neighbours->segments = calloc(size, sizeof *neighbours->segments);
   neighbours->offers = calloc(size, sizeof *neighbours->offers);
-  if (!neighbours->near || !neighbours->segments || !neighbours->offers)
+  return neighbours->near && neighbours->segments && neighbours->offers;
+}
+
+DistrtStatus distrt_neighbours_copy(const DistrtNeighbours *found, DistrtChannel *channel,
+                                    DistrtNeighbours *out_neighbours) {
+  *out_neighbours = *found;
+  if (!allocate(channel, out_neighbours))
     return distrt_out_of_memory();
-  Seat mine, *seats = calloc(size, sizeof *seats);
+  memcpy(out_neighbours->near, found->near, (size_t)channel->size * sizeof *found->near);
+  return NULL;
+}
+
+DistrtStatus distrt_neighbours_find(DistrtChannel *channel, DistrtNeighbours *out_neighbours) {
+  DistrtNeighbours *neighbours = out_neighbours;
+  if (!allocate(channel, neighbours))
+    return distrt_out_of_memory();
+  Seat mine, *seats = calloc((size_t)channel->size, sizeof *seats);
   if (!seats)
     return distrt_out_of_memory();
   describe_seat(&mine);
@@ -132,16 +145,16 @@ static bool create_segment(Offer *offer, DistrtSegment *out_segment) {
 }
 
 // In another container the process id may be someone else's, whose file must not be opened.
-static bool attach_segment(const Offer *offer, DistrtSegment *out_segment) {
+static bool attach_segment(const Offer *offer, bool writable, DistrtSegment *out_segment) {
   char path[64];
   struct stat facts;
   (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", offer->process, offer->file);
   if (stat(path, &facts) || facts.st_dev != offer->device || facts.st_ino != offer->inode)
     return false;
-  int file = open(path, O_RDONLY | O_CLOEXEC);
+  int file = open(path, (writable ? O_RDWR : O_RDONLY) | O_CLOEXEC);
   if (file < 0)
     return false;
-  bool mapped = map(file, offer->bytes, PROT_READ, out_segment);
+  bool mapped = map(file, offer->bytes, PROT_READ | (writable ? PROT_WRITE : 0), out_segment);
   close(file);
   return mapped;
 }
@@ -154,10 +167,15 @@ static DistrtStatus map_all(DistrtNeighbours *neighbours, Offer *mine) {
   DISTRT_TRY(exchange(neighbours, mine, &any));
   for (int rank = 0; !any.refuses && !mine->refuses && rank < neighbours->channel->size; rank++)
     if (neighbours->near[rank] && neighbours->offers[rank].bytes)
-      mine->refuses = !attach_segment(&neighbours->offers[rank], &segments[rank]);
+      mine->refuses =
+          !attach_segment(&neighbours->offers[rank], neighbours->writable, &segments[rank]);
   DISTRT_TRY(exchange(neighbours, mine, &any));
   neighbours->may_share = !any.refuses;
   return NULL;
+}
+
+int distrt_neighbour_process(const DistrtNeighbours *neighbours, int rank) {
+  return neighbours->offers[rank].process;
 }
 
 DistrtStatus distrt_neighbours_share(DistrtNeighbours *neighbours, DistrtWish wish,
