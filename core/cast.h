@@ -5,6 +5,7 @@
 #ifndef DIST_CORE_CAST_H
 #define DIST_CORE_CAST_H
 
+#include "core/floats.h"
 #include "include/dist/types.h"
 
 #include <stdbool.h>
@@ -16,7 +17,7 @@
 #define DIST_CAST_FUNCTION static inline __attribute__((always_inline))
 #endif
 
-enum { DIST_F32_INFINITY = 0x7f800000, DIST_F32_NAN = 0x7fc00000, DIST_F32_SIZE = 0x7fffffff };
+enum { DIST_F32_SIZE = 0x7fffffff };
 
 DIST_CAST_FUNCTION uint32_t dist_bits_of_float(float value) {
   uint32_t bits;
@@ -70,6 +71,18 @@ DIST_CAST_FUNCTION uint32_t dist_widen_to_f32(DistElementType type, uint32_t bit
   switch (type) {
   case DIST_BF16:
     return bits << 16;
+  case DIST_F8E4M3FN: {
+    DistFloatFormat format = {4, 3, false};
+    return dist_float_widen(format, bits & 0xff);
+  }
+  case DIST_F8E5M2: {
+    DistFloatFormat format = {5, 2, true};
+    return dist_float_widen(format, bits & 0xff);
+  }
+  case DIST_F8E8M0FNU: {
+    DistFloatFormat format = {8, 0, false};
+    return dist_float_widen(format, bits & 0xff);
+  }
   case DIST_F16:
     return (bits & 0x8000) << 16 |
            dist_bits_if(half < 0x7c00, dist_widen_size(half, 15, 10),
@@ -83,6 +96,18 @@ DIST_CAST_FUNCTION uint32_t dist_narrow_from_f32(DistElementType type, uint32_t 
   uint32_t size = bits & DIST_F32_SIZE, sign = bits >> 31;
   bool is_nan = size > DIST_F32_INFINITY;
   switch (type) {
+  case DIST_F8E4M3FN: {
+    DistFloatFormat format = {4, 3, false};
+    return dist_float_narrow(format, bits);
+  }
+  case DIST_F8E5M2: {
+    DistFloatFormat format = {5, 2, true};
+    return dist_float_narrow(format, bits);
+  }
+  case DIST_F8E8M0FNU: {
+    DistFloatFormat format = {8, 0, false};
+    return dist_float_narrow(format, bits);
+  }
   case DIST_BF16:
     return sign << 15 | dist_bits_if(is_nan, 0x7fc0, (size + 0x7fff + (size >> 16 & 1)) >> 16);
   case DIST_F16:
@@ -108,7 +133,7 @@ DIST_CAST_FUNCTION uint32_t dist_narrow_f64(uint64_t bits, bool rounds_again) {
 
 // Whether `from` is one of the floats.
 DIST_CAST_FUNCTION bool dist_casts_as_float(DistElementType from) {
-  return from <= DIST_BF16;
+  return from <= DIST_BF16 || (from >= DIST_F8E4M3FN && from <= DIST_F8E8M0FNU);
 }
 
 DIST_CAST_FUNCTION uint64_t dist_cast_integer(DistElementType from, uint64_t bits) {
@@ -119,6 +144,10 @@ DIST_CAST_FUNCTION uint64_t dist_cast_integer(DistElementType from, uint64_t bit
     return (uint64_t)(int16_t)bits;
   case DIST_I8:
     return (uint64_t)(int8_t)bits;
+  case DIST_UI32:
+    return (uint32_t)bits;
+  case DIST_UI16:
+    return (uint16_t)bits;
   case DIST_UI8:
     return (uint8_t)bits;
   default:

@@ -123,6 +123,10 @@ const char *dist_layout_check(DistPool *pool, const DistLayout *layout, int64_t 
 static const char *kinds_for(DistElementType type) {
   if (type == DIST_I1)
     return "any or all";
+  if (!dist_reduce_accepts(DIST_REDUCE_SUM, type))
+    return "no reduction; widen them with arith.extf first";
+  if (!dist_reduce_accepts(DIST_REDUCE_MAX, type))
+    return "sum or avg";
   return dist_reduce_accepts(DIST_REDUCE_AVG, type) ? "sum, avg, max, min or prod"
                                                     : "sum, max, min or prod";
 }

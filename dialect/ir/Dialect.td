@@ -65,6 +65,7 @@ def Dist_LayoutAttr : Dist_Attr<"Layout", "layout"> {
     - Only `partial(sum)` and `partial(avg)` may mix.
     - On a tensor, a sharded dim exists and is not `?`; `avg` needs floats; `any` and `all` need
       `i1`, which takes no other kind.
+    - Complex numbers take only `sum` and `avg`, and 8-bit floats are never partial.
   }];
   let parameters = (ins AttrParameter<"MeshAttr", "the mesh">:$mesh,
                         ArrayRefParameter<"int64_t", "the placements, packed">:$placements);

@@ -221,27 +221,30 @@ DistRoute dist_route_from_attr(MlirAttribute route) {
 }
 
 bool dist_element_from_type(MlirType type, DistElementType *out_element) {
-  MlirContext context = mlirTypeGetContext(type);
-  for (int element = 0; element < DIST_ELEMENT_TYPE_COUNT; element++) {
-    if (mlirTypeEqual(type, dist_element_type(context, (DistElementType)element))) {
-      *out_element = (DistElementType)element;
-      return true;
-    }
+  const DistElementInfo *found = NULL;
+  DistElementType part;
+  if (mlirTypeIsAFloat(type)) {
+    MlirStringRef name = dist_glue_builtin_type_name(type);
+    return dist_element_parse(name.data, name.length, out_element);
   }
-  return false;
+  if (mlirTypeIsAInteger(type) && !mlirIntegerTypeIsSigned(type)) {
+    int bits = (int)mlirIntegerTypeGetWidth(type);
+    found = dist_element_find(mlirIntegerTypeIsUnsigned(type) ? DIST_CLASS_UNSIGNED
+                              : bits == 1                     ? DIST_CLASS_BOOL
+                                                              : DIST_CLASS_SIGNED,
+                              bits);
+  } else if (mlirTypeIsAComplex(type) &&
+             dist_element_from_type(mlirComplexTypeGetElementType(type), &part) &&
+             dist_element_is_float(part)) {
+    found = dist_element_find(DIST_CLASS_COMPLEX, 2 * dist_element_bits(part));
+  }
+  if (found)
+    *out_element = found->type;
+  return found != NULL;
 }
 
 MlirType dist_element_type(MlirContext context, DistElementType element) {
-  static MlirType (*const floats[])(MlirContext) = {[DIST_F64] = mlirF64TypeGet,
-                                                    [DIST_F32] = mlirF32TypeGet,
-                                                    [DIST_F16] = mlirF16TypeGet,
-                                                    [DIST_BF16] = mlirBF16TypeGet};
-  if (dist_element_is_float(element))
-    return floats[element](context);
-  unsigned bits = (unsigned)dist_element_bits(element);
-  return dist_element_info(element)->element_class == DIST_CLASS_UNSIGNED
-             ? mlirIntegerTypeUnsignedGet(context, bits)
-             : mlirIntegerTypeGet(context, bits);
+  return mlirTypeParseGet(context, dist_string_ref(dist_element_info(element)->name));
 }
 
 bool dist_shape_from_type(MlirType type, DistShape *out_shape) {

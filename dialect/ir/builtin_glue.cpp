@@ -28,6 +28,10 @@ bool dist_glue_attr_bytes(MlirAttribute attr, MlirStringRef *out_bytes) {
   return true;
 }
 
+MlirStringRef dist_glue_builtin_type_name(MlirType type) {
+  return wrap(unwrap(type).getAbstractType().getName().split('.').second);
+}
+
 MlirOperation dist_glue_op_previous(MlirOperation op) {
   return wrap(unwrap(op)->getPrevNode());
 }

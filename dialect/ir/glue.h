@@ -58,6 +58,7 @@ void dist_glue_print_attribute(DistPrinter *printer, MlirAttribute attr);
 
 const int64_t *dist_glue_ints_attr_values(MlirAttribute attr, size_t *out_count);
 bool dist_glue_attr_bytes(MlirAttribute attr, MlirStringRef *out_bytes);
+MlirStringRef dist_glue_builtin_type_name(MlirType type); // such as bf16
 MlirOperation dist_glue_op_previous(MlirOperation op);
 bool dist_glue_op_is_pure(MlirOperation op);
 void dist_glue_emit_warning(MlirLocation location, const char *message);

@@ -18,6 +18,14 @@ typedef enum DistElementType {
   DIST_I8,
   DIST_UI8,
   DIST_I1,
+  DIST_F8E4M3FN,
+  DIST_F8E5M2,
+  DIST_F8E8M0FNU,
+  DIST_UI16,
+  DIST_UI32,
+  DIST_UI64,
+  DIST_COMPLEX_F32,
+  DIST_COMPLEX_F64,
 } DistElementType;
 
 typedef enum DistReduceKind {

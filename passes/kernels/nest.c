@@ -84,12 +84,12 @@ static bool others_use(const DistNest *nest, size_t output) {
   return carried >> output & 1;
 }
 
-// If an output is op(carried, x), spells it so, carries f32 in place of a 16-bit float (2,048 bf16
+// If an output is op(carried, x), spells it so, carries f32 in place of a narrow float (2,048 bf16
 // ones would sum to 256), and returns the identity.
 static DistExpr *recognise_reduction(DistExprs *exprs, DistNest *nest, size_t output) {
   DistExpr *operation = nest->values[output];
   DistExpr *carried = dist_expr_carried(exprs, operation->type, output);
-  if (dist_element_is_half(operation->type) && operation->kind == DIST_EXPR_CAST) {
+  if (dist_element_is_narrow(operation->type) && operation->kind == DIST_EXPR_CAST) {
     operation = operation->operands[0];
     carried = dist_expr_convert_float(exprs, carried, DIST_F32);
   }

@@ -99,6 +99,14 @@ MlirAttribute dist_number_attr(MlirType type, int64_t value) {
 }
 
 MlirValue dist_build_zero(DistCursor at, MlirType type) {
+  if (mlirTypeIsAComplex(type)) {
+    static const char zeros[DIST_MAX_ELEMENT_BYTES];
+    size_t bytes = 2 * mlirFloatTypeGetWidth(mlirComplexTypeGetElementType(type)) / 8;
+    MlirType scalar = mlirRankedTensorTypeGet(0, NULL, type, (MlirAttribute){0});
+    MlirValue zero =
+        dist_build_constant(at, mlirDenseElementsAttrRawBufferGet(scalar, bytes, zeros));
+    return dist_build_value(at, "tensor.extract", type, &zero, 1);
+  }
   // An arith.constant must be signless.
   if (mlirTypeIsAInteger(type) && !mlirIntegerTypeIsSignless(type)) {
     MlirType signless = mlirIntegerTypeGet(context_at(at), mlirIntegerTypeGetWidth(type));

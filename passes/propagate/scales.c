@@ -1,9 +1,9 @@
 #include "passes/propagate/scales.h"
 
+#include "core/convert.h"
 #include "passes/propagate/build.h"
 
 #include <math.h>
-#include <string.h>
 
 // What the program's constants say of the magnitudes of a value's elements. Zeroed, it says
 // nothing.
@@ -28,28 +28,6 @@ static MlirType scalar_type(MlirValue value) {
 
 // ---- Constants ----
 
-static double half_magnitude(uint16_t bits) {
-  int exponent = bits >> 10 & 31, fraction = bits & 1023;
-  if (exponent == 31)
-    return INFINITY;
-  return exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
-}
-
-static double read_float(const char *bytes, MlirType type) {
-  union {
-    double f64;
-    float f32;
-    uint32_t word;
-    uint16_t half;
-  } raw = {0};
-  memcpy(&raw, bytes, mlirFloatTypeGetWidth(type) / 8);
-  if (mlirTypeIsAF16(type))
-    return half_magnitude(raw.half);
-  if (mlirTypeIsABF16(type))
-    raw.word = (uint32_t)raw.half << 16;
-  return mlirTypeIsAF64(type) ? raw.f64 : raw.f32;
-}
-
 static Magnitudes of_constant(MlirAttribute value, MlirType type) {
   // A larger constant counts as data, since reading a model's weights for each user takes seconds.
   enum { MAX_BYTES = 1 << 16 };
@@ -67,7 +45,7 @@ static Magnitudes of_constant(MlirAttribute value, MlirType type) {
   Magnitudes all = no_elements;
   size_t size = (size_t)dist_element_info(element)->bytes;
   for (size_t at = 0; at + size <= bytes.length; at += size)
-    all = either(all, exactly(read_float(bytes.data + at, type)));
+    all = either(all, exactly(dist_load_float(dist_element_info(element), bytes.data + at)));
   return all;
 }
 

@@ -111,6 +111,9 @@ static bool can_hold(const DistDescription *description, const DistSplit *split,
       return false;
     if (placement.kind != DIST_PARTIAL)
       continue;
+    // No op computes with complex numbers, so none can write a term of one.
+    if (dist_element_info(type)->element_class == DIST_CLASS_COMPLEX)
+      return false;
     int next = (int)dist_reduce_operator(placement.reduce);
     if (!dist_reduce_accepts(placement.reduce, type) || (operator>= 0 && operator!= next))
       return false;

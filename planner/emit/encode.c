@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-_Static_assert((int)DIST_I1 == (int)DISTRT__PB__TYPE__I1, "element types are numbered alike");
-
 void *dist_encode_new(DistPool *pool, const ProtobufCMessageDescriptor *descriptor) {
   void *message = dist_pool_alloc(pool, 1, descriptor->sizeof_message);
   if (message)

@@ -51,7 +51,7 @@ static Distrt__Pb__View *encode_view(RankEncoder *encoder, const DistView *view)
   Distrt__Pb__View *message = view ? encode_box(encoder, view, view->offset, view->extents) : NULL;
   if (!message)
     return NULL;
-  message->type = (Distrt__Pb__Type)dist_view_type(view);
+  message->type = dist_view_type(view);
   message->n_extents = view->dim_count;
   message->extents =
       dist_encode_sizes(encoder->shared, encoder->pool, view->extents, view->dim_count);
@@ -73,7 +73,7 @@ static Distrt__Pb__View *encode_end(RankEncoder *encoder, const DistBoxRoute *ro
   Distrt__Pb__View *message = encode_box(encoder, view, offset, route->extents);
   if (message && dist_view_type(view) != route->type) {
     message->casts = true;
-    message->type = (Distrt__Pb__Type)dist_view_type(view);
+    message->type = dist_view_type(view);
   }
   return message;
 }
@@ -82,7 +82,7 @@ static Distrt__Pb__Route *encode_route(RankEncoder *encoder, const DistBoxRoute 
   Distrt__Pb__Route *message = DIST_MESSAGE(encoder->pool, route);
   if (!message)
     return NULL;
-  message->type = (Distrt__Pb__Type)route->type;
+  message->type = route->type;
   message->n_extents = route->dim_count;
   message->extents =
       dist_encode_sizes(encoder->shared, encoder->pool, route->extents, route->dim_count);

@@ -137,7 +137,7 @@ static Distrt__Pb__Tensor *encode_tensor(DistEncoder *encoder, Places *places,
     return NULL;
   places->tensor_count++;
   message->name = (char *)tensor->name;
-  message->type = (Distrt__Pb__Type)tensor->shape.element;
+  message->type = tensor->shape.element;
   message->updates = (uint32_t)(tensor->updates + 1);
   const uint32_t *like = dist_map_find(&places->numbers, &places->key);
   if (like) {

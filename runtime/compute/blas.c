@@ -1,7 +1,7 @@
 #include "runtime/compute/blas.h"
 
+#include "core/convert.h"
 #include "runtime/compute/native.h"
-#include "runtime/compute/widen.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -182,8 +182,8 @@ static int64_t widen_block(Distrt__Pb__Matmul__Type type, const uint16_t *from, 
                            bool transposed, int64_t rows, int64_t columns, float *to) {
   int64_t length = transposed ? columns : rows, count = transposed ? rows : columns;
   for (int64_t i = 0; i < count; i++)
-    (type == DISTRT__PB__MATMUL__TYPE__F16 ? distrt_widen_f16 : distrt_widen_bf16)(
-        from + i * stride, length, to + i * length);
+    dist_convert(dist_element_info(type == DISTRT__PB__MATMUL__TYPE__F16 ? DIST_F16 : DIST_BF16),
+                 from + i * stride, length, dist_element_info(DIST_F32), to + i * length);
   return length;
 }
 

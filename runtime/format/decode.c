@@ -72,7 +72,7 @@ static DistrtStatus decode_scale(const Distrt__Pb__Scale *source, DistrtType typ
   *out_scale = (DistrtScale){1, 1};
   if (!source || source->numerator == source->denominator)
     return NULL;
-  DISTRT_REQUIRE(distrt_type_is_float(type) && source->denominator != 0,
+  DISTRT_REQUIRE(distrt_type_scales(type) && source->denominator != 0,
                  "it scales an integer, or divides by zero");
   *out_scale = (DistrtScale){source->numerator, source->denominator};
   return NULL;

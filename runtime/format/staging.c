@@ -1,10 +1,12 @@
 #include "runtime/format/staging.h"
 
+#include "core/element.h"
+
 #include <stdlib.h>
 
 enum {
   CACHE_LINE = 64,
-  WIDEST_ELEMENT = 8,
+  WIDEST_WORD = 8, // of an element: a complex number is two
   // Below these sizes the padding that wide accesses want would cost more than it gains.
   ALIGNED_SLOT_BYTES = 1024,
   ALIGNED_PIECE_ELEMENTS = 1024,
@@ -32,7 +34,7 @@ static uint64_t round_up(uint64_t a, uint64_t unit) {
 }
 
 static uint64_t slot_size(uint64_t bytes) {
-  return round_up(bytes, bytes >= ALIGNED_SLOT_BYTES ? CACHE_LINE : WIDEST_ELEMENT);
+  return round_up(bytes, bytes >= ALIGNED_SLOT_BYTES ? CACHE_LINE : WIDEST_WORD);
 }
 
 static uint64_t with_second_buffer(uint64_t bytes, uint64_t rounds) {
@@ -78,7 +80,7 @@ static void list_links(DistrtStaging *staging) {
   for (uint32_t r = 0; r < staging->route_count; r++) {
     const DistrtStagingRoute *route = &staging->routes[r];
     // Wide elements go first, so that each piece of a shared message is aligned without padding.
-    uint32_t order = staging->coalesce ? WIDEST_ELEMENT - route->element_size : 0;
+    uint32_t order = staging->coalesce ? DIST_MAX_ELEMENT_BYTES - route->element_size : 0;
     for (uint32_t i = 0; i < route->from_count; i++)
       *link++ = (DistrtStagingLink){r, i, route->from[i], route->stage - 1, order, false};
     for (uint32_t i = 0; i < route->to_count; i++)

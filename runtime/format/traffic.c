@@ -1,11 +1,12 @@
 // The bytes that a transfer moves. They are exactly those of backends/staged/collective.c's routes,
 // and for a GPU those of NCCL's ring, which pads short tiles.
 #include "runtime/format/code.h"
+#include "runtime/format/types.h"
 
 bool distrt_reduces_by_shares(const DistrtTransfer *transfer) {
   if (transfer->kind != DISTRT_REDUCE)
     return transfer->kind == DISTRT_ALLREDUCE;
-  bool rounds = (transfer->type == DISTRT_F16 || transfer->type == DISTRT_BF16) &&
+  bool rounds = dist_element_is_narrow((DistElementType)transfer->type) &&
                 (transfer->reduce == DISTRT_REDUCE_SUM || transfer->reduce == DISTRT_REDUCE_PROD);
   return rounds && transfer->member_count > 2 && !transfer->on_gpu;
 }
@@ -29,7 +30,7 @@ static DistrtTraffic by_chain(const DistrtTransfer *transfer, int64_t count) {
 static DistrtTraffic by_tiles(const DistrtTransfer *transfer, const DistrtPart *part) {
   int64_t peers = transfer->member_count - 1, extents[DISTRT_MAX_DIMS];
   // NCCL has no 16-bit integers, so their reductions go by routes.
-  bool pads = transfer->on_gpu && !(part->split && transfer->type == DISTRT_I16);
+  bool pads = transfer->on_gpu && !(part->split && distrt_type_is_short(transfer->type));
   if (pads || transfer->kind == DISTRT_ALLTOALL)
     return (DistrtTraffic){part->count * peers, part->count * peers};
   const DistrtView *whole = part->split ? part->input : part->output;

@@ -7,9 +7,12 @@
 
 enum { DISTRT_TYPE_COUNT = DIST_ELEMENT_TYPE_COUNT, DISTRT_REDUCE_COUNT = DISTRT_REDUCE_ALL + 1 };
 
-bool distrt_type_is_float(DistrtType type);
 bool distrt_type_casts(DistrtType from, DistrtType to);
-// i1 takes `any` and `all`, and the other types take the other kinds. NONE suits every type.
+// What is reduced: complex numbers are summed and scaled as twice as many floats.
+DistrtType distrt_type_real(DistrtType type);
+bool distrt_type_scales(DistrtType type);
+bool distrt_type_is_short(DistrtType type); // a 16-bit integer, which NCCL cannot reduce
+// NONE suits every type.
 bool distrt_type_takes(DistrtType type, DistrtReduce reduce);
 // The bits of the reduction's identity, in the low bytes. NONE gives zero.
 uint64_t distrt_reduce_identity(DistrtType type, DistrtReduce reduce);

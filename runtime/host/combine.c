@@ -59,7 +59,8 @@ static void start_dense(DistrtCursor *cursor, const char *data) {
 }
 
 static DistrtFold fold_for(const DistrtCombine *combine) {
-  return (DistrtFold){.type = combine->type, .reduce = combine->reduce, .scale = combine->scale};
+  return (DistrtFold){
+      .type = distrt_type_real(combine->type), .reduce = combine->reduce, .scale = combine->scale};
 }
 
 static void shift(DistrtFold *fold, int64_t bytes) {

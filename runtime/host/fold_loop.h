@@ -117,6 +117,12 @@ INLINE Bits apply(DistrtType type, DistrtReduce reduce, Bits a, Bits b) {
     return APPLY(I16s, U16s);
   case DISTRT_I8:
     return APPLY(I8s, U8s);
+  case DISTRT_UI64:
+    return APPLY(U64s, U64s);
+  case DISTRT_UI32:
+    return APPLY(Bits, Bits);
+  case DISTRT_UI16:
+    return APPLY(U16s, U16s);
   case DISTRT_UI8:
     return APPLY(U8s, U8s);
   default:
@@ -233,6 +239,12 @@ void FOLD_FUNCTION(const DistrtFold *fold, int64_t bytes) {
     fold_type(DISTRT_I16, fold, bytes);
   else if (fold->type == DISTRT_I8)
     fold_type(DISTRT_I8, fold, bytes);
+  else if (fold->type == DISTRT_UI64)
+    fold_type(DISTRT_UI64, fold, bytes);
+  else if (fold->type == DISTRT_UI32)
+    fold_type(DISTRT_UI32, fold, bytes);
+  else if (fold->type == DISTRT_UI16)
+    fold_type(DISTRT_UI16, fold, bytes);
   else
     fold_type(DISTRT_UI8, fold, bytes);
 }

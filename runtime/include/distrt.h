@@ -62,6 +62,14 @@ typedef enum DistrtType {
   DISTRT_I8 = 7,
   DISTRT_UI8 = 8,
   DISTRT_I1 = 9, // one byte, 0 or 1
+  DISTRT_F8E4M3FN = 10,
+  DISTRT_F8E5M2 = 11,
+  DISTRT_F8E8M0FNU = 12,
+  DISTRT_UI16 = 13,
+  DISTRT_UI32 = 14,
+  DISTRT_UI64 = 15,
+  DISTRT_COMPLEX_F32 = 16, // the real part, then the imaginary one
+  DISTRT_COMPLEX_F64 = 17,
 } DistrtType;
 
 // MLIR's spelling and the size in bytes; NULL and 0 for a value that is no type.

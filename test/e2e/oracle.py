@@ -22,6 +22,17 @@ DTYPES = {
     "ui8": np.uint8,
     "i1": np.bool_,
 }
+# With those that test_element_types.py covers.
+ALL_DTYPES = DTYPES | {
+    "f8E4M3FN": ml_dtypes.float8_e4m3fn,
+    "f8E5M2": ml_dtypes.float8_e5m2,
+    "f8E8M0FNU": ml_dtypes.float8_e8m0fnu,
+    "ui16": np.uint16,
+    "ui32": np.uint32,
+    "ui64": np.uint64,
+    "complex<f32>": np.complex64,
+    "complex<f64>": np.complex128,
+}
 REDUCERS = {
     "sum": np.add,
     "avg": np.add,
@@ -135,7 +146,7 @@ def random_bits(rng, shape, element):
     """Any bit patterns, NaNs included."""
     if element == "i1":
         return np.asarray(rng.integers(0, 2, shape), bool)
-    dtype = np.dtype(DTYPES[element])
+    dtype = np.dtype(ALL_DTYPES[element])
     return np.frombuffer(rng.bytes(math.prod(shape) * dtype.itemsize), dtype).reshape(shape)
 
 

@@ -1,6 +1,6 @@
 """Small programs that several tests of dist-run share."""
 
-from oracle import DTYPES, Layout, Partial, Replicate, Shard, reshard_program, tensor_type
+from oracle import ALL_DTYPES, Layout, Partial, Replicate, Shard, reshard_program, tensor_type
 
 ROWS, COLUMNS = Layout([2], Shard(0)), Layout([2], Shard(1))
 ALONE = Layout([1], Replicate())
@@ -38,7 +38,7 @@ def state_dict(tensors, source=ALONE, destination=None):
     type, and a layout may be a function of the name."""
     arguments, results, lines = [], [], []
     for i, (name, array) in enumerate(tensors.items()):
-        [element] = [element for element, dtype in DTYPES.items() if dtype == array.dtype]
+        [element] = [element for element, dtype in ALL_DTYPES.items() if dtype == array.dtype]
         tensor = tensor_type(array.shape, element)
         start, end = (x(name) if callable(x) else x for x in (source, destination or source))
         arguments.append(f'%x{i}: {tensor} {{dist.name = "{name}", dist.layout = {start}}}')

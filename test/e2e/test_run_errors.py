@@ -127,7 +127,8 @@ BAD_INPUTS = {
     "f64": (MATRIX.astype(float), "tensor<6x4xf32>, but x.npy holds tensor<6x4xf64>; convert"),
     "transposed": (MATRIX.T, "must be tensor<6x4xf32>, but x.npy holds tensor<4x6xf32>"),
     "flat": (MATRIX.ravel(), "holds tensor<24xf32>"),
-    "complex": (MATRIX.astype(np.complex64), "holds tensor<6x4x'<c8'>"),
+    "complex": (MATRIX.astype(np.complex64), "holds tensor<6x4xcomplex<f32>>"),
+    "text": (MATRIX.astype("S3"), "holds tensor<6x4x'|S3'>"),
     "objects": (MATRIX.astype(object), "'|O'"),
     "records": (np.zeros(3, "f4,i4"), "records with fields"),
     "truncated": (saved(np.save, MATRIX)[:-1], "x.npy is truncated"),
@@ -149,7 +150,7 @@ def test_bad_input(dist, name):
 
 BAD_PARAMS = {
     "type": ({"w": MATRIX.astype(np.float64)}, 'argument 0 ("w") must be tensor<6x4xf32>'),
-    "foreign type": ({"w": MATRIX.astype(np.uint32)}, "holds tensor<6x4xU32>"),
+    "other type": ({"w": MATRIX.astype(np.uint32)}, "holds tensor<6x4xui32>"),
     "shape": ({"w": MATRIX[:5]}, "w.st holds tensor<5x4xf32>"),
     "name": ({"v": MATRIX}, 'w.st has no tensor for argument 0 ("w")'),
     "truncated": (safetensors.numpy.save({"w": MATRIX})[:-1], "the file is truncated"),

@@ -21,7 +21,7 @@ static void check_weight(Weight *weight, const char *path) {
   double *values = calloc(shape_volume(&all.shape) + 1, sizeof *values);
   WeightReader reader;
   bool ok = weight_reader_open(weight, &reader, &error) &&
-            weight_read(&reader, &all, element_named("f64"), values, &error);
+            weight_read(&reader, &all, dist_element_info(DIST_F64), values, &error);
   REQUIRE(ok || (!plain && strstr(error.message, path)));
   weight_reader_close(&reader);
   free(values);

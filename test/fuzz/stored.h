@@ -31,7 +31,7 @@ static inline void check_readable(const StoredTensor *tensor) {
     corner.offset[dim] = whole.shape.size[dim] / 2;
     corner.shape.size[dim] -= corner.offset[dim];
   }
-  size_t size = tensor->element->size, bytes = shape_volume(&whole.shape) * size;
+  size_t size = tensor->element->bytes, bytes = shape_volume(&whole.shape) * size;
   REQUIRE(bytes <= (size_t)tensor->file->size);
   char *all = malloc(bytes + 1), *part = malloc(bytes + 1), *next = part;
   ToolError error;

@@ -130,15 +130,15 @@ START_TEST(the_device_agrees_with_the_host) {
   for (int i = 0; i < 3000; i++) {
     DistrtCombine combine = {.type = roll(&dice, DISTRT_TYPE_COUNT), .scale = {1, 1}};
     do
-      combine.reduce = 1 + roll(&dice, DISTRT_REDUCE_COUNT - 1);
+      combine.reduce = roll(&dice, DISTRT_REDUCE_COUNT);
     while (!distrt_type_takes(combine.type, combine.reduce));
-    combine.source_count = roll(&dice, 6);
+    combine.source_count = roll(&dice, combine.reduce ? 6 : 2);
     combine.target_count = 1 + roll(&dice, 3);
     if (!combine.source_count && i % 2) {
       combine.reduce = DISTRT_REDUCE_NONE;
       combine.fill = dice;
     }
-    if (combine.source_count && distrt_type_is_float(combine.type) && roll(&dice, 2))
+    if (combine.source_count && distrt_type_scales(combine.type) && roll(&dice, 2))
       combine.scale = (DistrtScale){3, 8};
     int grain = 1 << roll(&dice, 5);
     for (int d = 0; d < DIMS; d++)

@@ -53,7 +53,7 @@ static bool collect(Assembly *assembly, int rank, const Box *slab, ToolError *er
   Box piece, common;
   if (!value_piece(assembly->value, rank, &piece) || !box_intersect(&piece, slab, &common))
     return true;
-  size_t size = assembly->value->element->size, bytes = shape_volume(&common.shape) * size;
+  size_t size = assembly->value->element->bytes, bytes = shape_volume(&common.shape) * size;
   const void *elements = assembly->spare;
   bool mine = team_runs(team, rank);
   if (mine && !value_view(assembly->value, team, rank, &common, assembly->spare, &elements, error))
@@ -69,7 +69,7 @@ static bool collect(Assembly *assembly, int rank, const Box *slab, ToolError *er
 
 static bool assemble_slab(Assembly *assembly, const Box *slab, FILE *stream, ToolError *error) {
   Terms terms = value_terms(assembly->value);
-  const Element *element = assembly->value->element;
+  const DistElementInfo *element = assembly->value->element;
   int64_t count = shape_volume(&slab->shape);
   bool leads = team_leads(assembly->team);
   const Holder *holder = assembly->holders, *end = holder + assembly->holder_count;
@@ -83,20 +83,21 @@ static bool assemble_slab(Assembly *assembly, const Box *slab, FILE *stream, Too
   if (leads && terms.count > 1)
     terms_finish(&terms, element, assembly->totals, count, assembly->slab);
   if (leads && !ferror(stream))
-    fwrite(assembly->slab, element->size, count, stream);
+    fwrite(assembly->slab, element->bytes, count, stream);
   return true;
 }
 
 bool assemble_whole(const Value *value, const Team *team, FILE *stream, ToolError *error) {
-  int64_t most = VALUE_SLAB_BYTES / sizeof(Total);
+  int64_t most = VALUE_SLAB_BYTES / (TOTALS_PER_ELEMENT * sizeof(Total));
   if (shape_volume(&value->shape) < most)
     most = shape_volume(&value->shape) + 1;
-  Assembly assembly = {.value = value,
-                       .team = team,
-                       .holders = calloc(team->world, sizeof(Holder)),
-                       .slab = calloc(most, value->element->size),
-                       .spare = calloc(most, value->element->size),
-                       .totals = calloc(value->tensor->terms > 1 ? most : 1, sizeof(Total))};
+  Assembly assembly = {
+      .value = value,
+      .team = team,
+      .holders = calloc(team->world, sizeof(Holder)),
+      .slab = calloc(most, value->element->bytes),
+      .spare = calloc(most, value->element->bytes),
+      .totals = calloc(value->tensor->terms > 1 ? most : 1, TOTALS_PER_ELEMENT * sizeof(Total))};
   bool ok = (assembly.holders && assembly.slab && assembly.spare && assembly.totals) ||
             TOOL_OUT_OF_MEMORY(error);
   if (ok)
@@ -112,7 +113,7 @@ bool assemble_whole(const Value *value, const Team *team, FILE *stream, ToolErro
 
 bool assemble_piece(const Value *value, const Team *team, int rank, const Box *piece, FILE *stream,
                     ToolError *error) {
-  size_t size = value->element->size;
+  size_t size = value->element->bytes;
   void *spare = malloc(team->on_gpus ? VALUE_SLAB_BYTES : 1);
   bool ok = spare || TOOL_OUT_OF_MEMORY(error);
   for (Slabs slabs = slabs_of(&piece->shape, (int64_t)(VALUE_SLAB_BYTES / size));

@@ -22,31 +22,33 @@ static uint64_t mix(uint64_t bits) {
 // An element's value depends on its place in the whole tensor, so layouts make no difference.
 // Integers are 0 or 1, since a program may use them as indices.
 static void fill_random(const Filling *filling, const Box *box, char *out_elements) {
-  const Element *element = filling->argument->element;
+  const DistElementInfo *element = dist_element_real(filling->argument->element);
+  int parts = filling->argument->element->bytes / element->bytes;
   Box whole = box_of_shape(&filling->argument->shape);
-  bool floats = element_is_float(element);
+  bool floats = dist_element_is_float(element->type);
   for (BoxRuns runs = box_runs(box, &whole); runs.left; box_runs_next(&runs))
-    for (int64_t i = 0; i < runs.length; i++, out_elements += element->size) {
-      uint64_t bits = mix(filling->key + (uint64_t)(runs.start + i) * 0x9e3779b97f4a7c15);
-      if (floats)
-        element_store_float(element, (double)(int64_t)(bits >> 11) * 0x1p-52 - 1, out_elements);
+    for (int64_t i = 0; i < runs.length * parts; i++, out_elements += element->bytes) {
+      uint64_t bits = mix(filling->key + (uint64_t)(runs.start * parts + i) * 0x9e3779b97f4a7c15);
+      double value = (double)(int64_t)(bits >> 11) * 0x1p-52 - 1;
+      if (floats) // a bare power of two is positive
+        dist_store_float(element, element->format.fraction_bits ? value : value + 2, out_elements);
       else
-        element_store_integer(element, (int64_t)(bits >> 63), out_elements);
+        dist_store_integer(element, (int64_t)(bits >> 63), out_elements);
     }
 }
 
 // Adding -0 changes no value, where adding +0 would change -0.
 static void fill_identity(const Value *argument, int64_t count, char *out_elements) {
-  const Element *element = argument->element;
+  const DistElementInfo *element = dist_element_real(argument->element);
   bool product = argument->tensor->reduce == DISTRT_REDUCE_PROD;
-  size_t bytes = count * element->size;
+  size_t bytes = count * argument->element->bytes;
   if (bytes == 0)
     return;
-  if (element_is_float(element))
-    element_store_float(element, product ? 1 : -0.0, out_elements);
+  if (dist_element_is_float(element->type))
+    dist_store_float(element, product ? 1 : -0.0, out_elements);
   else
-    element_store_integer(element, product, out_elements);
-  for (size_t done = element->size; done < bytes; done *= 2)
+    dist_store_integer(element, product, out_elements);
+  for (size_t done = element->bytes; done < bytes; done *= 2)
     memcpy(out_elements + done, out_elements, done < bytes - done ? done : bytes - done);
 }
 
@@ -74,7 +76,7 @@ static bool fill(const Filling *filling, const Team *team, const Box *box, char 
                  ToolError *error) {
   if (!team->on_gpus)
     return fill_host(filling, box, buffer, error);
-  size_t size = filling->argument->element->size;
+  size_t size = filling->argument->element->bytes;
   void *host = malloc(VALUE_SLAB_BYTES);
   bool ok = host || TOOL_OUT_OF_MEMORY(error);
   for (Slabs slabs = slabs_of(&box->shape, (int64_t)(VALUE_SLAB_BYTES / size)); ok && !slabs.done;

@@ -91,7 +91,7 @@ static bool learn_result_shape(Job *job, int index, ToolError *error) {
     return false;
   result->sizer = job->team.session;
   ShapeText text = shape_text(&result->shape, result->element->name);
-  if (!shape_bytes(&result->shape, result->element->size, &bytes))
+  if (!shape_bytes(&result->shape, result->element->bytes, &bytes))
     return TOOL_FAIL(error, "%s would be tensor<%s>, which is over 2^63 bytes", result->label,
                      text.chars);
   const Value *updated = result->borrowed ? &job->arguments[result->tensor->updates] : result;
@@ -111,7 +111,7 @@ static bool bind_result(Job *job, int index, ToolError *error) {
       continue;
     if (result->borrowed)
       result->buffers[i] = job->arguments[result->tensor->updates].buffers[i];
-    size_t bytes = shape_volume(&piece.shape) * result->element->size;
+    size_t bytes = shape_volume(&piece.shape) * result->element->bytes;
     ok = runtime_ok(distrt_session_bind_result(team->session, team->first_rank + i, index,
                                                result->buffers[i], bytes),
                     error);

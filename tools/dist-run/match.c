@@ -1,7 +1,5 @@
 #include "tools/dist-run/match.h"
 
-#include <string.h>
-
 static bool shape_fits(const Shape *shape, const Shape *wanted) {
   bool fits = shape->dims == wanted->dims;
   for (int dim = 0; fits && dim < shape->dims; dim++)
@@ -9,32 +7,45 @@ static bool shape_fits(const Shape *shape, const Shape *wanted) {
   return fits;
 }
 
-// The least that lets the stored type feed `element`; over LEEWAY_CAST if none does.
-static int leeway_needed(const StoredTensor *stored, const Element *element) {
-  if (stored->element == element)
+static bool is_integer(const DistElementInfo *element) {
+  return element->element_class == DIST_CLASS_SIGNED ||
+         element->element_class == DIST_CLASS_UNSIGNED;
+}
+
+// NumPy has neither bfloat16 nor 8-bit floats, so people save their bits as integers.
+static bool may_be_bits(const DistElementInfo *from, const DistElementInfo *to) {
+  return is_integer(from) && dist_element_is_float(to->type) &&
+         (from->bytes == 2 || (from->bytes == 1 && to->bytes == 1));
+}
+
+static bool holds_every_value(const DistElementInfo *from, const DistElementInfo *to) {
+  if (from->type == DIST_I1)
+    return to->type != DIST_F8E8M0FNU; // which has no zero
+  return to->bytes > from->bytes && to->format.exponent_bits >= from->format.exponent_bits &&
+         (from->element_class != DIST_CLASS_SIGNED || to->element_class != DIST_CLASS_UNSIGNED);
+}
+
+// The least that lets the stored type feed `to`; over LEEWAY_CAST if none does.
+static int leeway_needed(const StoredTensor *stored, const DistElementInfo *to) {
+  const DistElementInfo *from = stored->element;
+  if (stored_tensor_is(stored, to))
     return LEEWAY_NONE;
-  Conversion conversion =
-      stored->element ? element_conversion(stored->element, element) : CONVERSION_REFUSED;
-  return conversion == CONVERSION_EXACT  ? LEEWAY_EXACT
-         : conversion == CONVERSION_CAST ? LEEWAY_CAST
-                                         : LEEWAY_CAST + 1;
+  if (!from || stored->untyped || !dist_can_convert(from, to))
+    return LEEWAY_CAST + 1;
+  if (may_be_bits(from, to))
+    return LEEWAY_CAST + (to->bytes <= from->bytes);
+  return holds_every_value(from, to) ? LEEWAY_EXACT : LEEWAY_CAST;
 }
 
-// NumPy has no bfloat16, so people save its bits as one of these.
-static bool is_16_bit_integer(const StoredTensor *stored) {
-  static const char *const names[] = {"i16", "U16", "'<u2'", "'>u2'"};
-  for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-    if (strcmp(stored->type_name, names[i]) == 0)
-      return true;
-  return false;
-}
-
-static void advise(const StoredTensor *stored, const Element *element, Leeway leeway,
+static void advise(const StoredTensor *stored, const DistElementInfo *element, Leeway leeway,
                    ToolError *out_advice) {
   bool castable = leeway == LEEWAY_EXACT && leeway_needed(stored, element) == LEEWAY_CAST;
-  bool bits = is_16_bit_integer(stored) && element_is_float(element);
+  bool bits = stored->element && may_be_bits(stored->element, element);
   const char *name = element->numpy_name;
-  if (bits && element->size == 2)
+  if (stored->untyped)
+    tool_error_set(out_advice,
+                   "the file does not say which 8-bit float that is, so convert it to %s", name);
+  else if (bits && element->bytes == stored->element->bytes)
     tool_error_set(out_advice, "if those are its bits, view it as %s and save that", name);
   else if (bits)
     tool_error_set(out_advice,
@@ -48,7 +59,7 @@ static void advise(const StoredTensor *stored, const Element *element, Leeway le
 
 bool match_argument(const StoredTensor *stored, const Shape *wanted, const char *whose,
                     Leeway leeway, Value *argument, ToolError *error) {
-  const Element *element = argument->element;
+  const DistElementInfo *element = argument->element;
   bool fits = shape_fits(&stored->shape, wanted);
   if (!fits || leeway_needed(stored, element) > (int)leeway) {
     ToolError advice = {""};

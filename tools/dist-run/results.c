@@ -126,22 +126,28 @@ bool results_write(Job *job, ToolError *error) {
 }
 
 // Prints floats with the fewest digits that read back as the same element.
-static void print_element(const Element *element, const void *address) {
-  if (!element_is_float(element)) {
-    printf("%" PRId64, element_load_integer(element, address));
+static void print_element(const DistElementInfo *element, const void *address) {
+  const DistElementInfo *real = dist_element_real(element);
+  if (real != element) {
+    putchar('(');
+    print_element(real, address);
+    fputs(", ", stdout);
+    print_element(real, (const char *)address + real->bytes);
+    putchar(')');
+    return;
+  }
+  if (!dist_element_is_float(element->type)) {
+    printf(element->type == DIST_UI64 ? "%" PRIu64 : "%" PRId64,
+           dist_load_integer(element, address));
     return;
   }
   char text[32];
-  double value = element_load_float(element, address);
-  for (int digits = element->size == 2 ? 4 : 6; digits <= 17; digits++) {
-    union {
-      double f64;
-      float f32;
-      uint16_t half;
-    } read_back;
+  double value = dist_load_float(element, address);
+  for (int digits = element->bytes <= 2 ? 4 : 6; digits <= 17; digits++) {
+    char read_back[sizeof value];
     snprintf(text, sizeof text, "%.*g", digits, value);
-    element_store_float(element, strtod(text, NULL), &read_back);
-    if (memcmp(&read_back, address, element->size) == 0)
+    dist_store_float(element, strtod(text, NULL), read_back);
+    if (memcmp(read_back, address, element->bytes) == 0)
       break;
   }
   fputs(text, stdout);
@@ -151,7 +157,7 @@ static void print_element(const Element *element, const void *address) {
 static const char *print_dims(const Value *value, int dim, const char *next) {
   if (dim == value->shape.dims) {
     print_element(value->element, next);
-    return next + value->element->size;
+    return next + value->element->bytes;
   }
   putchar('[');
   for (int64_t i = 0; i < value->shape.size[dim] && shape_volume(&value->shape); i++) {

@@ -222,8 +222,10 @@ static void warn(const Sources *sources, const Value *arguments) {
     if (source->kind == SOURCE_RANDOM && *name && (options->params.count || options->input_shards))
       fprintf(stderr, "dist-run: warning: %s has no \"%s\", so argument %d is random\n",
               options->params.count ? "--params" : "--input-shards", name, index);
-    if (stored && !options->cast_params && element_is_float(arguments[index].element) &&
-        !element_is_float(stored->element) && stored->element->class != ELEMENT_BOOL)
+    // An integer or an 8-bit float may be a quantised weight.
+    if (stored && !options->cast_params && dist_element_is_float(arguments[index].element->type) &&
+        !stored_tensor_is(stored, arguments[index].element) && stored->element->type != DIST_I1 &&
+        (!dist_element_is_float(stored->element->type) || stored->element->bytes == 1))
       fprintf(stderr,
               "dist-run: warning: %s holds \"%s\" as %s, which becomes %s with no scale applied\n",
               stored->file->path, name, stored->type_name, arguments[index].element->name);
@@ -253,7 +255,7 @@ static bool settle_sizes(const Sources *sources, const Team *team, Value *argume
     for (int dim = 0; dim < argument->shape.dims; dim++)
       if (argument->shape.size[dim] < 0)
         argument->shape.size[dim] = random_size < 0 ? 1 : random_size;
-    if (!shape_bytes(&argument->shape, argument->element->size, &bytes))
+    if (!shape_bytes(&argument->shape, argument->element->bytes, &bytes))
       return TOOL_FAIL(error, "%s would be tensor<%s>, which is over 2^63 bytes", argument->label,
                        shape_text(&argument->shape, argument->element->name).chars);
   }

@@ -8,7 +8,7 @@ _Static_assert((int)DISTRT_MAX_DIMS <= (int)SHAPE_MOST_DIMS, "a Shape holds any 
 bool value_init(Value *value, const Team *team, const char *role, int index,
                 const DistrtTensor *tensor, ToolError *error) {
   *value = (Value){.tensor = tensor,
-                   .element = element_named(distrt_type_name(tensor->type)),
+                   .element = dist_element_info((DistElementType)tensor->type),
                    .shape.dims = tensor->dim_count,
                    .index = index,
                    .buffers = calloc(team->rank_count, sizeof *value->buffers)};
@@ -66,7 +66,7 @@ static int64_t piece_bytes(const Value *value, int rank) {
   for (int dim = 0; dim < box.shape.dims; dim++)
     if (box.shape.size[dim] < 0)
       return 0;
-  return shape_bytes(&box.shape, value->element->size, &bytes) ? bytes : INT64_MAX;
+  return shape_bytes(&box.shape, value->element->bytes, &bytes) ? bytes : INT64_MAX;
 }
 
 int64_t value_local_bytes(const Value *value, const Team *team) {
@@ -95,7 +95,7 @@ bool value_view(const Value *value, const Team *team, int rank, const Box *box, 
   Box piece;
   if (!value_piece(value, rank, &piece))
     return TOOL_FAIL(error, "rank %d holds nothing of %s", rank, value->label);
-  size_t size = value->element->size;
+  size_t size = value->element->bytes;
   const char *start =
       (const char *)value->buffers[rank - team->first_rank] + box_start_in(box, &piece) * size;
   *out_elements = team->on_gpus ? spare : start;

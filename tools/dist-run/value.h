@@ -11,7 +11,7 @@ enum { VALUE_SLAB_BYTES = 4 << 20 };
 
 typedef struct Value {
   const DistrtTensor *tensor;
-  const Element *element;
+  const DistElementInfo *element;
   char label[160]; // for messages: argument 2 ("bias")
   Shape shape;     // of the whole tensor; `?` sizes are filled in as they become known
   void **buffers;  // one for each rank of this process

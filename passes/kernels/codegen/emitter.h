@@ -30,7 +30,7 @@ void dist_emit_gpu_kernel(DistEmitter *emitter, const DistKernel *kernel, const 
 
 // values.c
 
-// A 16-bit float is its bits.
+// A narrow float or a complex number is its bits.
 LLVMTypeRef dist_emit_type(const DistEmitter *emitter, DistElementType type);
 LLVMValueRef dist_emit_i64(const DistEmitter *emitter, int64_t value);
 // A constant, or an integer argument.
@@ -46,10 +46,10 @@ LLVMValueRef dist_emit_operation(DistEmitter *emitter, const DistExpr *expr,
                                  LLVMValueRef *operands);
 void dist_emit_store(DistEmitter *emitter, size_t output, LLVMValueRef value);
 
-// halves.c
+// narrow.c
 
-LLVMValueRef dist_emit_widen(DistEmitter *emitter, DistElementType half_type, LLVMValueRef bits);
-LLVMValueRef dist_emit_narrow(DistEmitter *emitter, DistElementType half_type, LLVMValueRef single);
+LLVMValueRef dist_emit_widen(DistEmitter *emitter, DistElementType type, LLVMValueRef bits);
+LLVMValueRef dist_emit_narrow(DistEmitter *emitter, DistElementType type, LLVMValueRef single);
 
 // loops.c
 

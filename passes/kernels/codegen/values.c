@@ -54,9 +54,9 @@ static LLVMValueRef emit_call(DistEmitter *emitter, const DistExpr *expr, LLVMVa
 
 static LLVMValueRef emit_cast(DistEmitter *emitter, const DistExpr *expr, LLVMValueRef operand) {
   DistElementType from = expr->operands[0]->type;
-  if (expr->code == LLVMFPExt && dist_element_is_half(from))
+  if (expr->code == LLVMFPExt && dist_element_is_narrow(from))
     return dist_emit_widen(emitter, from, operand);
-  if (expr->code == LLVMFPTrunc && dist_element_is_half(expr->type))
+  if (expr->code == LLVMFPTrunc && dist_element_is_narrow(expr->type))
     return dist_emit_narrow(emitter, expr->type, operand);
   LLVMValueRef result = LLVMBuildCast(emitter->builder, (LLVMOpcode)expr->code, operand,
                                       dist_emit_type(emitter, expr->type), "");
@@ -89,8 +89,8 @@ LLVMValueRef dist_emit_operation(DistEmitter *emitter, const DistExpr *expr,
 
 static LLVMValueRef emit_constant(const DistEmitter *emitter, const DistExpr *expr) {
   unsigned width = (unsigned)dist_element_bits(expr->type);
-  LLVMValueRef bits = LLVMConstInt(LLVMIntTypeInContext(emitter->context, width),
-                                   (uint64_t)expr->value & UINT64_MAX >> (64 - width), false);
+  LLVMValueRef bits =
+      LLVMConstInt(LLVMIntTypeInContext(emitter->context, width), (uint64_t)expr->value, true);
   return LLVMConstBitCast(bits, dist_emit_type(emitter, expr->type));
 }
 

@@ -1,10 +1,8 @@
 #include "passes/kernels/expr/expr.h"
 
-#include <string.h>
+#include "core/convert.h"
 
-bool dist_element_is_half(DistElementType type) {
-  return type == DIST_F16 || type == DIST_BF16;
-}
+#include <string.h>
 
 bool dist_exprs_init(DistExprs *exprs, DistPool *pool, DistSizes *sizes) {
   *exprs = (DistExprs){.pool = pool, .sizes = sizes, .placeholder = DIST_NEW(pool, DistExpr, 1)};
@@ -110,22 +108,16 @@ DistExpr *dist_expr_like(DistExprs *exprs, const DistExpr *pattern, DistExpr *co
 #define MAKE(exprs, ...) dist_expr_like((exprs), &(DistExpr){__VA_ARGS__}, NULL, NULL)
 
 DistExpr *dist_expr_constant(DistExprs *exprs, DistElementType type, int64_t bits) {
-  int unused = 64 - dist_element_bits(type);
+  int unused = dist_element_bits(type) < 64 ? 64 - dist_element_bits(type) : 0;
   int64_t extended = (int64_t)((uint64_t)bits << unused) >> unused;
   return intern(exprs, &(DistExpr){.kind = DIST_EXPR_CONSTANT, .type = type, .value = extended},
                 NULL);
 }
 
 DistExpr *dist_expr_float(DistExprs *exprs, DistElementType type, double value) {
-  if (type == DIST_F64) {
-    int64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return dist_expr_constant(exprs, type, bits);
-  }
-  float single = (float)value;
-  int32_t bits;
-  memcpy(&bits, &single, sizeof bits);
-  return dist_expr_convert_float(exprs, dist_expr_constant(exprs, DIST_F32, bits), type);
+  int64_t bits = 0;
+  dist_store_float(dist_element_info(type), value, &bits);
+  return dist_expr_constant(exprs, type, bits);
 }
 
 DistExpr *dist_expr_index(DistExprs *exprs, const DistAffine *affine) {
@@ -214,33 +206,25 @@ static DistExpr *round_to_odd(DistExprs *exprs, DistExpr *wide) {
 DistExpr *dist_expr_convert_float(DistExprs *exprs, DistExpr *operand, DistElementType type) {
   if (operand->type == type)
     return operand;
-  if (dist_element_is_half(operand->type))
+  if (dist_element_is_narrow(operand->type))
     operand = dist_expr_cast(exprs, LLVMFPExt, operand, DIST_F32);
-  else if (operand->type == DIST_F64 && dist_element_is_half(type))
+  else if (operand->type == DIST_F64 && dist_element_is_narrow(type))
     operand = round_to_odd(exprs, operand);
   return dist_expr_cast(exprs, type == DIST_F64 ? LLVMFPExt : LLVMFPTrunc, operand, type);
 }
 
 bool dist_expr_as_float(const DistExpr *expr, double *out_value) {
+  const DistElementInfo *element = dist_element_info(expr->type);
+  int64_t bits = expr->value;
   if (expr->kind == DIST_EXPR_CAST && (expr->code == LLVMFPExt || expr->code == LLVMFPTrunc)) {
-    // Small multiples of a half are the same in every float type.
-    double value;
-    if (!dist_expr_as_float(expr->operands[0], &value) || !(value >= -64 && value <= 64) ||
-        2 * value != (int)(2 * value))
+    if (!dist_expr_as_float(expr->operands[0], out_value))
       return false;
-    *out_value = value;
-    return true;
-  }
-  if (!is_constant(expr) || !dist_element_is_float(expr->type))
+    dist_store_float(element, *out_value, &bits);
+  } else if (!is_constant(expr) || !dist_element_is_float(expr->type)) {
     return false;
-  if (expr->type == DIST_F64) {
-    memcpy(out_value, &expr->value, sizeof *out_value);
-    return true;
   }
-  float single;
-  memcpy(&single, &(int32_t){(int32_t)expr->value}, sizeof single);
-  *out_value = single;
-  return expr->type == DIST_F32 || expr->value == 0;
+  *out_value = dist_load_float(element, &bits);
+  return true;
 }
 
 DistAffine dist_expr_affine(const DistExpr *expr) {

@@ -13,9 +13,8 @@
 
 enum { DIST_MAX_LOOPS = 32 };
 
-// Expressions have signless integers, so no type of theirs is unsigned. An f16 or bf16 is only
-// moved and cast: arithmetic on it is done in f32.
-bool dist_element_is_half(DistElementType type);
+// Expressions have signless integers, so no type of theirs is unsigned. A complex number is only
+// moved, as an integer of its width.
 
 // offset + the sum of strides[i] * (loop i's variable)
 typedef struct DistAffine {

@@ -286,7 +286,8 @@ bool dist_lower_matmul(DistLowering *lowering, const DistStructured *op) {
   DistElementType stated = op->operands[2].tensor->value->type;
   DistElementType sum_type = stated == DIST_F64 ? stated : DIST_F32;
   DistElementType input_type = op->operands[0].tensor->value->type;
-  if (input_type != op->operands[1].tensor->value->type || sum_type == DIST_F64)
+  if (input_type != op->operands[1].tensor->value->type || sum_type == DIST_F64 ||
+      dist_element_bits(input_type) < 16)
     input_type = sum_type;
   Distrt__Pb__Matmul matmul = DISTRT__PB__MATMUL__INIT;
   matmul.type = input_type == DIST_F32   ? DISTRT__PB__MATMUL__TYPE__F32

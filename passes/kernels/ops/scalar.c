@@ -14,7 +14,7 @@ typedef struct Use {
   DistExprs *exprs;
   MlirOperation op;
   const ScalarOp *meaning;
-  DistExpr *x[DIST_MAX_SCALAR_OPERANDS]; // 16-bit floats are widened, unless the op only moves them
+  DistExpr *x[DIST_MAX_SCALAR_OPERANDS]; // narrow floats are widened, unless the op only moves them
   DistElementType operand_type, type; // of the first operand before that, and of the first result
   DistExpr *second_result;
 } Use;
@@ -86,9 +86,8 @@ static DistExpr *build_class(Use *use) {
 }
 
 static DistExpr *build_is_normal(Use *use) {
-  double least = use->operand_type == DIST_F16   ? 0x1p-14
-                 : use->operand_type == DIST_F64 ? 0x1p-1022
-                                                 : 0x1p-126;
+  DistFloatFormat format = dist_element_info(use->operand_type)->format;
+  double least = format.fraction_bits ? ldexp(4, -(1 << (format.exponent_bits - 1))) : 0;
   return apply(use, LLVMAnd, compare_size(use, LLVMRealOLT, INFINITY),
                compare_size(use, LLVMRealOGE, least));
 }
@@ -234,7 +233,7 @@ static DistExpr *build_resize(Use *use) {
 static DistExpr *build_cast(Use *use) {
   DistElementType type = use->type;
   // Going through a type that holds the integer exactly rounds only once.
-  if (dist_element_is_half(type))
+  if (dist_element_is_narrow(type))
     type = dist_element_bits(use->operand_type) <= 16 ? DIST_F32 : DIST_F64;
   return dist_expr_cast(use->exprs, (LLVMOpcode)use->meaning->code, use->x[0], type);
 }
@@ -406,13 +405,13 @@ bool dist_scalar_op_apply(DistLowering *lowering, MlirOperation op, DistExpr *co
   use.operand_type = count ? operands[0]->type : use.type;
   bool only_moves = use.meaning->build == build_select || use.meaning->build == build_bitcast;
   for (intptr_t i = 0; i < count; i++)
-    use.x[i] = dist_element_is_half(operands[i]->type) && !only_moves
+    use.x[i] = dist_element_is_narrow(operands[i]->type) && !only_moves
                    ? dist_expr_convert_float(exprs, operands[i], DIST_F32)
                    : operands[i];
   out_results[0] = use.meaning->build(&use);
   out_results[1] = use.second_result;
   // Rounding after every op makes a result the same however the ops are fused.
-  for (size_t i = 0; i < 2 && out_results[i] && dist_element_is_half(use.type); i++)
+  for (size_t i = 0; i < 2 && out_results[i] && dist_element_is_narrow(use.type); i++)
     out_results[i] = dist_expr_convert_float(exprs, out_results[i], use.type);
   return out_results[0] && dist_scalar_check_depth(op, out_results[0]) &&
          !lowering->pool.exhausted && !lowering->library->pool->exhausted;

@@ -64,7 +64,8 @@ static bool load_constant(DistLowering *lowering, MlirAttribute attr, DistElemen
                          "this constant has %zu bytes, but needs %zu for each of %zu elements",
                          stored.length, byte_width(type), count);
   const char *bytes = stored.data;
-  if (count == 1 || (is_dense && mlirDenseElementsAttrIsSplat(attr))) {
+  bool is_splat = count == 1 || (is_dense && mlirDenseElementsAttrIsSplat(attr));
+  if (is_splat && byte_width(type) <= sizeof tensor->value->value) {
     tensor->value = stored_element(lowering, type, bytes, 0);
     return true;
   }
@@ -72,13 +73,14 @@ static bool load_constant(DistLowering *lowering, MlirAttribute attr, DistElemen
     bytes = bytes_of_booleans(&lowering->pool, stored, count);
   if (!bytes)
     return false;
-  if (tensor->dim_count == 1 && count <= SHORT_LIST && !dist_element_is_float(type)) {
+  if (tensor->dim_count == 1 && count <= SHORT_LIST &&
+      dist_element_real(dist_element_info(type))->element_class != DIST_CLASS_FLOAT) {
     tensor->elements = DIST_NEW(&lowering->pool, DistExpr *, count);
     for (size_t i = 0; tensor->elements && i < count; i++)
       tensor->elements[i] = stored_element(lowering, type, bytes, i);
   }
-  const DistView *view = dist_builder_constant(lowering->builder, tensor->element,
-                                               tensor->dim_count, tensor->extents, bytes);
+  const DistView *view = dist_builder_constant(
+      lowering->builder, tensor->element, is_splat ? 0 : tensor->dim_count, tensor->extents, bytes);
   tensor->value = view ? dist_expr_load(&lowering->exprs, type, view) : NULL;
   return view != NULL;
 }

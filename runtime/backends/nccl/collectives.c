@@ -1,5 +1,7 @@
 #include "runtime/backends/nccl/collectives.h"
 
+#include "runtime/format/types.h"
+
 #include "runtime/format/staging.h"
 
 enum { SLOT_ALIGNMENT = 256, DOUBLE_BUFFER_BYTES = 32768 };
@@ -81,7 +83,7 @@ DistrtSchedule distrt_collective_schedule(const DistrtTransfer *transfer,
   // NCCL has no 16-bit integers, and before 2.29.7 a one-rank average can drop its tail. A sum in
   // f16 can overflow before it is scaled.
   if (transfer->kind == DISTRT_EXCHANGE || transfer->member_count < 2 ||
-      (reduces(transfer) && transfer->type == DISTRT_I16) ||
+      (reduces(transfer) && distrt_type_is_short(transfer->type)) ||
       (transfer->type == DISTRT_F16 && !distrt_scale_is_one(late_scale(transfer))))
     return by_routes;
   if (transfer->kind == DISTRT_ALLREDUCE || transfer->kind == DISTRT_REDUCE ||
@@ -105,23 +107,36 @@ void distrt_round_pass_turn(const DistrtRound *round) {
     distrt_tape_add_event(round->tape, DISTRT_ACTION_RECORD, DISTRT_TURN_EVENT);
 }
 
+// What NCCL has no type for goes as bytes.
+static ncclDataType_t nccl_type(DistrtType type, size_t *out_bytes) {
+  static const struct {
+    DistrtType ours;
+    ncclDataType_t theirs;
+  } types[] = {{DISTRT_F64, ncclFloat64},   {DISTRT_F32, ncclFloat32}, {DISTRT_F16, ncclFloat16},
+               {DISTRT_BF16, ncclBfloat16}, {DISTRT_I64, ncclInt64},   {DISTRT_I32, ncclInt32},
+               {DISTRT_I8, ncclInt8},       {DISTRT_UI64, ncclUint64}, {DISTRT_UI32, ncclUint32},
+               {DISTRT_UI8, ncclUint8}};
+  size_t at = 0;
+  while (at + 1 < sizeof types / sizeof *types && types[at].ours != distrt_type_real(type))
+    at++;
+  *out_bytes = distrt_type_size(types[at].ours);
+  return types[at].theirs;
+}
+
 // `count` is as DistrtPart's.
 static void add_call(const DistrtTransfer *transfer, const DistrtRound *round, const void *input,
                      const void *output, int64_t count, DistrtMethod method) {
-  static const ncclDataType_t types[] = {
-      [DISTRT_F64] = ncclFloat64,   [DISTRT_F32] = ncclFloat32, [DISTRT_F16] = ncclFloat16,
-      [DISTRT_BF16] = ncclBfloat16, [DISTRT_I64] = ncclInt64,   [DISTRT_I32] = ncclInt32,
-      [DISTRT_I16] = ncclUint8,     [DISTRT_I8] = ncclInt8,     [DISTRT_UI8] = ncclUint8,
-      [DISTRT_I1] = ncclUint8};
+  size_t unit_bytes;
+  ncclDataType_t type = nccl_type(transfer->type, &unit_bytes);
   static const ncclRedOp_t ops[] = {[DISTRT_REDUCE_SUM] = ncclSum, [DISTRT_REDUCE_MAX] = ncclMax,
                                     [DISTRT_REDUCE_MIN] = ncclMin, [DISTRT_REDUCE_PROD] = ncclProd,
                                     [DISTRT_REDUCE_ANY] = ncclMax, [DISTRT_REDUCE_ALL] = ncclMin};
   DistrtCall call = {.kind = transfer->kind,
                      .group = transfer->group,
                      .rank = transfer->root,
-                     .type = types[transfer->type],
+                     .type = type,
                      .op = suits_nccl_average(transfer) ? ncclAvg : ops[transfer->reduce],
-                     .count = (size_t)count * (transfer->type == DISTRT_I16 ? 2 : 1),
+                     .count = (size_t)count * ((size_t)element_size(transfer) / unit_bytes),
                      .is_staged_everywhere = method == DISTRT_BY_BLOCKS};
   // A root with no output broadcasts in place, which writes nothing.
   if (transfer->kind == DISTRT_BROADCAST)

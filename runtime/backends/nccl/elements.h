@@ -40,11 +40,13 @@ DISTRT_DEVICE DistrtNumber distrt_decode(DistrtType type, const DistrtUnit *unit
   } else if (type == DISTRT_F16) {
     number.narrow = DISTRT_WIDEN_F16(unit->u16[lane]);
   } else {
-    number.integer = type == DISTRT_I64   ? unit->u64[lane]
-                     : type == DISTRT_I32 ? (uint64_t)(int32_t)unit->u32[lane]
-                     : type == DISTRT_I16 ? (uint64_t)(int16_t)unit->u16[lane]
-                     : type == DISTRT_I8  ? (uint64_t)(int8_t)unit->u8[lane]
-                                          : unit->u8[lane];
+    number.integer = type == DISTRT_I64 || type == DISTRT_UI64 ? unit->u64[lane]
+                     : type == DISTRT_UI32                     ? unit->u32[lane]
+                     : type == DISTRT_UI16                     ? unit->u16[lane]
+                     : type == DISTRT_I32                      ? (uint64_t)(int32_t)unit->u32[lane]
+                     : type == DISTRT_I16                      ? (uint64_t)(int16_t)unit->u16[lane]
+                     : type == DISTRT_I8                       ? (uint64_t)(int8_t)unit->u8[lane]
+                                                               : unit->u8[lane];
   }
   return number;
 }
@@ -61,18 +63,19 @@ DISTRT_DEVICE void distrt_encode(DistrtType type, DistrtNumber number, DistrtUni
     unit->u16[lane] = (uint16_t)((nan ? bits | 0x400000 : bits + 0x7fff + (bits >> 16 & 1)) >> 16);
   } else if (type == DISTRT_F16) {
     unit->u16[lane] = DISTRT_NARROW_F16(number.narrow);
-  } else if (type == DISTRT_I64) {
+  } else if (type == DISTRT_I64 || type == DISTRT_UI64) {
     unit->u64[lane] = number.integer;
-  } else if (type == DISTRT_I32) {
+  } else if (type == DISTRT_I32 || type == DISTRT_UI32) {
     unit->u32[lane] = (uint32_t)number.integer;
-  } else if (type == DISTRT_I16) {
+  } else if (type == DISTRT_I16 || type == DISTRT_UI16) {
     unit->u16[lane] = (uint16_t)number.integer;
   } else {
     unit->u8[lane] = (uint8_t)number.integer;
   }
 }
 
-DISTRT_DEVICE DistrtNumber distrt_reduce(DistrtReduce reduce, DistrtNumber a, DistrtNumber b) {
+DISTRT_DEVICE DistrtNumber distrt_reduce(DistrtType type, DistrtReduce reduce, DistrtNumber a,
+                                         DistrtNumber b) {
   if (reduce == DISTRT_REDUCE_SUM) {
     a.wide += b.wide, a.narrow += b.narrow, a.integer += b.integer;
   } else if (reduce == DISTRT_REDUCE_PROD) {
@@ -81,7 +84,9 @@ DISTRT_DEVICE DistrtNumber distrt_reduce(DistrtReduce reduce, DistrtNumber a, Di
     bool max = reduce == DISTRT_REDUCE_MAX || reduce == DISTRT_REDUCE_ANY;
     a.wide = (b.wide > a.wide) == max ? b.wide : a.wide;
     a.narrow = (b.narrow > a.narrow) == max ? b.narrow : a.narrow;
-    a.integer = ((int64_t)b.integer > (int64_t)a.integer) == max ? b.integer : a.integer;
+    bool above =
+        type == DISTRT_UI64 ? b.integer > a.integer : (int64_t)b.integer > (int64_t)a.integer;
+    a.integer = above == max ? b.integer : a.integer;
   }
   return a;
 }

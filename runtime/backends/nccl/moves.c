@@ -93,7 +93,7 @@ static int64_t cut_into_tiles(DistrtDeviceMove *move, const Box *box, int turned
   int d = 1;
   for (; d < box->head.dim_count && box->dims[d].stride != size; d++)
     between *= box->dims[d].extent.value;
-  if (box->head.row.value != size || d >= box->head.dim_count)
+  if (size > (int64_t)sizeof(uint64_t) || box->head.row.value != size || d >= box->head.dim_count)
     return 0;
   int64_t rows = box->dims[d].extent.value, columns = box->dims[0].extent.value;
   int64_t bands = divide_up(rows, side), column_tiles = divide_up(columns, side);
@@ -118,7 +118,8 @@ static uint64_t pattern_of(const DistrtCombine *combine) {
       distrt_scale_is_one(scale) ? 1 : (double)scale.numerator / (double)scale.denominator;
   float narrow[] = {(float)wide, (float)wide};
   uint64_t bits;
-  memcpy(&bits, distrt_type_size(combine->type) == sizeof wide ? (void *)&wide : narrow,
+  memcpy(&bits,
+         distrt_type_size(distrt_type_real(combine->type)) == sizeof wide ? (void *)&wide : narrow,
          sizeof bits);
   return bits;
 }
@@ -127,7 +128,7 @@ static void add_move(DistrtMoveTable *table, const DistrtCombine *combine, Distr
                      const DistrtSpan *targets, int target_count) {
   int size = (int)distrt_type_size(distrt_span_type(combine, targets));
   DistrtDeviceMove move = {.kind = (int32_t)kind,
-                           .type = (int32_t)combine->type,
+                           .type = (int32_t)distrt_type_real(combine->type),
                            .element_size = size,
                            .reduce = (int32_t)combine->reduce,
                            .source_count = combine->source_count,

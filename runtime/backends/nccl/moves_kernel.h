@@ -192,10 +192,10 @@ DISTRT_DEVICE DistrtUnit distrt_fold_lanes(DistrtType type, int lanes, DistrtRed
                                            DistrtUnit total, DistrtUnit term) {
   DISTRT_UNROLL(16)
   for (int lane = 0; lane < lanes; lane++)
-    distrt_encode(
-        type,
-        distrt_reduce(reduce, distrt_decode(type, &total, lane), distrt_decode(type, &term, lane)),
-        &total, lane);
+    distrt_encode(type,
+                  distrt_reduce(type, reduce, distrt_decode(type, &total, lane),
+                                distrt_decode(type, &term, lane)),
+                  &total, lane);
   return total;
 }
 
@@ -214,6 +214,12 @@ DISTRT_DEVICE DistrtUnit distrt_fold(int type, DistrtReduce reduce, DistrtUnit t
     return distrt_fold_lanes(DISTRT_I16, 8, reduce, total, term);
   case DISTRT_I8:
     return distrt_fold_lanes(DISTRT_I8, 16, reduce, total, term);
+  case DISTRT_UI64:
+    return distrt_fold_lanes(DISTRT_UI64, 2, reduce, total, term);
+  case DISTRT_UI32:
+    return distrt_fold_lanes(DISTRT_UI32, 4, reduce, total, term);
+  case DISTRT_UI16:
+    return distrt_fold_lanes(DISTRT_UI16, 8, reduce, total, term);
   case DISTRT_UI8:
   case DISTRT_I1:
     return distrt_fold_lanes(DISTRT_UI8, 16, reduce, total, term);

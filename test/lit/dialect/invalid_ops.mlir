@@ -49,9 +49,9 @@ func.func @f(%x: tensor<4xf32>) {
 
 // -----
 
-func.func @f(%x: tensor<4xcomplex<f32>>) {
+func.func @f(%x: tensor<4xcomplex<f16>>) {
   // expected-error @+1 {{has an element type that cannot be distributed}}
-  %0 = dist.reshard %x : tensor<4xcomplex<f32>> to #dist.layout<#dist.mesh<[x = 2]>, [replicate]>
+  %0 = dist.reshard %x : tensor<4xcomplex<f16>> to #dist.layout<#dist.mesh<[x = 2]>, [replicate]>
   return
 }
 

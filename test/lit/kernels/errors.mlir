@@ -47,9 +47,9 @@ module attributes {dist.rank = 0, dist.world = 1} {
 // RUN: not dist-compile %t/odd_type.mlir 2>&1 | FileCheck %s --check-prefix=ODD-TYPE
 module attributes {dist.rank = 0, dist.world = 1} {
   func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
-    // ODD-TYPE: :[[@LINE+1]]:{{.*}} error: cannot compute with tensor<4xf8E5M2>; use scalars or ranked tensors of f64
-    %1 = arith.truncf %x : tensor<4xf32> to tensor<4xf8E5M2>
-    %0 = arith.extf %1 : tensor<4xf8E5M2> to tensor<4xf32>
+    // ODD-TYPE: :[[@LINE+1]]:{{.*}} error: cannot compute with tensor<4xf8E5M2FNUZ>; use scalars or ranked tensors of f64
+    %1 = arith.truncf %x : tensor<4xf32> to tensor<4xf8E5M2FNUZ>
+    %0 = arith.extf %1 : tensor<4xf8E5M2FNUZ> to tensor<4xf32>
     return %0 : tensor<4xf32>
   }
 }

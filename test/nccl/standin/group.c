@@ -28,6 +28,10 @@ static DistrtType element_type(int type) {
     return DISTRT_I64;
   case ncclInt32:
     return DISTRT_I32;
+  case ncclUint64:
+    return DISTRT_UI64;
+  case ncclUint32:
+    return DISTRT_UI32;
   case ncclInt8:
     return DISTRT_I8;
   case ncclUint8:
@@ -39,8 +43,8 @@ static DistrtType element_type(int type) {
 
 size_t standin_type_size(int type) {
   static const size_t sizes[] = {
-      [DISTRT_F64] = 8, [DISTRT_F32] = 4, [DISTRT_F16] = 2, [DISTRT_BF16] = 2,
-      [DISTRT_I64] = 8, [DISTRT_I32] = 4, [DISTRT_I8] = 1,  [DISTRT_UI8] = 1};
+      [DISTRT_F64] = 8, [DISTRT_F32] = 4, [DISTRT_F16] = 2, [DISTRT_BF16] = 2, [DISTRT_I64] = 8,
+      [DISTRT_I32] = 4, [DISTRT_I8] = 1,  [DISTRT_UI8] = 1, [DISTRT_UI64] = 8, [DISTRT_UI32] = 4};
   return sizes[element_type(type)];
 }
 
@@ -175,9 +179,9 @@ static void reduce(const StandinCall *call, int members, const char *terms) {
     for (size_t at = 0; at < bytes; at += size) {
       DistrtNumber value = standin_read(type, size, terms + (size_t)m * bytes + at);
       if (averages)
-        value = rounded(type, size, distrt_reduce(DISTRT_REDUCE_PROD, value, factor));
+        value = rounded(type, size, distrt_reduce(type, DISTRT_REDUCE_PROD, value, factor));
       if (m)
-        value = distrt_reduce(kinds[call->signature.op],
+        value = distrt_reduce(type, kinds[call->signature.op],
                               standin_read(type, size, call->output + at), value);
       standin_write(type, size, value, call->output + at);
     }

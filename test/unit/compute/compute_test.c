@@ -4,7 +4,6 @@
 #include "runtime/compute/blas.h"
 #include "runtime/compute/cpu.h"
 #include "runtime/compute/native.h"
-#include "runtime/compute/widen.h"
 #include "test/unit/suite.h"
 
 #include <dlfcn.h>
@@ -118,21 +117,6 @@ START_TEST(launches_stay_within_the_grid_limit) {
 }
 END_TEST
 
-START_TEST(every_f16_widens_exactly) {
-  for (uint32_t bits = 0; bits <= UINT16_MAX; bits++) {
-    int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
-    float expected = exponent == 31 ? (fraction ? NAN : INFINITY)
-                     : exponent     ? ldexpf((float)(1024 + fraction), exponent - 25)
-                                    : ldexpf((float)fraction, -24);
-    float wide;
-    distrt_widen_f16(&(uint16_t){(uint16_t)bits}, 1, &wide);
-    bool same_size = isnan(expected) ? isnan(wide) : fabsf(wide) == expected;
-    if (!same_size || !signbit(wide) != !(bits >> 15))
-      ck_abort_msg("%#x became %g", bits, wide);
-  }
-}
-END_TEST
-
 START_TEST(openblas_is_kept_from_its_oldest_kernels) {
   setenv("OPENBLAS_CORETYPE", "Prescott", 1);
   void *library = dlopen("libopenblas.so.0", RTLD_NOW);
@@ -195,7 +179,6 @@ Suite *test_suite(void) {
   tcase_add_test(cases, damaged_libraries_are_refused);
   tcase_add_test(cases, code_for_another_machine_is_refused);
   tcase_add_test(cases, launches_stay_within_the_grid_limit);
-  tcase_add_test(cases, every_f16_widens_exactly);
   tcase_add_test(cases, openblas_is_kept_from_its_oldest_kernels);
   tcase_add_test(cases, every_caller_gets_one_openmp_thread_and_keeps_its_setting);
   suite_add_tcase(suite, cases);

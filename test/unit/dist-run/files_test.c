@@ -48,29 +48,6 @@ static void assert_mentions(const ToolError *error, const char *words) {
   ck_assert_msg(strstr(error->message, words), "'%s' lacks '%s'", error->message, words);
 }
 
-START_TEST(sixteen_bit_floats_round_to_nearest_even) {
-  const Element *element = element_named(_i ? "bf16" : "f16");
-  uint16_t infinity = _i ? 0x7f80 : 0x7c00, got[4];
-  for (uint16_t low = 0; low < infinity - 1; low++) {
-    uint16_t high = low + 1;
-    double a = element_load_float(element, &low), b = element_load_float(element, &high);
-    element_store_float(element, -a, &got[0]);
-    element_store_float(element, (a + b) / 2, &got[1]);
-    element_store_float(element, nextafter((a + b) / 2, a), &got[2]);
-    element_store_float(element, nextafter((a + b) / 2, b), &got[3]);
-    if (got[0] != (low | 0x8000) || got[1] != (low % 2 ? high : low) || got[2] != low ||
-        got[3] != high)
-      ck_abort_msg("%s rounds wrongly after %#x", element->name, low);
-  }
-  element_store_float(element, 1e300, got);
-  ck_assert_uint_eq(got[0], infinity);
-  element_store_float(element, NAN, got);
-  ck_assert(isnan(element_load_float(element, got)));
-  element_store_float(element, 1.5, got);
-  ck_assert_uint_eq(got[0], _i ? 0x3fc0 : 0x3e00);
-}
-END_TEST
-
 START_TEST(slabs_cover_a_shape_in_order) {
   Box whole = {.shape = {3, {3, 4, 5}}};
   int64_t next = 0;
@@ -122,7 +99,7 @@ static const struct {
     {"{'descr': '<V2', 'fortran_order': False, 'shape': (), }", "bf16"},
     {"{\"shape\":(2L,3L),\"fortran_order\":True,\"descr\":\"|b1\"}", "2x3xi1"},
     {"{'descr': '=f8', 'fortran_order': False, 'shape': (0, 99999999), }", "0x99999999xf64"},
-    {"{'descr': '<c16', 'fortran_order': False, 'shape': (1,), }", "1x'<c16'"},
+    {"{'descr': '<c32', 'fortran_order': False, 'shape': (1,), }", "1x'<c32'"},
 };
 
 START_TEST(npy_headers_are_understood) {
@@ -169,7 +146,7 @@ START_TEST(npy_data_is_aligned_whatever_the_header) {
   for (int dim = 0; dim < _i; dim++)
     shape.size[dim] = 1;
   Scratch scratch = scratch_create();
-  npy_write_header(scratch.stream, element_named("ui8"), &shape);
+  npy_write_header(scratch.stream, dist_element_info(DIST_UI8), &shape);
   fputc(7, scratch.stream);
   InputFile file = reopen(scratch);
   StoredTensor tensor;
@@ -211,7 +188,7 @@ START_TEST(safetensors_round_trip) {
   Scratch scratch = scratch_create();
   SafetensorsIndex index = {0};
   ToolError error;
-  const Element *i8 = element_named("i8");
+  const DistElementInfo *i8 = dist_element_info(DIST_I8);
   ck_assert(safetensors_index_add(&index, "a", 0, i8, &(Shape){0}, &error));
   ck_assert(safetensors_index_add(&index, "\"é\"", 1, i8, &(Shape){2, {2, 3}}, &error));
   ck_assert(!safetensors_index_add(&index, "a", 2, i8, &(Shape){0}, &error));
@@ -270,7 +247,6 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("files");
   TCase *tests = tcase_create("files");
-  tcase_add_loop_test(tests, sixteen_bit_floats_round_to_nearest_even, 0, 2);
   tcase_add_loop_test(tests, slabs_cover_a_shape_in_order, 1, 64);
   tcase_add_loop_test(tests, npy_boxes_read_in_any_order_and_endianness, 0, 12);
   tcase_add_loop_test(tests, npy_headers_are_understood, 0, COUNT(good_headers));

@@ -53,9 +53,9 @@ static void fill(const DistrtTensor *tensor, const DistrtPiece *piece, char *dat
   size_t size = distrt_type_size(tensor->type);
   for (int64_t at = 0; at < volume(tensor->dim_count, piece->shape); at++) {
     int64_t place = place_of(tensor, piece, at);
-    uint64_t bits = bits_at(tensor, place);
+    uint64_t bits[] = {bits_at(tensor, place), ~bits_at(tensor, place)};
     float term = term_at(tensor, place, piece->term);
-    memcpy(data + (size_t)at * size, tensor->type == DISTRT_F32 ? (void *)&term : (void *)&bits,
+    memcpy(data + (size_t)at * size, tensor->type == DISTRT_F32 ? (void *)&term : (void *)bits,
            size);
   }
 }

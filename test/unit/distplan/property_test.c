@@ -212,7 +212,7 @@ START_TEST(each_rank_receives_just_what_it_lacks) {
   for (int number = 0; number < PLANS; number++) {
     Trial *trial = begin(_i, number);
     for (int count = below(trial, TENSORS + 1); count > 0; count--) {
-      int tensor = add_tensor(trial, (DistrtType)below(trial, DISTRT_I1 + 1));
+      int tensor = add_tensor(trial, (DistrtType)below(trial, DISTRT_COMPLEX_F64 + 1));
       add_side(trial, tensor, DISTPLAN_SOURCE, true);
       add_side(trial, tensor, DISTPLAN_TARGET, below(trial, 2));
     }

@@ -24,6 +24,14 @@ static const struct {
     {DIST_I8, "i8", 1, DIST_CLASS_SIGNED, " sum max min prod"},
     {DIST_UI8, "ui8", 1, DIST_CLASS_UNSIGNED, " sum max min prod"},
     {DIST_I1, "i1", 1, DIST_CLASS_BOOL, " any all"},
+    {DIST_F8E4M3FN, "f8E4M3FN", 1, DIST_CLASS_FLOAT, ""},
+    {DIST_F8E5M2, "f8E5M2", 1, DIST_CLASS_FLOAT, ""},
+    {DIST_F8E8M0FNU, "f8E8M0FNU", 1, DIST_CLASS_FLOAT, ""},
+    {DIST_UI16, "ui16", 2, DIST_CLASS_UNSIGNED, " sum max min prod"},
+    {DIST_UI32, "ui32", 4, DIST_CLASS_UNSIGNED, " sum max min prod"},
+    {DIST_UI64, "ui64", 8, DIST_CLASS_UNSIGNED, " sum max min prod"},
+    {DIST_COMPLEX_F32, "complex<f32>", 8, DIST_CLASS_COMPLEX, " sum avg"},
+    {DIST_COMPLEX_F64, "complex<f64>", 16, DIST_CLASS_COMPLEX, " sum avg"},
 };
 
 START_TEST(element_row) {

@@ -138,7 +138,7 @@ static bool holds(List holders, int rank) {
 // The ranks that do not hold it get an empty buffer in its place.
 static View *add_buffer(Builder *builder, Distrt__Pb__Buffer *buffer, DistrtType type, List shape,
                         List holders) {
-  View base = {.buffer = (uint32_t)builder->ranks->n_buffers, .type = (Distrt__Pb__Type)type};
+  View base = {.buffer = (uint32_t)builder->ranks->n_buffers, .type = type};
   for (int rank = 0; rank < builder->world; rank++)
     PUSH(&builder->ranks[rank], buffers, holds(holders, rank) ? buffer : NEW(Buffer, BUFFER));
   return builder_view(builder, &base, 0, shape, (List){0});
@@ -154,7 +154,7 @@ static Distrt__Pb__Buffer *new_buffer(Builder *builder, Distrt__Pb__Buffer__Kind
 
 static Distrt__Pb__Tensor *new_tensor(Builder *builder, DistrtType type, List shape, List holders) {
   Distrt__Pb__Tensor *tensor = NEW(Tensor, TENSOR);
-  tensor->type = (Distrt__Pb__Type)type;
+  tensor->type = type;
   tensor->unplaced = true;
   SET(tensor, shape, shape);
   for (int rank = 0; rank < builder->world; rank++) {

@@ -44,8 +44,9 @@ static void check_allreduce(int world, DistrtType type, int64_t count, int64_t r
 }
 
 START_TEST(allreduce_takes_every_type_and_kind) {
-  for (DistrtType type = DISTRT_F64; type <= DISTRT_I1; type++)
-    check_allreduce(_i, type, 301, 1 + type % 3);
+  for (int type = 0; type < DISTRT_TYPE_COUNT; type++)
+    if (distrt_type_takes(type, DISTRT_REDUCE_SUM) || type == DISTRT_I1)
+      check_allreduce(_i, type, 301, 1 + type % 3);
   check_allreduce(_i, DISTRT_F32, 70001, 1);
 }
 END_TEST

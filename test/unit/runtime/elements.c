@@ -1,5 +1,8 @@
 #include "test/unit/runtime/elements.h"
 
+#include "core/convert.h"
+#include "runtime/format/types.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -27,48 +30,53 @@ static uint16_t encode_half(double value, int mantissa_bits) {
   return (uint16_t)(bits | (signbit(value) ? 0x8000 : 0));
 }
 
+static const DistElementInfo *info(DistrtType type) {
+  return dist_element_info((DistElementType)type);
+}
+
+static bool is_half(DistrtType type) {
+  return type == DISTRT_F16 || type == DISTRT_BF16;
+}
+
+// A complex number's imaginary part is minus its real one, which sums and scales keep true. An
+// 8-bit float is only moved, so its byte stands for it.
 double element_get(DistrtType type, const void *data, int64_t index) {
-  switch (type) {
-  case DISTRT_F64:
-    return ((const double *)data)[index];
-  case DISTRT_F32:
-    return ((const float *)data)[index];
-  case DISTRT_F16:
-  case DISTRT_BF16:
-    return decode_half(((const uint16_t *)data)[index], type == DISTRT_F16 ? 10 : 7);
-  case DISTRT_I64:
-    return (double)((const int64_t *)data)[index];
-  case DISTRT_I32:
-    return ((const int32_t *)data)[index];
-  case DISTRT_I16:
-    return ((const int16_t *)data)[index];
-  case DISTRT_I8:
-    return ((const int8_t *)data)[index];
-  default:
-    return ((const uint8_t *)data)[index];
+  DistrtType real = distrt_type_real(type);
+  if (real != type) {
+    double value = element_get(real, data, 2 * index);
+    return element_get(real, data, 2 * index + 1) == -value ? value : NAN;
   }
+  if (type == DISTRT_F64 || type == DISTRT_F32)
+    return type == DISTRT_F64 ? ((const double *)data)[index] : ((const float *)data)[index];
+  if (is_half(type))
+    return decode_half(((const uint16_t *)data)[index], type == DISTRT_F16 ? 10 : 7);
+  return (double)dist_load_integer(info(type), (const char *)data + index * info(type)->bytes);
 }
 
 void element_set(DistrtType type, void *data, int64_t index, double value) {
   size_t size = distrt_type_size(type);
-  if (type == DISTRT_F64)
+  if (distrt_type_real(type) != type) {
+    element_set(distrt_type_real(type), data, 2 * index, value);
+    element_set(distrt_type_real(type), data, 2 * index + 1, -value);
+  } else if (type == DISTRT_F64) {
     ((double *)data)[index] = value;
-  else if (type == DISTRT_F32)
+  } else if (type == DISTRT_F32) {
     ((float *)data)[index] = (float)value;
-  else if (distrt_type_is_float(type))
+  } else if (is_half(type)) {
     ((uint16_t *)data)[index] = encode_half(value, type == DISTRT_F16 ? 10 : 7);
-  else
+  } else {
     memcpy((char *)data + (size_t)index * size, &(int64_t){(int64_t)value}, size);
+  }
 }
 
 double element_round(DistrtType type, double value) {
-  if (type == DISTRT_F64 || type == DISTRT_F32)
-    return type == DISTRT_F32 ? (float)value : value;
-  if (distrt_type_is_float(type))
-    return element_get(type, &(uint16_t){encode_half(value, type == DISTRT_F16 ? 10 : 7)}, 0);
-  double range = ldexp(1, 8 * (int)distrt_type_size(type));
-  double lowest = type == DISTRT_UI8 || type == DISTRT_I1 ? 0 : -range / 2;
-  return type == DISTRT_I64 ? value : value - range * floor((value - lowest) / range);
+  union {
+    double f64[2];
+    float f32[2];
+    uint16_t half;
+  } element;
+  element_set(type, &element, 0, value);
+  return element_get(type, &element, 0);
 }
 
 double element_reduce(DistrtReduce reduce, double a, double b) {
@@ -82,5 +90,6 @@ double element_reduce(DistrtReduce reduce, double a, double b) {
 double element_sample(DistrtType type, uint64_t stream, int64_t index) {
   uint64_t bits = ((uint64_t)index + (stream << 40) + 1) * 0x9e3779b97f4a7c15;
   bits = (bits ^ bits >> 29) * 0xbf58476d1ce4e5b9 >> 33;
-  return type == DISTRT_I1 ? (double)(bits % 2) : (double)(bits % 7) - (type == DISTRT_UI8 ? 0 : 3);
+  bool has_sign = info(type)->element_class == DIST_CLASS_SIGNED || distrt_type_scales(type);
+  return type == DISTRT_I1 ? (double)(bits % 2) : (double)(bits % 7) - (has_sign ? 3 : 0);
 }

@@ -113,8 +113,9 @@ static void check_owners(int world, DistrtType type, int64_t count, int64_t roun
 START_TEST(owners_reduce_their_parts_and_share_them) {
   for (int s = 0; s < SIZE_COUNT; s++)
     check_owners(_i, DISTRT_F32, sizes[s].count, sizes[s].rounds);
-  for (DistrtType type = DISTRT_F64; type <= DISTRT_I1; type++)
-    check_owners(_i, type, 333, 2);
+  for (int type = 0; type < DISTRT_TYPE_COUNT; type++)
+    if (distrt_type_takes(type, DISTRT_REDUCE_SUM) || type == DISTRT_I1)
+      check_owners(_i, type, 333, 2);
 }
 END_TEST
 

@@ -140,8 +140,8 @@ static const char *break_program(Builder *builder, int n) {
   WAY(send->n_to = 0, "rank 1's dist.exchange (test.mlir:4) has no matching send on rank 0")
   WAY(send->parts = 3, "differs in size from its match on rank 1")
   WAY(send->part_end = 3, "its part is no range of its box")
-  WAY(send->type = DISTRT__PB__TYPE__I32, "scales an integer")
-  WAY(send->type = DISTRT__PB__TYPE__F16, "differs in type from its match on rank 1")
+  WAY(send->type = DISTRT_I32, "scales an integer")
+  WAY(send->type = DISTRT_F16, "differs in type from its match on rank 1")
   WAY(add_long_matmul(builder), "a matmul reaches outside buffer 2")
   return NULL;
 }

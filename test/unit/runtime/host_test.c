@@ -64,10 +64,12 @@ static DistrtCombine random_combine(uint64_t *seed) {
                            .target_count = (int)(1 + below(seed, below(seed, 4) ? 2 : 10)),
                            .skip = below(seed, 3),
                            .streaming = below(seed, 2)};
-  do
-    combine.reduce = (DistrtReduce)(1 + below(seed, DISTRT_REDUCE_COUNT - 1));
-  while (!distrt_type_takes(combine.type, combine.reduce));
-  if (distrt_type_is_float(combine.type) && below(seed, 3) == 0)
+  combine.reduce = (DistrtReduce)(1 + below(seed, DISTRT_REDUCE_COUNT - 1));
+  for (int tries = 0; !distrt_type_takes(combine.type, combine.reduce); tries++)
+    combine.reduce = (DistrtReduce)(tries < 50 ? 1 + below(seed, DISTRT_REDUCE_COUNT - 1) : 0);
+  if (combine.reduce == DISTRT_REDUCE_NONE)
+    combine.source_count = 1;
+  if (distrt_type_scales(combine.type) && below(seed, 3) == 0)
     combine.scale = (DistrtScale){3, 4};
   return combine;
 }
@@ -198,12 +200,18 @@ END_TEST
 START_TEST(a_fill_is_the_identity_of_its_reduction) {
   enum { COUNT = 5000 };
   DistrtType type = (DistrtType)_i;
-  void *filled = allocate(COUNT * 8), *values = allocate(COUNT * 8);
+  void *filled = allocate((size_t)COUNT * DIST_MAX_ELEMENT_BYTES),
+       *values = allocate((size_t)COUNT * DIST_MAX_ELEMENT_BYTES);
   for (int64_t i = 0; i < COUNT; i++)
     element_set(type, values, i, element_sample(type, 0, i));
-  double top =
-      distrt_type_is_float(type) ? INFINITY : ldexp(1, 8 * (int)distrt_type_size(type) - 1);
-  if (type != DISTRT_I1 && type != DISTRT_UI8) {
+  double top = distrt_type_scales(type) ? INFINITY : ldexp(1, 8 * (int)distrt_type_size(type) - 1);
+  DistElementClass element_class = dist_element_info((DistElementType)type)->element_class;
+  if (element_class == DIST_CLASS_UNSIGNED)
+    element_set(type, values, 0, -1);      // all ones
+  if (element_class == DIST_CLASS_COMPLEX) // minus zero is not its own sum with zero
+    for (int64_t i = 0; i < COUNT; i++)
+      element_set(type, values, i, 0.5 + (double)i);
+  if (element_class == DIST_CLASS_SIGNED || element_class == DIST_CLASS_FLOAT) {
     element_set(type, values, 0, -top);
     element_set(type, values, 1, type == DISTRT_I64 ? top - 1024 : top - 1);
   }
@@ -222,12 +230,15 @@ START_TEST(a_fill_is_the_identity_of_its_reduction) {
 END_TEST
 
 START_TEST(types_have_their_names_and_sizes) {
-  const char *names[] = {"f64", "f32", "f16", "bf16", "i64", "i32", "i16", "i8", "ui8", "i1"};
-  for (DistrtType type = DISTRT_F64; type <= DISTRT_I1; type++) {
+  // Programs store these numbers.
+  const char *names[DISTRT_TYPE_COUNT] = {"f64",      "f32",          "f16",         "bf16", "i64",
+                                          "i32",      "i16",          "i8",          "ui8",  "i1",
+                                          "f8E4M3FN", "f8E5M2",       "f8E8M0FNU",   "ui16", "ui32",
+                                          "ui64",     "complex<f32>", "complex<f64>"};
+  for (int type = 0; type < DISTRT_TYPE_COUNT; type++) {
     ck_assert_str_eq(distrt_type_name(type), names[type]);
     long bits = strtol(strpbrk(names[type], "0123456789"), NULL, 10);
-    ck_assert_int_eq(distrt_type_size(type), (bits + 7) / 8);
-    ck_assert(distrt_type_is_float(type) == (strchr(names[type], 'f') != NULL));
+    ck_assert_int_eq(distrt_type_size(type), (bits + 7) / 8 * (*names[type] == 'c' ? 2 : 1));
   }
   ck_assert(!distrt_type_name((DistrtType)DISTRT_TYPE_COUNT));
 }

@@ -2,7 +2,7 @@
 #ifndef DIST_TOOLS_DIST_RUN_FILES_BOX_H
 #define DIST_TOOLS_DIST_RUN_FILES_BOX_H
 
-#include "tools/dist-run/files/element.h"
+#include "core/convert.h"
 
 // As many dims as NumPy allows.
 enum { SHAPE_MOST_DIMS = 64 };

@@ -164,7 +164,7 @@ static int64_t box_end_in(const Box *inner, const Box *outer) {
 // Reads a box that is not empty, taking the file to be row-major over `whole`.
 static bool read_runs(const StoredTensor *tensor, const Box *box, const Box *whole,
                       char *out_elements, ToolError *error) {
-  int64_t size = (int64_t)tensor->element->size;
+  int64_t size = (int64_t)tensor->element->bytes;
   BoxRuns runs = box_runs(box, whole);
   int64_t end = box_end_in(box, whole), run_bytes = runs.length * size;
   bool close_together = runs.left > 1 && (end - runs.start) * size / runs.left < SYSTEM_CALL_BYTES;
@@ -211,7 +211,7 @@ static void scatter_transposed(const char *elements, const Box *slab, const Shap
 static bool read_transposed(const StoredTensor *tensor, const Box *box, const Box *whole,
                             char *out_elements, ToolError *error) {
   Box file_box = reversed(box), file_whole = reversed(whole);
-  int64_t size = (int64_t)tensor->element->size;
+  int64_t size = (int64_t)tensor->element->bytes;
   char *elements = malloc(WINDOW_BYTES);
   bool ok = elements || TOOL_OUT_OF_MEMORY(error);
   for (Slabs slabs = slabs_of(&file_box.shape, WINDOW_BYTES / size); ok && !slabs.done;
@@ -234,6 +234,11 @@ static void swap_bytes(char *elements, int64_t count, size_t size) {
     }
 }
 
+bool stored_tensor_is(const StoredTensor *tensor, const DistElementInfo *element) {
+  return tensor->untyped ? strcmp(tensor->element->npy_code, element->npy_code) == 0
+                         : tensor->element == element;
+}
+
 bool stored_tensor_read(const StoredTensor *tensor, const Box *box, void *out_elements,
                         ToolError *error) {
   int64_t count = shape_volume(&box->shape);
@@ -249,10 +254,11 @@ bool stored_tensor_read(const StoredTensor *tensor, const Box *box, void *out_el
   input_file_close(&woken);
   if (!ok)
     return false;
+  int word = dist_element_real(tensor->element)->bytes;
   if (tensor->big_endian)
-    swap_bytes(out_elements, count, tensor->element->size);
+    swap_bytes(out_elements, count * (tensor->element->bytes / word), word);
   // NumPy takes any byte but 0 as true; programs expect 1.
-  if (tensor->element->class == ELEMENT_BOOL)
+  if (tensor->element->type == DIST_I1)
     for (uint8_t *truth = out_elements; count > 0; count--, truth++)
       *truth = *truth != 0;
   return true;

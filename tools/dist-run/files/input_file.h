@@ -39,11 +39,15 @@ const char *input_file_guess_kind(const InputFile *file);
 typedef struct StoredTensor {
   const InputFile *file;
   int64_t offset;
-  const Element *element; // NULL for a type that Dist does not have
+  const DistElementInfo *element; // NULL for a type that Dist does not have
   char type_name[32];
   Shape shape;
   bool fortran_order, big_endian;
+  bool untyped; // the file's code is that of several types, and `element` is any of them
 } StoredTensor;
+
+// Whether the stored bytes are elements of this type as they are.
+bool stored_tensor_is(const StoredTensor *tensor, const DistElementInfo *element);
 
 // Reads a box into dense row-major memory, through no more than a small window.
 bool stored_tensor_read(const StoredTensor *tensor, const Box *box, void *out_elements,

@@ -58,10 +58,20 @@ static bool take_type(const char **at, StoredTensor *tensor) {
   if (!take_string(at, sizeof descr, descr))
     return false;
   const char *code = descr + (descr[0] && strchr("<>|=", descr[0]));
-  tensor->element = element_from_npy(strcmp(code, "?") == 0 ? "b1" : code);
+  code = strcmp(code, "?") == 0 ? "b1" : code;
+  int matches = 0;
+  for (int type = 0; type < DIST_ELEMENT_TYPE_COUNT; type++)
+    if (strcmp(dist_element_info((DistElementType)type)->npy_code, code) == 0) {
+      tensor->element = dist_element_info((DistElementType)type);
+      matches++;
+    }
+  if (strcmp(code, "f1") == 0) // as ml_dtypes writes this one type
+    tensor->element = dist_element_info(DIST_F8E5M2);
+  tensor->untyped = matches > 1;
   tensor->big_endian = descr[0] == '>';
-  snprintf(tensor->type_name, sizeof tensor->type_name, tensor->element ? "%s" : "'%s'",
-           tensor->element ? tensor->element->name : descr);
+  bool named = tensor->element && !tensor->untyped;
+  snprintf(tensor->type_name, sizeof tensor->type_name, named ? "%s" : "'%s'",
+           named ? tensor->element->name : descr);
   return true;
 }
 
@@ -129,7 +139,7 @@ static bool read_preamble(const InputFile *file, int64_t *out_start, uint32_t *o
 static bool check_length(const StoredTensor *tensor, ToolError *error) {
   const InputFile *file = tensor->file;
   int64_t bytes;
-  if (!shape_bytes(&tensor->shape, tensor->element ? tensor->element->size : 1, &bytes))
+  if (!shape_bytes(&tensor->shape, tensor->element ? tensor->element->bytes : 1, &bytes))
     return TOOL_FAIL(error, "%s claims to hold %s, which is over 2^63 bytes", file->path,
                      shape_text(&tensor->shape, tensor->type_name).chars);
   if (tensor->element && file->size - tensor->offset < bytes)
@@ -156,10 +166,10 @@ bool npy_read_header(const InputFile *file, StoredTensor *out_tensor, ToolError 
   return ok && check_length(out_tensor, error);
 }
 
-void npy_write_header(FILE *stream, const Element *element, const Shape *shape) {
+void npy_write_header(FILE *stream, const DistElementInfo *element, const Shape *shape) {
   char literal[128 + SHAPE_MOST_DIMS * 22];
   int length = sprintf(literal, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
-                       element->size == 1 ? '|' : '<', element->npy_code);
+                       element->bytes == 1 ? '|' : '<', element->npy_code);
   for (int dim = 0; dim < shape->dims; dim++)
     length += sprintf(literal + length, "%s%" PRId64, dim ? ", " : "", shape->size[dim]);
   length += sprintf(literal + length, "%s), }", shape->dims == 1 ? "," : "");

@@ -33,6 +33,13 @@ json_t *safetensors_sizes(int count, const int64_t *sizes) {
   return list;
 }
 
+static const DistElementInfo *element_named(const char *name) {
+  for (int type = 0; *name && type < DIST_ELEMENT_TYPE_COUNT; type++)
+    if (strcmp(dist_element_info((DistElementType)type)->safetensors_name, name) == 0)
+      return dist_element_info((DistElementType)type);
+  return NULL;
+}
+
 static bool parse_entry(const Safetensors *archive, json_t *entry, StoredTensor *out_tensor,
                         ToolError *error) {
   const char *type;
@@ -44,7 +51,7 @@ static bool parse_entry(const Safetensors *archive, json_t *entry, StoredTensor 
     return TOOL_FAIL(error, "it needs a dtype, a shape and two data_offsets");
   if (!safetensors_parse_sizes(sizes, &out_tensor->shape.dims, out_tensor->shape.size))
     return TOOL_FAIL(error, "its shape is not a list of up to %d sizes", SHAPE_MOST_DIMS);
-  const Element *element = out_tensor->element = element_from_safetensors(type);
+  const DistElementInfo *element = out_tensor->element = element_named(type);
   snprintf(out_tensor->type_name, sizeof out_tensor->type_name, "%s",
            element ? element->name : type);
 
@@ -54,7 +61,7 @@ static bool parse_entry(const Safetensors *archive, json_t *entry, StoredTensor 
   if (end > available)
     return TOOL_FAIL(error, "the file is truncated: it has %" PRId64 " bytes of data, not %lld",
                      available, end);
-  if (!shape_bytes(&out_tensor->shape, element ? element->size : 1, &bytes) ||
+  if (!shape_bytes(&out_tensor->shape, element ? element->bytes : 1, &bytes) ||
       (element && bytes != end - begin))
     return TOOL_FAIL(error, "%s does not take the %lld bytes that its data_offsets span",
                      shape_text(&out_tensor->shape, out_tensor->type_name).chars, end - begin);
@@ -170,11 +177,15 @@ static bool add_slot(SafetensorsIndex *index, SafetensorsSlot slot, const char *
 }
 
 bool safetensors_index_add(SafetensorsIndex *index, const char *name, int owner,
-                           const Element *element, const Shape *shape, ToolError *error) {
+                           const DistElementInfo *element, const Shape *shape, ToolError *error) {
   if (safetensors_index_has(index, name) || strcmp(name, metadata_key) == 0)
     return TOOL_FAIL(error, "two tensors would be named \"%s\"", name);
+  if (!*element->safetensors_name)
+    return TOOL_FAIL(
+        error, "\"%s\" is %s, which safetensors lacks; write it with --output or --output-shards",
+        name, element->name);
   SafetensorsSlot slot = {
-      .name = name, .owner = owner, .bytes = shape_volume(shape) * (int64_t)element->size};
+      .name = name, .owner = owner, .bytes = shape_volume(shape) * (int64_t)element->bytes};
   return add_slot(index, slot, element->safetensors_name,
                   safetensors_sizes(shape->dims, shape->size), error);
 }

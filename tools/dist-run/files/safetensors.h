@@ -48,7 +48,7 @@ typedef struct SafetensorsIndex {
 } SafetensorsIndex;
 
 bool safetensors_index_add(SafetensorsIndex *index, const char *name, int owner,
-                           const Element *element, const Shape *shape, ToolError *error);
+                           const DistElementInfo *element, const Shape *shape, ToolError *error);
 bool safetensors_index_has(const SafetensorsIndex *index, const char *name);
 
 // Adds the archive's tensors whose names are still free, of any type, and takes its metadata.

@@ -133,7 +133,7 @@ bool shard_file_place(json_t *description, const StoredTensor *piece, bool first
   int64_t bytes;
   json_t *boxes = json_object_get(description, "boxes");
   if (!parse_row(description, "shape", whole.dims, whole.size) ||
-      !shape_bytes(&whole, sizeof(Total), &bytes) || !json_is_array(boxes))
+      !shape_bytes(&whole, DIST_MAX_ELEMENT_BYTES, &bytes) || !json_is_array(boxes))
     return TOOL_FAIL(error, "the metadata lacks its whole shape or its boxes");
   if (!parse_partial(json_object_get(description, "partial"), &terms, &term))
     return TOOL_FAIL(error, "its partial needs a reduce, a term below terms and a divisor");

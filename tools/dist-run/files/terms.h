@@ -4,7 +4,7 @@
 
 #include <distrt.h>
 
-#include "tools/dist-run/files/element.h"
+#include "core/convert.h"
 
 // As in DistrtTensor.
 typedef struct Terms {
@@ -19,11 +19,13 @@ typedef union Total {
   int64_t integer;
 } Total;
 
+enum { TOTALS_PER_ELEMENT = 2 }; // at most, for a complex number
+
 // Term 0 starts the totals.
-void terms_add(const Terms *terms, int term, const Element *element, const void *elements,
+void terms_add(const Terms *terms, int term, const DistElementInfo *element, const void *elements,
                int64_t count, Total *totals);
 
-void terms_finish(const Terms *terms, const Element *element, const Total *totals, int64_t count,
-                  void *out_elements);
+void terms_finish(const Terms *terms, const DistElementInfo *element, const Total *totals,
+                  int64_t count, void *out_elements);
 
 #endif

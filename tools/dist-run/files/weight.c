@@ -79,7 +79,7 @@ static bool read_part(const Weight *weight, const Fragment *fragment, const Box 
   for (int dim = 0; dim < dims; dim++)
     distance[dim] =
         fragment->numbers[ROW_AT * dims + dim] - fragment->numbers[ROW_OFFSET * dims + dim];
-  size_t size = stored.element->size;
+  size_t size = stored.element->bytes;
   BoxRuns runs = box_runs(part, box);
   if (runs.left == 1) {
     Box source = box_moved(part, distance);
@@ -169,7 +169,7 @@ static bool read_term(const WeightReader *reader, int term, const Box *box, void
 static bool read_reduced(const WeightReader *reader, const Box *slab, Total *totals,
                          void *out_elements, ToolError *error) {
   const Terms *terms = &reader->weight->terms;
-  const Element *element = reader->weight->whole.element;
+  const DistElementInfo *element = reader->weight->whole.element;
   int64_t count = shape_volume(&slab->shape);
   for (int term = 0; term < terms->count; term++) {
     if (!read_term(reader, term, slab, out_elements, error))
@@ -183,35 +183,35 @@ static bool read_reduced(const WeightReader *reader, const Box *slab, Total *tot
 }
 
 static bool convert(WeightReader *reader, const void *elements, int64_t count,
-                    const Element *element, void *out_elements, ToolError *error) {
+                    const DistElementInfo *element, void *out_elements, ToolError *error) {
   const Weight *weight = reader->weight;
-  if (element_convert(weight->whole.element, elements, count, element, out_elements))
+  if (dist_convert(weight->whole.element, elements, count, element, out_elements))
     return true;
   reader->overflowed = true;
-  return element_is_float(element) ||
+  return dist_element_is_float(dist_element_real(element)->type) ||
          TOOL_FAIL(error, "\"%s\" in %s has an integer that %s cannot hold", weight->name,
                    weight->archive->file.path, element->name);
 }
 
-bool weight_read(WeightReader *reader, const Box *box, const Element *element, void *out_elements,
-                 ToolError *error) {
+bool weight_read(WeightReader *reader, const Box *box, const DistElementInfo *element,
+                 void *out_elements, ToolError *error) {
   const Weight *weight = reader->weight;
-  bool converts = element != weight->whole.element;
+  bool converts = !stored_tensor_is(&weight->whole, element);
   int64_t volume = shape_volume(&box->shape);
   if (volume == 0)
     return true;
   if (!converts && weight->terms.count == 1)
     return read_term(reader, 0, box, out_elements, error);
   int64_t most = volume < SLAB_ELEMENTS ? volume : SLAB_ELEMENTS;
-  Total *totals = malloc(most * sizeof *totals);
-  char *stored = malloc(most * weight->whole.element->size), *next = out_elements;
+  Total *totals = malloc(most * TOTALS_PER_ELEMENT * sizeof *totals);
+  char *stored = malloc(most * weight->whole.element->bytes), *next = out_elements;
   bool ok = (totals && stored) || TOOL_OUT_OF_MEMORY(error);
   for (Slabs slabs = slabs_of(&box->shape, most); ok && !slabs.done; slabs_next(&slabs)) {
     Box slab = box_moved(&slabs.slab, box->offset);
     int64_t count = shape_volume(&slab.shape);
     ok = read_reduced(reader, &slab, totals, converts ? stored : next, error) &&
          (!converts || convert(reader, stored, count, element, next, error));
-    next += count * element->size;
+    next += count * element->bytes;
   }
   free(totals);
   free(stored);

@@ -55,7 +55,7 @@ void weight_reader_close(WeightReader *reader);
 
 // Reads a box into dense row-major memory, reducing a partial weight. The conversion to `element`
 // must not be a refused one; an integer that it cannot hold is an error.
-bool weight_read(WeightReader *reader, const Box *box, const Element *element, void *out_elements,
-                 ToolError *error);
+bool weight_read(WeightReader *reader, const Box *box, const DistElementInfo *element,
+                 void *out_elements, ToolError *error);
 
 #endif
