@@ -184,6 +184,22 @@ static int list_shards(const DistLayout *layout, int dim, int *out_axes) {
   return dist_layout_cuts(&widened, dim, out_axes);
 }
 
+DistLayout dist_layout_fitted(const DistLayout *layout, const DistShape *shape) {
+  DistLayout fitted = *layout;
+  for (int dim = 0; !dist_layout_is_plain(&fitted) && dim < shape->dim_count; dim++) {
+    int axes[DIST_MAX_AXES], count = list_shards(layout, dim, axes);
+    for (int i = 0; i < count; i++) {
+      const DistShardOptions **options = &fitted.placements[axes[i]].options;
+      if (dist_shard_has_extent(*options) &&
+          (((*options)->list_count && (*options)->list_count != layout->mesh.sizes[axes[i]]) ||
+           !dist_layout_all_sizes(&fitted, axes, i, shape->dims[dim], fits,
+                                  &(Fit){.extent = (*options)->extent})))
+        *options = NULL;
+    }
+  }
+  return dist_layout_canonical(&fitted);
+}
+
 static const char *check_options(DistPool *pool, const DistLayout *layout, const DistShape *shape) {
   double boxes = 1;
   for (int dim = 0; dim < shape->dim_count; dim++) {

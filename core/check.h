@@ -21,6 +21,10 @@ const char *dist_layout_check(DistPool *pool, const DistLayout *layout, int64_t 
 const char *dist_layout_check_shape(DistPool *pool, const DistLayout *layout,
                                     const DistShape *shape);
 
+// For a layout whose cuts, or whose tensor's sizes, have changed: the canonical layout, without the
+// parts and ranges that no longer fit.
+DistLayout dist_layout_fitted(const DistLayout *layout, const DistShape *shape);
+
 const char *dist_reduce_check(DistPool *pool, DistReduceKind kind, DistElementType type);
 
 // Distinct ranks, each within the limit. `owner` is what lists them: "mesh" or "group".

@@ -66,23 +66,53 @@ DistLayout dist_layout_canonical(const DistLayout *layout) {
   return canonical;
 }
 
-static bool cuts_plainly(void *state, int64_t size) {
-  const DistCut *cut = state;
-  return dist_cut_equal((DistCut){cut->options, size, cut->ways}, (DistCut){NULL, size, cut->ways});
+static bool cut_alike(void *state, int64_t size) {
+  const DistCut *cuts = state;
+  return dist_cut_equal((DistCut){cuts[0].options, size, cuts[0].ways},
+                        (DistCut){cuts[1].options, size, cuts[1].ways});
+}
+
+// Whether other options would do for the last of the listed cuts.
+static bool may_take(const DistLayout *layout, const int *axes, int count, int64_t size,
+                     const DistShardOptions *options) {
+  DistCut own = dist_layout_cut(layout, axes[count - 1], 0), cuts[] = {own, {options, 0, own.ways}};
+  return dist_shard_options_equal(own.options, options) ||
+         dist_layout_all_sizes(layout, axes, count - 1, size, cut_alike, cuts);
 }
 
 DistLayout dist_layout_simplest(const DistLayout *layout, const DistShape *shape) {
   DistLayout simplest = *layout;
   for (int dim = 0; !dist_layout_is_plain(&simplest) && dim < shape->dim_count; dim++) {
     int axes[DIST_MAX_AXES], count = dist_layout_cuts(layout, dim, axes);
-    for (int i = 0; i < count; i++) {
-      DistCut cut = dist_layout_cut(layout, axes[i], 0);
-      if (cut.options &&
-          dist_layout_all_sizes(layout, axes, i, shape->dims[dim], cuts_plainly, &cut))
+    for (int i = 0; i < count; i++)
+      if (may_take(layout, axes, i + 1, shape->dims[dim], NULL))
         simplest.placements[axes[i]].options = NULL;
-    }
   }
   return dist_layout_canonical(&simplest);
+}
+
+DistLayout dist_layout_respell(const DistLayout *layout, const DistLayout *like,
+                               const DistShape *shape) {
+  DistLayout respelled = *layout;
+  if ((dist_layout_is_plain(layout) && dist_layout_is_plain(like)) ||
+      !dist_mesh_same_grid(&layout->mesh, &like->mesh))
+    return respelled;
+  for (int dim = 0; dim < shape->dim_count; dim++) {
+    int axes[DIST_MAX_AXES], count = dist_layout_cuts(layout, dim, axes);
+    int others[DIST_MAX_AXES], other_count = dist_layout_cuts(like, dim, others);
+    for (int i = 0;
+         i < count && i < other_count && axes[i] == others[i] &&
+         may_take(layout, axes, i + 1, shape->dims[dim], like->placements[axes[i]].options);
+         i++)
+      respelled.placements[axes[i]].options = like->placements[axes[i]].options;
+  }
+  return respelled;
+}
+
+bool dist_layout_equivalent(const DistLayout *a, const DistLayout *b, const DistShape *shape) {
+  DistLayout left = dist_layout_simplest(a, shape), right = dist_layout_simplest(b, shape);
+  left = dist_layout_respell(&left, &right, shape);
+  return dist_layout_equal(&left, &right);
 }
 
 bool dist_layout_is_plain(const DistLayout *layout) {

@@ -36,6 +36,13 @@ DistLayout dist_layout_canonical(const DistLayout *layout);
 // Canonical, and without the options that cut this shape just as a plain shard does.
 DistLayout dist_layout_simplest(const DistLayout *layout, const DistShape *shape);
 
+// The layout, with the options of `like` wherever those cut this shape just as its own do.
+DistLayout dist_layout_respell(const DistLayout *layout, const DistLayout *like,
+                               const DistShape *shape);
+
+// Whether every rank holds the same of this shape under both, however they are spelled.
+bool dist_layout_equivalent(const DistLayout *a, const DistLayout *b, const DistShape *shape);
+
 // Whether no shard has options, so that every piece is one box.
 bool dist_layout_is_plain(const DistLayout *layout);
 

@@ -108,6 +108,26 @@ bool dist_cut_equal(DistCut a, DistCut b) {
   return true;
 }
 
+bool dist_cut_contains(DistCut outer, DistCut inner) {
+  for (int64_t position = 0; position < inner.ways; position++) {
+    DistRange held = {0}, range;
+    for (int64_t cursor = 0, passed = 0; dist_cut_next(inner, position, &cursor, &range);)
+      while (range.begin < held.begin || range.end > held.end)
+        if (!dist_cut_next(outer, position, &passed, &held))
+          return false;
+  }
+  return true;
+}
+
+bool dist_cut_overlaps(DistCut cut) {
+  if (!dist_shard_may_overlap(cut.options))
+    return false;
+  int64_t kept = 0;
+  for (int64_t position = 0; position < cut.ways && kept <= cut.size; position++)
+    kept += dist_cut_size(cut, position);
+  return kept > cut.size;
+}
+
 bool dist_shard_may_overlap(const DistShardOptions *options) {
   if (!options || !options->list_count)
     return options && options->repeat;

@@ -72,6 +72,13 @@ bool dist_cut_next(DistCut cut, int64_t position, int64_t *cursor, DistRange *ou
 // How many indices a position keeps.
 int64_t dist_cut_size(DistCut cut, int64_t position);
 
+// Whether some index is kept by several positions.
+bool dist_cut_overlaps(DistCut cut);
+
+// Whether every position keeps under `outer` all that it keeps under `inner`. It may miss that
+// where their ranges do not ascend.
+bool dist_cut_contains(DistCut outer, DistCut inner);
+
 // Whether every position keeps the same under both, in the same order.
 bool dist_cut_equal(DistCut a, DistCut b);
 

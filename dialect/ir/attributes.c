@@ -99,14 +99,14 @@ bool dist_layout_attr_holds(MlirAttribute layout, int64_t rank) {
   return dist_mesh_position(&mesh, rank) >= 0;
 }
 
-bool dist_layout_attr_equivalent(MlirAttribute a, MlirAttribute b) {
+bool dist_layout_attr_equivalent(MlirAttribute a, MlirAttribute b, MlirType type) {
   if (mlirAttributeEqual(a, b))
     return true;
   DistLayout first = dist_layout_from_attr(a);
   DistLayout second = dist_layout_from_attr(b);
-  first = dist_layout_canonical(&first);
-  second = dist_layout_canonical(&second);
-  return dist_layout_equal(&first, &second);
+  DistShape shape;
+  dist_shape_from_type(type, &shape);
+  return dist_layout_equivalent(&first, &second, &shape);
 }
 
 // A route is stored as these words, then its size, read, write, from and to. A strided end has its

@@ -43,8 +43,8 @@ MlirAttribute dist_layout_attr_on(MlirAttribute mesh, const DistPlacement *place
 DistLayout dist_layout_from_attr(MlirAttribute layout);
 MlirAttribute dist_layout_attr_mesh(MlirAttribute layout);
 bool dist_layout_attr_holds(MlirAttribute layout, int64_t rank);
-// Whether every rank holds the same bits under both, however they are spelled.
-bool dist_layout_attr_equivalent(MlirAttribute a, MlirAttribute b);
+// Whether every rank holds the same bits of a tensor under both, however they are spelled.
+bool dist_layout_attr_equivalent(MlirAttribute a, MlirAttribute b, MlirType type);
 
 // Null when memory runs out.
 MlirAttribute dist_route_attr(DistPool *pool, MlirContext context, const DistRoute *route);

@@ -60,7 +60,9 @@ static const char *verify_shard_tensor(DistPool *pool, MlirOperation op) {
   MlirOperation other = mlirOpOperandGetOwner(use);
   MlirAttribute ours = dist_op_attr(op, "layout");
   MlirAttribute theirs = dist_op_attr(other, "layout");
-  if (!dist_attr_is_layout(theirs) || dist_layout_attr_equivalent(ours, theirs))
+  MlirType type = mlirValueGetType(input);
+  if (!dist_attr_is_layout(theirs) || dist_verify_layout(pool, theirs, type) ||
+      dist_layout_attr_equivalent(ours, theirs, type))
     return NULL;
   return dist_text(pool,
                    "argument %td is handed over as %s here, but as %s at %s; keep one "

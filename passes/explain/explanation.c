@@ -71,7 +71,8 @@ static bool track(DistExplanation *explanation, MlirOperation op, DistReshard *r
 static bool changes_nothing(MlirOperation op) {
   for (intptr_t index = 0; index < mlirOperationGetNumOperands(op); index++)
     if (!dist_layout_attr_equivalent(dist_value_layout(mlirOperationGetOperand(op, index)),
-                                     dist_value_layout(mlirOperationGetResult(op, index))))
+                                     dist_value_layout(mlirOperationGetResult(op, index)),
+                                     mlirValueGetType(mlirOperationGetResult(op, index))))
       return false;
   return true;
 }

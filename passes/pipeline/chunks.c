@@ -1,6 +1,8 @@
 #include "passes/pipeline/chunks.h"
 
+#include "core/check.h"
 #include "passes/propagate/build.h"
+#include "passes/propagate/describe/rules.h"
 
 static int64_t smaller(int64_t a, int64_t b) {
   return a < b ? a : b;
@@ -20,6 +22,16 @@ int64_t dist_layout_ways(MlirAttribute layout, int dim) {
   for (int i = dist_layout_cuts(&read, dim, axes); i-- > 0;)
     ways *= read.mesh.sizes[axes[i]];
   return ways;
+}
+
+MlirAttribute dist_layout_for(MlirAttribute layout, MlirValue value) {
+  DistLayout read = dist_layout_from_attr(layout);
+  if (dist_layout_is_plain(&read))
+    return layout;
+  DistShape shape;
+  dist_shape_from_type(mlirValueGetType(value), &shape);
+  read = dist_layout_fitted(&read, &shape);
+  return dist_layout_attr_on(dist_layout_attr_mesh(layout), read.placements);
 }
 
 bool dist_batch_divides(const DistBatch *batch, const DistDescription *description, int factor) {
@@ -113,18 +125,35 @@ static bool renumber_index(MlirOperation op, void *state) {
   return true;
 }
 
+static bool fit_layouts(DistPool *pool, MlirOperation op) {
+  if (DIST_IS_NULL(dist_op_attr(op, DIST_ATTR_LAYOUTS)))
+    return true;
+  intptr_t count = mlirOperationGetNumResults(op);
+  MlirAttribute *layouts = DIST_NEW(pool, MlirAttribute, (size_t)count);
+  for (intptr_t i = 0; layouts && i < count; i++) {
+    MlirValue result = mlirOperationGetResult(op, i);
+    if (dist_value_is_tensor(result))
+      layouts[i] = dist_layout_for(dist_value_layout(result), result);
+  }
+  return layouts && dist_op_set_layouts(pool, op, layouts);
+}
+
 bool dist_chunk_narrow(const DistChunk *chunk, const DistDescription *description, int factor) {
   MlirOperation op = description->op;
   DistFactorPiece *pieces = DIST_NEW(chunk->pool, DistFactorPiece, description->factors.count);
   if (!pieces)
     return false;
-  pieces[factor] = (DistFactorPiece){0, dist_chunk_samples(chunk), chunk->batch->samples};
+  pieces[factor] = (DistFactorPiece){0, dist_chunk_samples(chunk), .total = chunk->batch->samples};
   check_table_lengths(description, factor);
   dist_walk(op, renumber_index, &(Renumbering){chunk, description, factor});
   bool has_shape = dist_op_is(op, "tensor.reshape");
   MlirAttribute shape_layout =
       has_shape ? dist_value_layout(mlirOperationGetOperand(op, 1)) : (MlirAttribute){0};
-  return dist_narrow(chunk->pool, description, pieces) &&
+  // Narrowing may replace the op, so it is typed and laid out first.
+  for (size_t i = (size_t)description->input_count; i < description->ports.count; i++)
+    mlirValueSetType(description->ports.items[i].value,
+                     dist_port_piece_type(&description->ports.items[i], pieces));
+  return fit_layouts(chunk->pool, op) && dist_narrow(chunk->pool, description, pieces) &&
          (!has_shape ||
           dist_op_set_layouts(chunk->pool, dist_value_owner(mlirOperationGetOperand(op, 1)),
                               &shape_layout));

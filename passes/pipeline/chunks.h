@@ -24,6 +24,10 @@ DistBatch dist_batch_cut(int64_t samples, int64_t ways, int64_t chunks);
 // The number of pieces that a layout cuts a dim into.
 int64_t dist_layout_ways(MlirAttribute layout, int dim);
 
+// The layout for a value that is a micro-batch of the tensor that it was written for, or the
+// reverse.
+MlirAttribute dist_layout_for(MlirAttribute layout, MlirValue value);
+
 // Whether micro-batches can each take a piece of this factor of the op.
 bool dist_batch_divides(const DistBatch *batch, const DistDescription *description, int factor);
 

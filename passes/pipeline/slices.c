@@ -66,7 +66,8 @@ static MlirValue laid_out(DistPool *pool, MlirOperation op, MlirAttribute layout
 }
 
 static MlirValue resharded(DistCursor at, MlirValue tensor, MlirAttribute layout) {
-  return dist_layout_attr_equivalent(dist_value_layout(tensor), layout)
+  layout = dist_layout_for(layout, tensor);
+  return dist_layout_attr_equivalent(dist_value_layout(tensor), layout, mlirValueGetType(tensor))
              ? tensor
              : dist_build_reshard(at, tensor, layout);
 }
@@ -181,7 +182,7 @@ static MlirValue resize(DistPool *pool, DistCursor at, MlirValue tensor, int dim
   return build_slice(pool, at, &old, 0, tensors, 2);
 }
 
-// Only a cut into whole groups survives the padding and the parting. Any other is gathered.
+// Only a plain cut into whole groups survives the padding and the parting. Any other is gathered.
 static MlirValue by_groups(const DistBatch *batch, DistCursor at, MlirValue tensor, int dim,
                            int64_t samples) {
   MlirAttribute attr = dist_value_layout(tensor);
@@ -190,7 +191,10 @@ static MlirValue by_groups(const DistBatch *batch, DistCursor at, MlirValue tens
   if (count == 0)
     return tensor;
   int64_t block = mlirShapedTypeGetDimSize(mlirValueGetType(tensor), dim) / samples;
-  if (batch->groups % dist_layout_ways(attr, dim) == 0 &&
+  bool is_plain = true;
+  for (int i = 0; i < count; i++)
+    is_plain &= !layout.placements[axes[i]].options;
+  if (is_plain && batch->groups % dist_layout_ways(attr, dim) == 0 &&
       dist_prefix_lines_up(batch->groups * batch->share * block, batch->samples * block,
                            &layout.mesh, axes, count))
     return tensor;

@@ -56,7 +56,8 @@ static bool check_movable(DistPool *pool, const Member *member) {
   return !defect || dist_error(member->location, "another stage needs this value, but %s", defect);
 }
 
-static bool stays(const Member *member) {
+static bool stays(Member *member) {
+  member->layout = dist_layout_for(member->layout, member->input);
   *member->output = member->input;
   return mlirAttributeEqual(dist_value_layout(member->input), member->layout);
 }

@@ -3,6 +3,7 @@
 // If they all need one shard, the op computes just that shard, as long as no more bytes move. The
 // slice then travels up to where it meets a partial and makes a reduce_scatter of an allreduce, or
 // to an argument with no layout, which takes it.
+#include "core/check.h"
 #include "passes/propagate/graph.h"
 #include "planner/reshard/estimate.h"
 
@@ -23,7 +24,9 @@ static bool common_demand(const DistGraphTensor *tensor, DistLayout *out_layout)
       if (!dist_placement_equal(demand->placements[axis], out_layout->placements[axis]))
         out_layout->placements[axis] = (DistPlacement){.kind = DIST_REPLICATE};
   }
-  *out_layout = dist_layout_canonical(out_layout);
+  DistShape shape;
+  dist_shape_from_type(mlirValueGetType(tensor->value), &shape);
+  *out_layout = dist_layout_fitted(out_layout, &shape);
   return true;
 }
 
@@ -42,7 +45,7 @@ static int wanted_port(const DistNode *node) {
 
 static double cost_toward(const DistNode *node, const DistSplit *split, int port,
                           const DistLayout *demand) {
-  DistLayout layout = dist_split_layout(node->description, split, port);
+  DistLayout layout = dist_node_layout(node, split, port);
   return dist_node_input_cost(node, split) +
          dist_estimate_cost(node->tensors[port]->bytes, &layout, demand);
 }
@@ -83,18 +86,18 @@ static void share_gather(const DistNode *node, DistSplit *split, int port,
 }
 
 static void refine(const DistNode *node, DistSplit *split, int port, const DistLayout *demand) {
-  const DistPort *ports = node->description->ports.items;
   for (int axis = 0; axis < split->mesh.axis_count; axis++) {
     DistPlacement placement = demand->placements[axis];
-    DistAxisUse use = dist_axis_use_for(&ports[port], placement);
+    DistAxisUse use = dist_axis_use_for(node->description, port, placement);
     if (placement.kind == DIST_PARTIAL && node->tensors[port]->goal)
       use = use_for_partial(node, port, placement);
     consider(node, split, axis, use, port, demand, true);
     for (int i = 0; i < node->description->input_count; i++) {
       const DistLayout *offer = node->tensors[i]->offer;
       if (offer && dist_mesh_equal(&offer->mesh, &split->mesh))
-        consider(node, split, axis, dist_axis_use_for(&ports[i], offer->placements[axis]), port,
-                 demand, false);
+        consider(node, split, axis,
+                 dist_axis_use_for(node->description, i, offer->placements[axis]), port, demand,
+                 false);
     }
   }
   if (node->description->is_view)

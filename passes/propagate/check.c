@@ -27,7 +27,8 @@ const char *dist_split_read(DistPool *pool, const DistDescription *description,
     if (DIST_IS_NULL(attr))
       return dist_text(pool, "'%s' has no layout for %s", name, port_text(pool, description, i));
     DistLayout layout = dist_layout_from_attr(attr);
-    layouts[i] = dist_layout_canonical(&layout);
+    DistShape shape = dist_port_shape(&description->ports.items[i]);
+    layouts[i] = dist_layout_simplest(&layout, &shape);
   }
   *out_split = (DistSplit){.mesh = layouts[0].mesh};
   if (dist_op_is_plain_dim(description->op) ||

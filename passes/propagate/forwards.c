@@ -3,6 +3,7 @@
 // An axis along which the inputs agree is settled: the user's layouts say how the work divides, and
 // no estimate overrules them. The other axes are decided one at a time, by the cost of the reshards
 // before the op and of those that its results will need.
+#include "core/check.h"
 #include "passes/propagate/graph.h"
 #include "planner/reshard/estimate.h"
 
@@ -48,7 +49,7 @@ static DistPlacement hint_of(const Search *search, int port, int axis) {
 }
 
 static DistAxisUse hinted_use(const Search *search, int port, int axis) {
-  return dist_axis_use_for(&search->description->ports.items[port], hint_of(search, port, axis));
+  return dist_axis_use_for(search->description, port, hint_of(search, port, axis));
 }
 
 static bool is_hinted(const Search *search, int axis, int factor) {
@@ -64,7 +65,7 @@ static bool is_hinted(const Search *search, int axis, int factor) {
 
 static double result_cost(const Search *search, const DistSplit *split, int port) {
   const DistGraphTensor *tensor = search->node->tensors[port];
-  DistLayout layout = dist_split_layout(search->description, split, port);
+  DistLayout layout = dist_node_layout(search->node, split, port);
   double weight = dist_layout_axes(&layout, DIST_PARTIAL) ? later_weight : 1;
   if (tensor->goal)
     return weight * dist_estimate_cost(tensor->bytes, &layout, tensor->goal);
@@ -126,9 +127,34 @@ static void keep_if_cheaper(Search *search, const DistSplit *split) {
   }
 }
 
+// Whether the split leaves each input's shard along the axis as it is.
+static bool keeps_shards(const Search *search, const DistSplit *split, int axis) {
+  for (int port = 0; port < search->description->input_count; port++) {
+    DistPlacement has = hint_of(search, port, axis);
+    if (has.kind == DIST_SHARD &&
+        !dist_shard_options_equal(
+            has.options, dist_node_layout(search->node, split, port).placements[axis].options))
+      return false;
+  }
+  return true;
+}
+
+// Options can keep a few blocks whole, but a shard is not moved just to leave most ranks idle.
+static bool try_use(const Search *search, DistSplit *split, int axis, DistAxisUse use) {
+  const DistDescription *description = search->description;
+  DistSplit tried = *split;
+  if (!dist_split_try(description, &tried, axis, use) ||
+      (description->adds_options && use.mode == DIST_AXIS_CUT && !use.options &&
+       2 * description->factors.items[use.factor].size <= split->mesh.sizes[axis] &&
+       !keeps_shards(search, &tried, axis)))
+    return false;
+  *split = tried;
+  return true;
+}
+
 static void consider(Search *search, int axis, DistAxisUse use) {
   DistSplit split = search->split;
-  if (dist_split_try(search->description, &split, axis, use))
+  if (try_use(search, &split, axis, use))
     keep_if_cheaper(search, &split);
 }
 
@@ -149,7 +175,10 @@ static void improve_axis(Search *search, int axis) {
   for (int port = 0; port < description->input_count; port++) {
     has_shard |= hint_of(search, port, axis).kind == DIST_SHARD;
     consider_passing(search, axis, port);
-    consider(search, axis, hinted_use(search, port, axis));
+    DistAxisUse use = hinted_use(search, port, axis);
+    consider(search, axis, use);
+    if (use.options)
+      consider(search, axis, (DistAxisUse){DIST_AXIS_CUT, use.factor, .order = use.order});
   }
   // A far wish is no reason to scatter a partial yet: the backward step does so if all users agree.
   for (size_t port = description->input_count; port < description->ports.count; port++)
@@ -158,7 +187,8 @@ static void improve_axis(Search *search, int axis) {
   consider(search, axis, (DistAxisUse){.mode = DIST_AXIS_REPEAT});
   // A shard that has to move anyway may go to any other dim, inside the cuts that it has.
   for (size_t factor = 0; has_shard && factor < description->factors.count; factor++)
-    if (description->factors.items[factor].role == DIST_FACTOR_PARALLEL)
+    if (description->factors.items[factor].role == DIST_FACTOR_PARALLEL &&
+        !description->factors.items[factor].is_tied)
       consider(search, axis, (DistAxisUse){DIST_AXIS_CUT, (int)factor, .order = DIST_MAX_AXES});
 }
 
@@ -192,6 +222,13 @@ static bool may_overrule(const Search *search) {
          dist_node_result(search->node)->goal;
 }
 
+static bool has_options(const Search *search, int axis) {
+  for (int port = 0; port < search->description->input_count; port++)
+    if (hint_of(search, port, axis).options)
+      return true;
+  return false;
+}
+
 static Search search_mesh(Search search, const DistMesh *mesh) {
   search.split = (DistSplit){.mesh = *mesh};
   DistAxes open = 0;
@@ -200,7 +237,9 @@ static Search search_mesh(Search search, const DistMesh *mesh) {
     Agreement agreement = mesh->sizes[axis] > 1 ? agreement_on(&search, axis, &use) : SILENT;
     if (agreement == SILENT)
       continue;
-    bool is_taken = dist_split_try(search.description, &search.split, axis, use);
+    bool is_taken = try_use(&search, &search.split, axis, use) &&
+                    (!(use.options || use.may_add_options || has_options(&search, axis)) ||
+                     keeps_shards(&search, &search.split, axis));
     if (agreement == DISPUTED || !is_taken || may_overrule(&search))
       open |= 1U << axis;
   }
@@ -260,10 +299,12 @@ static void restore_shards(const Search *search, int result, DistLayout *layout)
                     ? dist_port_dim(&description->ports.items[result], use.factor)
                     : -1;
       if (dim >= 0 && description->ports.items[result].shape[dim] != DIST_DYNAMIC)
-        layout->placements[axis] = (DistPlacement){DIST_SHARD, .dim = dim, .order = use.order};
+        layout->placements[axis] =
+            (DistPlacement){DIST_SHARD, .dim = dim, .order = use.order, .options = use.options};
     }
   }
-  *layout = dist_layout_canonical(layout);
+  DistShape shape = dist_port_shape(&description->ports.items[result]);
+  *layout = dist_layout_fitted(layout, &shape);
 }
 
 static bool make_offer(DistGraph *graph, DistGraphTensor *tensor, DistLayout layout) {

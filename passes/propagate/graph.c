@@ -3,6 +3,7 @@
 
 #include "passes/propagate/build.h"
 #include "passes/propagate/check.h"
+#include "passes/propagate/describe/reshape.h"
 #include "passes/propagate/nominal.h"
 #include "passes/propagate/scales.h"
 #include "planner/reshard/estimate.h"
@@ -17,9 +18,17 @@ const DistLayout *dist_graph_keep(DistGraph *graph, DistLayout layout) {
   return dist_pool_copy(graph->pool, &layout, 1, sizeof layout);
 }
 
-static const DistLayout *keep_attr(DistGraph *graph, MlirAttribute attr) {
+static DistShape shape_of(const DistGraphTensor *tensor) {
+  DistShape shape;
+  dist_shape_from_type(mlirValueGetType(tensor->value), &shape);
+  return shape;
+}
+
+static const DistLayout *keep_attr(DistGraph *graph, const DistGraphTensor *tensor,
+                                   MlirAttribute attr) {
   DistLayout layout = dist_layout_from_attr(attr);
-  return dist_graph_keep(graph, dist_layout_canonical(&layout));
+  DistShape shape = shape_of(tensor);
+  return dist_graph_keep(graph, dist_layout_simplest(&layout, &shape));
 }
 
 static DistGraphTensor *find_tensor(const DistGraph *graph, MlirValue value) {
@@ -45,7 +54,7 @@ static bool fix_layout(DistGraph *graph, DistGraphTensor *tensor) {
   MlirAttribute attr = dist_value_layout(tensor->value);
   if (DIST_IS_NULL(attr))
     return true;
-  tensor->layout = keep_attr(graph, attr);
+  tensor->layout = keep_attr(graph, tensor, attr);
   return tensor->layout != NULL;
 }
 
@@ -117,6 +126,7 @@ static bool read_op(DistGraph *graph, MlirOperation op) {
   if (!description || description->ports.count == 0)
     return description != NULL;
   dist_restrict_scaling(description);
+  description->adds_options = graph->adds_options && dist_op_is_reshape(op);
   DistNode *node = DIST_NEW(graph->pool, DistNode, 1);
   DistGraphTensor **tensors = DIST_NEW(graph->pool, DistGraphTensor *, description->ports.count);
   if (!node || !tensors || !DIST_PUSH(graph->pool, &graph->nodes, node))
@@ -153,7 +163,7 @@ static bool read_result(DistGraph *graph, MlirOperation terminator, size_t index
   if (result.updated && DIST_IS_NULL(result.layout))
     result.layout = dist_value_layout(result.updated->value);
   if (result.tensor && !DIST_IS_NULL(result.layout)) {
-    result.wanted = keep_attr(graph, result.layout);
+    result.wanted = keep_attr(graph, result.tensor, result.layout);
     if (!result.wanted)
       return false;
     if (!result.tensor->goal)
@@ -182,11 +192,12 @@ static void mark_generated(DistNode *node) {
     result->generated_depth = depth + 1;
 }
 
-DistGraph *dist_graph_read(DistPool *pool, MlirOperation function, const DistLayout *everywhere) {
+DistGraph *dist_graph_read(DistPool *pool, MlirOperation function, const DistLayout *everywhere,
+                           bool adds_options) {
   DistGraph *graph = DIST_NEW(pool, DistGraph, 1);
   if (!graph)
     return NULL;
-  *graph = (DistGraph){pool, function, .everywhere = *everywhere};
+  *graph = (DistGraph){pool, function, .everywhere = *everywhere, .adds_options = adds_options};
   for (size_t i = 0; i < dist_function_count(function, DIST_ARGUMENT); i++)
     if (!read_argument(graph, i))
       return NULL;
@@ -235,12 +246,22 @@ bool dist_graph_demand(DistGraph *graph, DistGraphTensor *tensor, const DistLayo
   return kept && DIST_PUSH(graph->pool, &tensor->demands, kept);
 }
 
+DistLayout dist_node_layout(const DistNode *node, const DistSplit *split, int port) {
+  DistLayout layout = dist_split_layout(node->description, split, port);
+  const DistGraphTensor *tensor = node->tensors[port];
+  const DistLayout *like = port < node->description->input_count ? tensor->offer : tensor->goal;
+  if (!like || dist_layout_is_plain(&layout))
+    return layout;
+  DistShape shape = shape_of(tensor);
+  return dist_layout_respell(&layout, like, &shape);
+}
+
 bool dist_graph_commit(DistGraph *graph, DistNode *node, const DistSplit *split) {
   node->split = *split;
   node->has_split = true;
   for (size_t i = 0; i < node->description->ports.count; i++) {
     DistPortRole role = node->description->ports.items[i].role;
-    DistLayout layout = dist_split_layout(node->description, split, (int)i);
+    DistLayout layout = dist_node_layout(node, split, (int)i);
     if (role == DIST_PORT_RESULT)
       node->tensors[i]->layout = dist_graph_keep(graph, layout);
     else if (role != DIST_PORT_SHAPE)
@@ -249,8 +270,30 @@ bool dist_graph_commit(DistGraph *graph, DistNode *node, const DistSplit *split)
   return !graph->pool->exhausted;
 }
 
+// The estimate knows no sizes, so it cannot tell that a rank which shares a head with others
+// already has its own part of that head. Such a cut is restated as the one that is wanted.
+static DistLayout as_sliced(const DistGraphTensor *tensor, const DistLayout *from,
+                            const DistLayout *to) {
+  DistLayout sliced = *from;
+  DistShape shape = shape_of(tensor);
+  for (int dim = 0; dist_mesh_equal(&from->mesh, &to->mesh) && dim < shape.dim_count; dim++) {
+    int own[DIST_MAX_AXES], wanted[DIST_MAX_AXES];
+    if (dist_layout_cuts(from, dim, own) == 1 && dist_layout_cuts(to, dim, wanted) >= 1 &&
+        *own == *wanted &&
+        dist_cut_contains(dist_layout_cut(from, *own, shape.dims[dim]),
+                          dist_layout_cut(to, *own, shape.dims[dim])))
+      sliced.placements[*own].options = to->placements[*own].options;
+  }
+  return sliced;
+}
+
 static double cost_from(const DistGraphTensor *tensor, const DistLayout *from,
                         const DistLayout *to) {
+  DistLayout sliced;
+  if (!dist_layout_is_plain(from)) {
+    sliced = as_sliced(tensor, from, to);
+    from = &sliced;
+  }
   double cost = dist_estimate_cost(tensor->bytes, from, to);
   if (tensor->is_resident && !dist_mesh_equal(&from->mesh, &to->mesh))
     cost *= resident_weight;
@@ -276,7 +319,7 @@ double dist_node_input_cost(const DistNode *node, const DistSplit *split) {
     const DistGraphTensor *tensor = node->tensors[i];
     if (tensor->generated_depth > 0 || description->ports.items[i].role == DIST_PORT_SHAPE)
       continue;
-    DistLayout needed = dist_split_layout(description, split, i);
+    DistLayout needed = dist_node_layout(node, split, i);
     DistAxes converted = dist_layout_axes(&needed, DIST_PARTIAL);
     if (tensor->offer) {
       total += cost_to_have(tensor, &needed);

@@ -25,7 +25,7 @@ typedef struct DistCopy {
   MlirValue value;
 } DistCopy;
 
-// All layouts here are canonical.
+// All layouts here are in their simplest spelling.
 typedef struct DistGraphTensor {
   MlirValue value;
   DistNode *producer;  // NULL for an argument
@@ -87,6 +87,7 @@ typedef struct DistGraph {
   DistPool *pool;
   MlirOperation function;
   DistLayout everywhere; // for a value that nothing gives a layout
+  bool adds_options;
   DistMap tensor_of_value;
   DIST_VECTOR(DistNode *) nodes; // the ops that take or give tensors, in order
   DIST_VECTOR(DistResult) results;
@@ -94,7 +95,9 @@ typedef struct DistGraph {
 
 // Everything here returns false or NULL after a located error, or when memory runs out.
 
-DistGraph *dist_graph_read(DistPool *pool, MlirOperation function, const DistLayout *everywhere);
+// `adds_options` goes to the reshapes' descriptions.
+DistGraph *dist_graph_read(DistPool *pool, MlirOperation function, const DistLayout *everywhere,
+                           bool adds_options);
 bool dist_graph_look_ahead(DistGraph *graph);
 bool dist_graph_decide_forwards(DistGraph *graph);
 bool dist_graph_decide_backwards(DistGraph *graph);
@@ -109,6 +112,8 @@ bool dist_graph_demand(DistGraph *graph, DistGraphTensor *tensor, const DistLayo
 // Gives the node its split and its results their layouts, and notes what its inputs must be.
 bool dist_graph_commit(DistGraph *graph, DistNode *node, const DistSplit *split);
 
+// A port's layout under a split, spelled as its tensor's own layouts are where they mean the same.
+DistLayout dist_node_layout(const DistNode *node, const DistSplit *split, int port);
 // What it costs to bring the node's inputs to the split, from the copies that they have so far.
 double dist_node_input_cost(const DistNode *node, const DistSplit *split);
 bool dist_node_is_generated(const DistNode *node);

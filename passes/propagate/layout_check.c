@@ -30,7 +30,7 @@ static bool check_port(DistPool *pool, MlirOperation op, MlirValue value, MlirOp
   if (DIST_IS_NULL(declared) || DIST_IS_NULL(actual))
     return dist_op_error(op, "%s %zu of @%s has no layout; " REMEDY, side_name(side), index,
                          function_name(function));
-  return dist_layout_attr_equivalent(declared, actual) ||
+  return dist_layout_attr_equivalent(declared, actual, mlirValueGetType(value)) ||
          dist_op_error(op, "%s %zu of @%s has the layout %s, but here it is %s; " REMEDY,
                        side_name(side), index, function_name(function),
                        dist_attr_text(pool, declared), dist_attr_text(pool, actual));
@@ -81,7 +81,8 @@ static bool check_updates(DistPool *pool, MlirOperation function) {
     if (argument < 0 || DIST_IS_NULL(next))
       continue;
     MlirAttribute now = dist_function_attr(function, DIST_ARGUMENT, argument, DIST_ATTR_LAYOUT);
-    if (!DIST_IS_NULL(now) && !dist_layout_attr_equivalent(now, next))
+    if (!DIST_IS_NULL(now) &&
+        !dist_layout_attr_equivalent(now, next, dist_function_port_type(function, DIST_RESULT, i)))
       return dist_op_error(function,
                            "result %zu updates argument %" PRId64
                            ", so it needs that argument's layout, %s, but it has %s",

@@ -23,7 +23,8 @@ static bool has_signature_layouts(MlirOperation function) {
       continue;
     MlirAttribute has = dist_value_layout(value);
     MlirAttribute wanted = dist_function_attr(function, DIST_RESULT, i, DIST_ATTR_LAYOUT);
-    if (DIST_IS_NULL(has) || DIST_IS_NULL(wanted) || !dist_layout_attr_equivalent(has, wanted))
+    if (DIST_IS_NULL(has) || DIST_IS_NULL(wanted) ||
+        !dist_layout_attr_equivalent(has, wanted, mlirValueGetType(value)))
       return false;
   }
   return true;
@@ -44,8 +45,9 @@ static bool check_function(DistPool *pool, MlirOperation function, bool *out_is_
   return true;
 }
 
-static DistGraph *decide(DistPool *pool, MlirOperation function, const DistLayout *everywhere) {
-  DistGraph *graph = dist_graph_read(pool, function, everywhere);
+static DistGraph *decide(DistPool *pool, MlirOperation function, const DistLayout *everywhere,
+                         bool adds_options) {
+  DistGraph *graph = dist_graph_read(pool, function, everywhere, adds_options);
   bool decided = graph && dist_graph_look_ahead(graph) && dist_graph_decide_forwards(graph) &&
                  dist_graph_decide_backwards(graph);
   return decided ? graph : NULL;
@@ -58,15 +60,20 @@ static bool derive_layouts(DistPool *pool, MlirOperation function, const DistLay
   if (!dist_expand_gathers(pool, function) || !dist_simplify_structured_ops(pool, function))
     return false;
   DistMerges merges = {0};
-  DistGraph *graph = decide(pool, function, everywhere);
+  DistGraph *graph = decide(pool, function, everywhere, false);
+  bool is_blocked = false;
   for (int round = 0; graph && round < MAX_UNMERGE_ROUNDS; round++) {
     size_t known = merges.count;
-    if (!dist_find_blocking_merges(graph, &merges))
+    if (!dist_find_blocking_merges(graph, &merges, &is_blocked))
       return false;
     if (merges.count == known)
       break;
-    graph = dist_unmerge(pool, function, &merges) ? decide(pool, function, everywhere) : NULL;
+    graph =
+        dist_unmerge(pool, function, &merges) ? decide(pool, function, everywhere, false) : NULL;
   }
+  // Options come last, since a dim that stays plain can also be `?` or be cut into micro-batches.
+  if (graph && is_blocked)
+    graph = decide(pool, function, everywhere, true);
   return graph && dist_graph_write(graph);
 }
 

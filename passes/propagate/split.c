@@ -1,6 +1,11 @@
 #include "passes/propagate/split.h"
 
+#include "core/check.h"
 #include "passes/propagate/build.h"
+#include "passes/propagate/derive.h"
+
+// An op that reads its position tests it against each run of its piece.
+enum { MOST_RUNS_TO_SEARCH = 64 };
 
 static DistPlacement shard(int64_t dim, int64_t order) {
   return (DistPlacement){.kind = DIST_SHARD, .dim = dim, .order = order};
@@ -19,38 +24,29 @@ static DistPlacement placement_of(const DistDescription *description, DistAxisUs
     bool holds_terms = port->role != DIST_PORT_INPUT || dist_linear_set_has(use.set, index);
     return holds_terms ? partial(use.kind) : replicate;
   }
-  int dim = dist_port_dim(port, use.factor);
+  // In a dim that holds several factors, the outer ones cut first.
+  int dim = dist_port_tie(description, index, use.factor).dim;
   if (dim >= 0)
-    return shard(dim, use.order);
+    return shard(dim, use.order + (int64_t)use.factor * 2 * DIST_MAX_AXES);
   if (port->role == DIST_PORT_INPUT ||
       description->factors.items[use.factor].role == DIST_FACTOR_PARALLEL)
     return replicate;
   return partial(port->role == DIST_PORT_RESULT ? port->kind : ports[port->result].kind);
 }
 
-DistLayout dist_split_layout(const DistDescription *description, const DistSplit *split, int port) {
+// The cuts of a factor, as those of a tensor that has just that dim.
+static DistLayout factor_layout(const DistSplit *split, int factor) {
   DistLayout layout = {.mesh = split->mesh};
-  for (int axis = 0; axis < split->mesh.axis_count; axis++)
-    layout.placements[axis] = placement_of(description, split->axes[axis], port);
-  return dist_layout_canonical(&layout);
+  for (int axis = 0; axis < split->mesh.axis_count; axis++) {
+    DistAxisUse use = split->axes[axis];
+    if (use.mode == DIST_AXIS_CUT && use.factor == factor)
+      layout.placements[axis] =
+          (DistPlacement){.kind = DIST_SHARD, .order = use.order, .options = use.options};
+  }
+  return layout;
 }
 
-DistAxisUse dist_axis_use_for(const DistPort *port, DistPlacement placement) {
-  if (placement.kind != DIST_SHARD || port->factors[placement.dim] == DIST_NO_FACTOR)
-    return (DistAxisUse){.mode = DIST_AXIS_REPEAT};
-  return (DistAxisUse){DIST_AXIS_CUT, port->factors[placement.dim], .order = placement.order};
-}
-
-// The axes that cut a factor, outermost first. Returns their number.
-static int cuts_of(const DistSplit *split, int factor, int *out_axes) {
-  DistLayout layout = {.mesh = split->mesh};
-  for (int axis = 0; axis < split->mesh.axis_count; axis++)
-    if (split->axes[axis].mode == DIST_AXIS_CUT && split->axes[axis].factor == factor)
-      layout.placements[axis] = shard(0, split->axes[axis].order);
-  return dist_layout_cuts(&layout, 0, out_axes);
-}
-
-// ---- Validity ----
+// ---- The shards of one dim ----
 
 // Whether cutting `blocks` blocks of `unit` elements gives the same pieces as cutting the elements.
 // 12 heads of 64 over 4 ranks do; over 8, ranks get 2 heads but 96 elements.
@@ -77,27 +73,143 @@ bool dist_prefix_lines_up(int64_t size, int64_t prefix, const DistMesh *mesh, co
          dist_prefix_lines_up(left < full ? left : full, prefix % full, mesh, axes + 1, count - 1);
 }
 
-static bool follows(const DistFactor *factor, int64_t size, const DistMesh *mesh, const int *axes,
-                    int count) {
-  if (size == DIST_DYNAMIC)
-    return false;
-  if (factor->is_clipped)
-    return dist_prefix_lines_up(factor->size, size, mesh, axes, count);
-  return factor->size == 0 || lines_up(factor->size, size / factor->size, mesh, axes, count);
+static bool is_one_to_one(const DistDescription *description, DistTie tie) {
+  return tie.outer == 1 && tie.inner == 1 &&
+         tie.length == description->factors.items[tie.factor].size;
 }
 
-static bool can_cut(const DistDescription *description, const DistSplit *split, int index) {
+// Whether plain cuts of one factor are plain shards of the dim.
+static bool stays_plain(const DistDescription *description, DistTie tie, const DistMesh *mesh,
+                        const int *axes, int count) {
+  int64_t size = description->factors.items[tie.factor].size;
+  if (tie.outer > 1 || tie.offset > 0)
+    return false;
+  return tie.length < size ? dist_prefix_lines_up(size, tie.length, mesh, axes, count)
+                           : lines_up(size, tie.inner, mesh, axes, count);
+}
+
+// Gives the shards of a dim the options that the split's cuts come to there. False if there are
+// none such.
+static bool add_options(const DistDescription *description, const DistSplit *split, int port,
+                        int dim, DistLayout *layout) {
+  int axes[DIST_MAX_AXES];
+  DistTiedCut cuts[DIST_MAX_AXES];
+  // An axis of size 1 with `ranges` must be listed, though its shard has no options yet.
+  DistLayout widened = *layout;
+  for (int axis = 0; axis < split->mesh.axis_count; axis++)
+    widened.mesh.sizes[axis] += split->axes[axis].options != NULL;
+  int count = dist_layout_cuts(&widened, dim, axes);
+  bool is_plain = true, is_one_factor = true, may_add = false;
+  for (int i = 0; i < count; i++) {
+    DistAxisUse use = split->axes[axes[i]];
+    cuts[i] = (DistTiedCut){
+        dist_port_tie(description, port, use.factor),
+        {use.options, description->factors.items[use.factor].size, split->mesh.sizes[axes[i]]}};
+    layout->placements[axes[i]].options = use.options;
+    is_plain &= !use.options;
+    is_one_factor &= use.factor == cuts[0].tie.factor;
+    may_add |= use.options || use.may_add_options;
+  }
+  if (count == 0 ||
+      (is_one_factor && (is_plain ? stays_plain(description, cuts->tie, &split->mesh, axes, count)
+                                  : is_one_to_one(description, cuts->tie))))
+    return true;
+  DistDerivation derived = {0};
+  if (may_add)
+    derived = dist_derive_shards(description, cuts, count);
+  for (int i = 0; i < count; i++)
+    layout->placements[axes[i]].options = derived.options[i];
+  if (derived.is_whole && cuts->tie.length < cuts->cut.size)
+    layout->placements[axes[0]] = (DistPlacement){.kind = DIST_REPLICATE};
+  return derived.exists;
+}
+
+static bool find_layout(const DistDescription *description, const DistSplit *split, int port,
+                        DistLayout *out_layout) {
+  *out_layout = (DistLayout){.mesh = split->mesh};
+  unsigned dims = 0;
+  for (int axis = 0; axis < split->mesh.axis_count; axis++) {
+    DistPlacement placement = placement_of(description, split->axes[axis], port);
+    out_layout->placements[axis] = placement;
+    dims |= placement.kind == DIST_SHARD ? 1U << placement.dim : 0;
+  }
+  for (int dim = 0; dims >> dim; dim++)
+    if (dims >> dim & 1 && (description->ports.items[port].shape[dim] == DIST_DYNAMIC ||
+                            !add_options(description, split, port, dim, out_layout)))
+      return false;
+  return true;
+}
+
+DistLayout dist_split_layout(const DistDescription *description, const DistSplit *split, int port) {
+  DistLayout layout;
+  find_layout(description, split, port, &layout);
+  if (dist_layout_is_plain(&layout))
+    return dist_layout_canonical(&layout);
+  DistShape shape = dist_port_shape(&description->ports.items[port]);
+  return dist_layout_simplest(&layout, &shape);
+}
+
+static bool use_tie(const DistDescription *description, DistTie tie, DistPlacement placement,
+                    DistAxisUse *out_use) {
+  *out_use = (DistAxisUse){DIST_AXIS_CUT, tie.factor, .order = placement.order,
+                           .may_add_options = placement.options || description->adds_options};
+  return tie.dim == placement.dim &&
+         dist_guess_factor_options(description, tie, placement.options, &out_use->options);
+}
+
+DistAxisUse dist_axis_use_for(const DistDescription *description, int index,
+                              DistPlacement placement) {
+  const DistPort *port = &description->ports.items[index];
+  DistAxisUse use;
+  if (placement.kind != DIST_SHARD)
+    return (DistAxisUse){.mode = DIST_AXIS_REPEAT};
+  for (size_t i = port->ties.count; i-- > 0;)
+    if (use_tie(description, port->ties.items[i], placement, &use))
+      return use;
+  int factor = port->factors[placement.dim];
+  if (factor == DIST_NO_FACTOR)
+    return (DistAxisUse){.mode = DIST_AXIS_REPEAT};
+  if (!use_tie(description, dist_port_tie(description, index, factor), placement, &use))
+    use.options = NULL;
+  return use;
+}
+
+// ---- Validity ----
+
+static bool is_partition(void *state, int64_t size) {
+  const DistCut *cut = state;
+  return !dist_cut_overlaps((DistCut){cut->options, size, cut->ways});
+}
+
+static bool can_take_options(const DistDescription *description, const DistLayout *cuts,
+                             int index) {
+  const DistFactor *factor = &description->factors.items[index];
+  DistPool pool = {0};
+  bool fits = !dist_layout_check(&pool, cuts, cuts->mesh.axis_count) &&
+              !dist_layout_check_shape(&pool, cuts, &(DistShape){DIST_I8, 1, {factor->size}});
+  dist_pool_release(&pool);
+  int axes[DIST_MAX_AXES], count = dist_layout_cuts(cuts, 0, axes);
+  int64_t runs = 0;
+  for (int i = 0; fits && i < count; i++) {
+    DistCut cut = dist_layout_cut(cuts, axes[i], 0);
+    runs += cut.options ? cut.options->most_ranges : 0;
+    // What two ranks share would count twice in a sum.
+    fits = factor->role == DIST_FACTOR_PARALLEL ||
+           dist_layout_all_sizes(cuts, axes, i, factor->size, is_partition, &cut);
+  }
+  return fits && (runs <= MOST_RUNS_TO_SEARCH || !dist_op_in_dialect(description->op, "linalg") ||
+                  !dist_narrow_needs_begin(description, index));
+}
+
+static bool can_cut(const DistDescription *description, const DistSplit *split, int axis) {
+  int index = split->axes[axis].factor;
   const DistFactor *factor = &description->factors.items[index];
   if (factor->role == DIST_FACTOR_WHOLE || factor->size == DIST_DYNAMIC)
     return false;
-  int axes[DIST_MAX_AXES], count = cuts_of(split, index, axes);
-  for (size_t i = 0; i < description->ports.count; i++) {
-    const DistPort *port = &description->ports.items[i];
-    int dim = dist_port_dim(port, index);
-    if (dim >= 0 && !follows(factor, port->shape[dim], &split->mesh, axes, count))
-      return false;
-  }
-  return true;
+  if (!split->axes[axis].options)
+    return true;
+  DistLayout cuts = factor_layout(split, index);
+  return can_take_options(description, &cuts, index);
 }
 
 static bool can_hold(const DistDescription *description, const DistSplit *split, int port) {
@@ -125,13 +237,15 @@ static bool can_hold(const DistDescription *description, const DistSplit *split,
 bool dist_split_is_valid(const DistDescription *description, const DistSplit *split) {
   for (int axis = 0; axis < split->mesh.axis_count; axis++) {
     DistAxisUse use = split->axes[axis];
-    if (use.mode == DIST_AXIS_CUT && !can_cut(description, split, use.factor))
+    if (use.mode == DIST_AXIS_CUT && !can_cut(description, split, axis))
       return false;
     if (use.mode == DIST_AXIS_PASS && !(use.set->kinds >> use.kind & 1))
       return false;
   }
+  DistLayout layout;
   for (size_t port = 0; port < description->ports.count; port++)
-    if (!can_hold(description, split, (int)port))
+    if (!can_hold(description, split, (int)port) ||
+        !find_layout(description, split, (int)port, &layout))
       return false;
   return true;
 }
@@ -155,7 +269,7 @@ DistSplit dist_split_toward(const DistDescription *description, int result_port,
   bool is_uniform = description->linear_sets.count > 0 && sets[0].ports == 0;
   for (int axis = 0; axis < layout->mesh.axis_count; axis++) {
     DistPlacement placement = layout->placements[axis];
-    DistAxisUse use = dist_axis_use_for(&description->ports.items[result_port], placement);
+    DistAxisUse use = dist_axis_use_for(description, result_port, placement);
     if (placement.kind == DIST_PARTIAL && is_uniform)
       use = (DistAxisUse){DIST_AXIS_PASS, .set = sets, .kind = placement.reduce};
     if (use.mode != DIST_AXIS_REPEAT)
@@ -171,13 +285,34 @@ static DistPlacement as_needed(const DistPort *port, DistPlacement placement) {
   return placement;
 }
 
+// The use that the shards show; best that of a port that holds its factor one to one.
+static bool recover_cut(const DistDescription *description, const DistLayout *layouts, int axis,
+                        DistAxisUse *out_use) {
+  bool is_cut = false;
+  for (int port = (int)description->ports.count - 1; port >= 0; port--) {
+    DistPlacement placement = layouts[port].placements[axis];
+    if (placement.kind != DIST_SHARD)
+      continue;
+    DistAxisUse use = dist_axis_use_for(description, port, placement);
+    use.may_add_options = true;
+    bool is_exact = use.mode == DIST_AXIS_CUT &&
+                    is_one_to_one(description, dist_port_tie(description, port, use.factor));
+    if (is_exact || !is_cut)
+      *out_use = use;
+    is_cut = true;
+    if (is_exact)
+      break;
+  }
+  return is_cut;
+}
+
 // A shard shows a cut. Failing that, a partial result shows that the partial inputs pass.
 static DistAxisUse recover_axis(const DistDescription *description, const DistLayout *layouts,
                                 int axis) {
   int last = (int)description->ports.count - 1;
-  for (int i = last; i >= 0; i--)
-    if (layouts[i].placements[axis].kind == DIST_SHARD)
-      return dist_axis_use_for(&description->ports.items[i], layouts[i].placements[axis]);
+  DistAxisUse cut;
+  if (recover_cut(description, layouts, axis, &cut))
+    return cut;
   uint64_t terms = 0;
   for (int i = 0; i < description->input_count && i < 64; i++)
     if (description->ports.items[i].role != DIST_PORT_SHAPE)
@@ -192,9 +327,11 @@ static DistAxisUse recover_axis(const DistDescription *description, const DistLa
 }
 
 static bool fits(const DistPort *port, const DistLayout *has, const DistLayout *needs) {
+  DistShape shape = dist_port_shape(port);
+  DistLayout respelled = dist_layout_respell(needs, has, &shape);
   for (int axis = 0; axis < has->mesh.axis_count; axis++)
     if (!dist_placement_equal(as_needed(port, has->placements[axis]),
-                              as_needed(port, needs->placements[axis])))
+                              as_needed(port, respelled.placements[axis])))
       return false;
   return true;
 }
@@ -219,17 +356,26 @@ bool dist_split_recover(const DistDescription *description, const DistLayout *la
   return true;
 }
 
-void dist_split_pieces(const DistDescription *description, const DistSplit *split, int64_t position,
+bool dist_split_pieces(const DistDescription *description, const DistSplit *split, int64_t position,
                        DistFactorPiece *out_pieces) {
   int64_t coordinates[DIST_MAX_AXES];
   dist_mesh_coordinates(&split->mesh, position, coordinates);
-  for (size_t factor = 0; factor < description->factors.count; factor++) {
-    int axes[DIST_MAX_AXES], count = cuts_of(split, (int)factor, axes);
-    int64_t size = count > 0 ? description->factors.items[factor].size : 0;
-    DistFactorPiece piece = {0, size, size};
-    for (int i = 0; i < count; i++)
-      dist_range_chunk(split->mesh.sizes[axes[i]], coordinates[axes[i]], &piece.begin,
-                       &piece.count);
+  for (int axis = 0; axis < split->mesh.axis_count; axis++) {
+    if (split->axes[axis].mode != DIST_AXIS_CUT)
+      continue;
+    int factor = split->axes[axis].factor;
+    DistLayout cuts = factor_layout(split, factor);
+    DistFactorPiece piece = {.total = description->factors.items[factor].size};
+    DistRuns runs;
+    if (!dist_layout_runs(description->pool, &cuts, 0, piece.total, coordinates, &runs))
+      return false;
+    if (runs.count > 0) {
+      piece.begin = runs.items[0].offset;
+      piece.count = runs.items[runs.count - 1].local + runs.items[runs.count - 1].size;
+    }
+    if (runs.count > 1)
+      piece.runs = runs;
     out_pieces[factor] = piece;
   }
+  return true;
 }

@@ -13,10 +13,12 @@ typedef enum DistAxisMode {
 
 typedef struct DistAxisUse {
   DistAxisMode mode;
-  int factor;               // CUT
-  int64_t order;            // CUT: as in a shard
-  const DistLinearSet *set; // PASS
-  DistReduceKind kind;      // PASS
+  int factor;                      // CUT
+  int64_t order;                   // CUT: as in a shard
+  const DistShardOptions *options; // CUT: likewise, counting in the factor's indices
+  bool may_add_options;            // CUT: a plain one may still give a port a shard with options
+  const DistLinearSet *set;        // PASS
+  DistReduceKind kind;             // PASS
 } DistAxisUse;
 
 // Axes of size 1 always repeat.
@@ -25,9 +27,10 @@ typedef struct DistSplit {
   DistAxisUse axes[DIST_MAX_AXES];
 } DistSplit;
 
-// The use of an axis that gives the port this placement, if it is a shard of a dim with a factor.
-// Otherwise the axis repeats.
-DistAxisUse dist_axis_use_for(const DistPort *port, DistPlacement placement);
+// The use of an axis that gives the port this placement, or comes nearest, if it is a shard of a
+// dim with a factor. Otherwise the axis repeats.
+DistAxisUse dist_axis_use_for(const DistDescription *description, int port,
+                              DistPlacement placement);
 
 // Whether each rank's piece of the first `prefix` of `size` elements starts where its piece of all
 // of them does, when the axes cut both in turn. 7 of 8 over 2 ranks do; 6 of 8 do not.
@@ -53,8 +56,9 @@ DistSplit dist_split_toward(const DistDescription *description, int result_port,
 bool dist_split_recover(const DistDescription *description, const DistLayout *layouts,
                         DistSplit *out_split, int *out_port);
 
-// Each factor's piece on the rank at a mesh position.
-void dist_split_pieces(const DistDescription *description, const DistSplit *split, int64_t position,
+// Sets the piece of each factor that is cut, on the rank at a mesh position. False when memory runs
+// out.
+bool dist_split_pieces(const DistDescription *description, const DistSplit *split, int64_t position,
                        DistFactorPiece *out_pieces);
 
 #endif

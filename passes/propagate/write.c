@@ -72,14 +72,14 @@ static MlirValue move(DistGraph *graph, DistGraphTensor *tensor, const DistLayou
   return reshard(graph, tensor, source.value, layout, at);
 }
 
-static bool set_layouts(DistGraph *graph, const DistDescription *description,
+static bool set_layouts(DistGraph *graph, const DistNode *node, const DistDescription *description,
                         const DistSplit *split) {
   if ((size_t)description->input_count == description->ports.count)
     return true;
   MlirAttribute *layouts =
       DIST_NEW(graph->pool, MlirAttribute, mlirOperationGetNumResults(description->op));
   for (size_t i = description->input_count; layouts && i < description->ports.count; i++) {
-    DistLayout layout = dist_split_layout(description, split, (int)i);
+    DistLayout layout = dist_node_layout(node, split, (int)i);
     layouts[description->ports.items[i].position] = attr_of(graph, &layout);
   }
   return layouts && dist_op_set_layouts(graph->pool, description->op, layouts);
@@ -109,7 +109,7 @@ static bool apply_split(DistGraph *graph, const DistNode *node, const DistDescri
   DistCursor at = dist_cursor_before(description->op);
   for (int i = 0; i < description->input_count; i++) {
     const DistPort *port = &description->ports.items[i];
-    DistLayout layout = dist_split_layout(description, split, i);
+    DistLayout layout = dist_node_layout(node, split, i);
     MlirValue input = port->role == DIST_PORT_SHAPE
                           ? supply_destination(graph, node->tensors[i], layout, at)
                           : supply(graph, node->tensors[i], &layout, at);
@@ -117,7 +117,7 @@ static bool apply_split(DistGraph *graph, const DistNode *node, const DistDescri
       return false;
     mlirOperationSetOperand(port->owner, port->position, input);
   }
-  return set_layouts(graph, description, split);
+  return set_layouts(graph, node, description, split);
 }
 
 static MlirValue generate(DistGraph *graph, DistGraphTensor *tensor, const DistLayout *layout,
@@ -125,7 +125,7 @@ static MlirValue generate(DistGraph *graph, DistGraphTensor *tensor, const DistL
   const DistNode *node = tensor->producer;
   int port = node->description->input_count;
   DistSplit split = dist_split_toward(node->description, port, layout);
-  DistLayout made = dist_split_layout(node->description, &split, port);
+  DistLayout made = dist_node_layout(node, &split, port);
   MlirValue value = find_copy(tensor, &made);
   if (DIST_IS_NULL(value)) {
     const DistDescription *clone = dist_describe(graph->pool, dist_build_clone(at, node->op));
@@ -180,19 +180,23 @@ static void warn_of_misfit(const DistGraph *graph, const DistNode *node) {
   DistLayout needed = dist_split_layout(description, &node->split, 0);
   for (int axis = 0; axis < needed.mesh.axis_count; axis++) {
     DistPlacement placement = input->layout->placements[axis];
-    DistAxisUse use = dist_axis_use_for(source, placement);
+    DistAxisUse use = dist_axis_use_for(description, 0, placement);
     DistSplit alone = {.mesh = needed.mesh};
-    if (use.mode != DIST_AXIS_CUT || dist_split_try(description, &alone, axis, use))
+    use.may_add_options = false;
+    if (use.mode != DIST_AXIS_CUT || placement.options ||
+        dist_split_try(description, &alone, axis, use))
       continue;
     int64_t blocks = description->factors.items[use.factor].size;
     if (blocks > 1 && blocks < source->shape[placement.dim])
       dist_warning(
           mlirOperationGetLocation(node->op),
           "'%s' splits dim %lld into %lld blocks, which its %lld shards cut across, so each "
-          "rank of %s receives %.0f bytes for it; shard it over an axis that divides %lld",
+          "rank of %s receives about %.0f bytes for it; shard it with unit = %lld, or over an axis "
+          "that divides %lld",
           dist_op_name(node->op), (long long)placement.dim, (long long)blocks,
           (long long)needed.mesh.sizes[axis], dist_mesh_text(graph->pool, &needed.mesh),
-          dist_estimate_bytes(input->bytes, input->layout, &needed), (long long)blocks);
+          dist_estimate_bytes(input->bytes, input->layout, &needed),
+          (long long)(source->shape[placement.dim] / blocks), (long long)blocks);
   }
 }
 

@@ -137,9 +137,8 @@ static bool localize(DistPool *pool, MlirOperation op, int64_t rank) {
   if (position < 0)
     return erase_with_users(pool, op);
   DistFactorPiece *pieces = DIST_NEW(pool, DistFactorPiece, description->factors.count);
-  if (!pieces)
+  if (!pieces || !dist_split_pieces(description, &split, position, pieces))
     return false;
-  dist_split_pieces(description, &split, position, pieces);
   if (holds_identity(&split, position, &identity))
     fill_with(op, identity);
   dist_op_set_attr(op, DIST_ATTR_LAYOUTS, (MlirAttribute){0});

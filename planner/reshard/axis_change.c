@@ -126,8 +126,10 @@ const DistAxisChange *dist_request_axis_change(DistRequest *request) {
   change->src = dist_layout_simplest(&request->src, &request->shape);
   change->dst = dist_layout_simplest(&request->dst, &request->shape);
   change->on_one_mesh = put_on_one_mesh(request, &change->src, &change->dst);
-  if (change->on_one_mesh)
+  if (change->on_one_mesh) {
+    change->dst = dist_layout_respell(&change->dst, &change->src, &request->shape);
     compare(change, &request->shape);
+  }
   request->axis_change = change;
   return change;
 }

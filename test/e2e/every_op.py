@@ -73,7 +73,7 @@ class OpTour(Graph):
 
     def result_layout(self, value):
         kinds = () if value.element == "ui8" else self.exact_kinds(value.element)
-        return self.layout(value.rank, kinds) if self.chance(0.6) else None
+        return self.layout(value.shape, kinds) if self.chance(0.6) else None
 
     def terms(self, array, layout):
         """Random addends that stand for the array."""
@@ -94,7 +94,7 @@ class OpTour(Graph):
         """An argument with these elements."""
         array = np.asarray(array).astype(DTYPES[element])
         kinds = self.exact_kinds(element) if self.all_placed and element != "ui8" else ()
-        layout = self.layout(array.ndim, kinds) if self.all_placed or self.chance(0.7) else None
+        layout = self.layout(array.shape, kinds) if self.all_placed or self.chance(0.7) else None
         return self.placed(array, element, layout)
 
     def placed(self, array, element, layout):

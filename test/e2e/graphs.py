@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-from oracle import DTYPES, Layout, Partial, Replicate, Shard, tensor_type
+from oracle import DTYPES, Layout, Partial, Replicate, Shard, tensor_type, with_options
 
 SIZES = [1, 2, 2, 3, 4, 4, 5, 6, 8]
 MESHES = [[2], [3], [4], [2, 2], [2, 2], [2, 3], [3, 2], [2, 1, 2]]
@@ -75,8 +75,8 @@ class Graph:
     def numbers(self, shape):
         return np.asarray(self.rng.integers(-3, 4, shape), DTYPES[self.element])
 
-    def layout(self, rank, kinds=()):
-        mesh = self.pick(self.meshes)
+    def layout(self, shape, kinds=()):
+        mesh, rank = self.pick(self.meshes), len(shape)
 
         def placement():
             if rank and self.chance(0.55):
@@ -111,7 +111,7 @@ class Graph:
 
     def argument(self, shape, indices_below=None):
         kinds = self.partial_kinds() if self.all_placed and not indices_below else ()
-        layout = self.layout(len(shape), kinds) if self.all_placed or self.chance(0.6) else None
+        layout = self.layout(shape, kinds) if self.all_placed or self.chance(0.6) else None
         if indices_below:
             addends, element = np.asarray(self.rng.integers(0, indices_below, shape)), "i64"
         else:
@@ -373,7 +373,7 @@ class Graph:
         x = self.operand()
         is_argument = any(argument.value is x for argument in self.arguments)
         name = "reshard" if is_argument or self.chance(0.3) else "shard_tensor"
-        layout = self.layout(x.rank, self.partial_kinds())
+        layout = self.layout(x.shape, self.partial_kinds())
         return self.emit(f"dist.{name} {x.name} : {{type}} to {layout}", x.array)
 
     # ---- The program ----
@@ -392,7 +392,7 @@ class Graph:
         return self.text(results), [value.array for value in results]
 
     def result_layout(self, value):
-        return self.layout(value.rank, self.partial_kinds()) if self.chance(0.5) else None
+        return self.layout(value.shape, self.partial_kinds()) if self.chance(0.5) else None
 
     def text(self, results):
         def port(value, layout):
@@ -411,3 +411,14 @@ class MergedChain(Graph):
     def ops(self):
         moves = [self.op_extract_slice, self.op_insert_slice, self.op_concat, self.op_pad]
         return [*moves, *[self.op_collapse] * 3, self.op_expand, self.op_broadcast, self.op_matmul]
+
+
+class WithOptions(Graph):
+    """Shards have options, and more of the ops are those that have to restate them."""
+
+    def layout(self, shape, kinds=()):
+        return with_options(self.rng, super().layout(shape, kinds), shape)
+
+    def ops(self):
+        moves = [self.op_extract_slice, self.op_insert_slice, self.op_concat, self.op_embedding]
+        return [*super().ops(), *moves, *[self.op_collapse, self.op_expand, self.op_add_index] * 2]

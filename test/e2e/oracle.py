@@ -4,8 +4,9 @@ A rank's piece is found by really cutting lists of indices, one mesh axis after 
 """
 
 import functools
+import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import ml_dtypes
 import numpy as np
@@ -54,9 +55,32 @@ class Replicate:
 class Shard:
     dim: int
     order: int = 0
+    parts: tuple = ()
+    split: int = 0
+    unit: int = 0
+    repeat: bool = False
+    ranges: tuple = ()  # for each position, pairs of a begin and an end
 
     def __str__(self):
-        return f"shard({self.dim}, order = {self.order})" if self.order else f"shard({self.dim})"
+        lists = (", ".join(f"{begin}:{end}" for begin, end in pairs) for pairs in self.ranges)
+        values = {"order": self.order, "parts": list(self.parts), "split": self.split}
+        values |= {"unit": self.unit, "ranges": self.ranges and f"[[{'], ['.join(lists)}]]"}
+        words = [f"{name} = {value}" for name, value in values.items() if value]
+        return f"shard({', '.join([str(self.dim), *words, *['repeat'] * self.repeat])})"
+
+    def cut(self, indices, ways, position):
+        """What one position keeps of a list of indices."""
+        if self.ranges:
+            return [index for begin, end in self.ranges[position] for index in indices[begin:end]]
+        kept = []
+        for size in self.parts or [math.ceil(len(indices) / (self.split or 1))] * (self.split or 1):
+            part, indices = indices[:size], indices[size:]
+            units = [part[at : at + (self.unit or 1)] for at in range(0, len(part), self.unit or 1)]
+            share = math.ceil(len(units) / ways)
+            shared = self.repeat and len(units) < ways
+            first = position * len(units) // ways if shared else position * share
+            kept += [index for unit in units[first : first + share] for index in unit]
+        return kept
 
 
 @dataclass(frozen=True)
@@ -91,16 +115,18 @@ class Layout:
         placements = ", ".join(map(str, self.placements))
         return f"#dist.layout<#dist.mesh<[{axes}], ranks = {self.ranks}>, [{placements}]>"
 
+    def cuts(self):
+        """Each shard and its axis, in the order in which they cut."""
+        shards = [(a, p) for a, p in enumerate(self.placements) if isinstance(p, Shard)]
+        return sorted(shards, key=lambda cut: cut[1].order)
+
     def _index(self, rank, shape):
         """Where the rank's piece lies in an array of shape addend_grid + shape."""
         position = np.argwhere(self.mesh == rank)[0]
         held = [range(size) for size in shape]
-        cuts = [(a, p) for a, p in enumerate(self.placements) if isinstance(p, Shard)]
-        for axis, shard in sorted(cuts, key=lambda cut: cut[1].order):
-            indices = held[shard.dim]
-            chunk = math.ceil(len(indices) / self.mesh.shape[axis])
-            held[shard.dim] = indices[position[axis] * chunk :][:chunk]
-        return (*position[self.partial_axes], *(slice(r.start, r.stop) for r in held), ...)
+        for axis, shard in self.cuts():
+            held[shard.dim] = shard.cut(held[shard.dim], self.mesh.shape[axis], position[axis])
+        return (*position[self.partial_axes], *np.ix_(*(np.array(x, int) for x in held)), ...)
 
     def split(self, addends):
         """Rank -> piece. `addends` has a leading axis for each partial placement."""
@@ -111,9 +137,9 @@ class Layout:
         """The inverse of split. Checks each piece's shape, and that replicas have equal bits."""
         addends = np.zeros(self.addend_grid + tuple(shape), pieces[self.ranks[0]].dtype)
         for rank in self.ranks:
-            place = addends[self._index(rank, shape)]
-            assert pieces[rank].shape == place.shape, f"rank {rank}'s piece has the wrong shape"
-            place[...] = pieces[rank]
+            index = self._index(rank, shape)
+            assert pieces[rank].shape == addends[index].shape, f"rank {rank}'s piece is misshapen"
+            addends[index] = pieces[rank]
         for rank, piece in self.split(addends).items():
             assert piece.tobytes() == pieces[rank].tobytes(), f"rank {rank}'s replica differs"
         return addends
@@ -177,3 +203,35 @@ def random_layout(rng, dims, element, world):
         return Partial(str(rng.choice(kinds))) if dice > 0.75 else Replicate()
 
     return Layout(ranks[: math.prod(sizes)].reshape(sizes), *(placement() for _ in sizes))
+
+
+def random_options(rng, shard, ways, sizes):
+    """Options for a shard that cuts pieces of these sizes. Only one size can have parts."""
+    size, dice = max(sizes), rng.random() if len(sizes) == 1 else 1
+    ends = [0, *sorted(rng.integers(size + 1, size=rng.integers(1, 4)).tolist()), size]
+    if dice < 0.25:
+        stretches = rng.permutation(list(itertools.pairwise(ends))).tolist()
+        owners, extra = rng.integers(ways, size=len(stretches)), rng.choice([0, 0.3])
+        lists = (
+            [x for x, at in zip(stretches, owners, strict=True) if at == i or rng.random() < extra]
+            for i in range(ways)
+        )
+        return replace(shard, ranges=tuple(lists))
+    shard = replace(shard, unit=int(rng.integers(5)), repeat=bool(rng.random() < 0.3))
+    if dice < 0.5:
+        return replace(shard, parts=tuple(np.diff(ends).tolist()))
+    return replace(shard, split=int(rng.integers(5)))
+
+
+def with_options(rng, layout, shape):
+    """The layout, with random options on most of its shards."""
+    placements, sizes = list(layout.placements), [{size} for size in shape]
+    for axis, shard in layout.cuts():
+        ways = layout.mesh.shape[axis]
+        if rng.random() < 0.75:
+            placements[axis] = random_options(rng, shard, ways, sizes[shard.dim])
+        cut = placements[axis].cut
+        sizes[shard.dim] = {
+            len(cut(range(size), ways, at)) for size in sizes[shard.dim] for at in range(ways)
+        }
+    return Layout(layout.mesh, *placements)

@@ -5,7 +5,7 @@ import re
 import exported
 import numpy as np
 import pytest
-from graphs import Graph
+from graphs import Graph, WithOptions
 from oracle import Layout, Replicate
 from training import MAPS, Body, tensor
 
@@ -319,9 +319,13 @@ REFUSALS = "mixes samples|has a batch to cut|is only 1|has a dist.layer|unknown 
 class StagedGraph(Graph):
     """Its layouts leave axis x to a pipeline."""
 
-    def layout(self, rank, kinds=()):
+    def layout(self, shape, kinds=()):
         self.meshes = [np.arange(2)]
-        return Layout([2, 2], Replicate(), *super().layout(rank, kinds).placements)
+        return Layout([2, 2], Replicate(), *super().layout(shape, kinds).placements)
+
+
+class StagedWithOptions(WithOptions, StagedGraph):
+    pass
 
 
 def with_mark(text, port, mark):
@@ -333,7 +337,8 @@ def with_mark(text, port, mark):
 
 def marked_graph(seed):
     """The first argument is the batch, and the others are in any layers. Odd seeds have an axis."""
-    graph = (StagedGraph if seed % 2 else Graph)(seed, all_placed=False)
+    kinds = [Graph, StagedGraph] * 2 + [WithOptions, StagedWithOptions]
+    graph = kinds[seed % len(kinds)](seed, all_placed=False)
     text, expected = graph.grow(4 + seed % 9)
     values = [argument.value for argument in graph.arguments]
     for at, value in enumerate(values):

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from every_op import RECIPES, OpTour, add_on_partials
-from graphs import Graph, MergedChain
+from graphs import Graph, MergedChain, WithOptions
 from harness import ROOT
 from kernel_program import compare
 from scalar_ops import USES
@@ -50,15 +50,21 @@ def test_chains_on_merged_dims(dist, seed):
     check(dist, seed, MergedChain)
 
 
+@pytest.mark.parametrize("seed", range(QUICK_SEEDS))
+def test_shards_with_options(dist, seed):
+    check(dist, seed, WithOptions)
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", [Graph, MergedChain])
+@pytest.mark.parametrize("kind", [Graph, MergedChain, WithOptions])
 def test_many_more_graphs(dist, kind):
     for seed in range(QUICK_SEEDS, ALL_SEEDS):
         check(dist, seed, kind)
 
 
-def test_a_second_run_changes_nothing(dist):
-    programs = (Graph(seed, all_placed=seed % 2 == 0).grow(12)[0] for seed in range(300))
+@pytest.mark.parametrize("kind", [Graph, WithOptions])
+def test_a_second_run_changes_nothing(dist, kind):
+    programs = (kind(seed, all_placed=seed % 2 == 0).grow(12)[0] for seed in range(300))
     dist.write("graphs.mlir", "// -----\n".join(programs))
     once = dist.tool("dist-opt", "graphs.mlir", "--split-input-file", "--dist-propagate")
     twice = dist.tool("dist-opt", "graphs.mlir", "--split-input-file", *["--dist-propagate"] * 2)

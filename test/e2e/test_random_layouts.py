@@ -1,6 +1,6 @@
 """A seeded property test: any layout reaches any other with its value intact, on every back end.
 
-Several pairs share a program, which exercises buckets and saves launches. Set DIST_TEST_SEEDS to
+A third of the programs give their shards options. Several pairs share a program, which exercises buckets and saves launches. Set DIST_TEST_SEEDS to
 try more than the default number of programs.
 """
 
@@ -29,6 +29,11 @@ class Case:
             tuple(oracle.random_layout(rng, dims, self.element, world) for _ in range(2))
             for _ in range(rng.integers(1, 9))
         ]
+        if seed % 3 == 0:
+            self.moves = [
+                tuple(oracle.with_options(rng, layout, self.shape) for layout in move)
+                for move in self.moves
+            ]
         self.ranks = 1 + max(rank for move in self.moves for side in move for rank in side.ranks)
         self.text = oracle.reshard_program(self.shape, self.element, *self.moves)
         self.flags = ["--max-scratch=4096"] if rng.random() < 0.4 else []

@@ -104,7 +104,9 @@ DistDescription *dist_describe(DistPool *pool, MlirOperation op) {
   if (!description)
     return NULL;
   description->op = op;
-  if (!add_ports(pool, description))
+  description->pool = pool;
+  description->derivations = DIST_NEW(pool, DistMap, 1);
+  if (!description->derivations || !add_ports(pool, description))
     return NULL;
   const Rule *rule = find_rule(op);
   description->has_rule = rule || description->ports.count == 0;
@@ -120,6 +122,27 @@ int dist_port_dim(const DistPort *port, int factor) {
   return -1;
 }
 
+DistTie dist_port_tie(const DistDescription *description, int index, int factor) {
+  const DistPort *port = &description->ports.items[index];
+  for (size_t i = 0; i < port->ties.count; i++)
+    if (port->ties.items[i].factor == factor)
+      return port->ties.items[i];
+  DistFactor followed = description->factors.items[factor];
+  DistTie tie = {factor, dist_port_dim(port, factor), 1, 0, followed.size, 1};
+  if (tie.dim >= 0 && followed.is_clipped)
+    tie.length = port->shape[tie.dim];
+  else if (tie.dim >= 0 && followed.size > 0 && port->shape[tie.dim] > 0)
+    tie.inner = port->shape[tie.dim] / followed.size;
+  return tie;
+}
+
+DistShape dist_port_shape(const DistPort *port) {
+  DistShape shape = {DIST_I8, .dim_count = port->dim_count};
+  for (int dim = 0; dim < port->dim_count; dim++)
+    shape.dims[dim] = port->shape[dim];
+  return shape;
+}
+
 DistPort *dist_result_port(const DistDescription *description, int result) {
   return &description->ports.items[description->input_count + result];
 }
@@ -131,6 +154,13 @@ int dist_add_factor(DistPool *pool, DistDescription *description, DistFactorRole
   if (!DIST_PUSH(pool, &description->factors, (DistFactor){role, .size = size}))
     return DIST_NO_FACTOR;
   return (int)description->factors.count - 1;
+}
+
+int dist_add_tied_factor(DistPool *pool, DistDescription *description, int64_t size) {
+  int factor = dist_add_factor(pool, description, DIST_FACTOR_PARALLEL, size);
+  if (factor != DIST_NO_FACTOR)
+    description->factors.items[factor].is_tied = true;
+  return factor;
 }
 
 bool dist_add_shared_dim(DistPool *pool, DistDescription *description, int dim) {
@@ -170,14 +200,24 @@ bool dist_description_is_linear(const DistDescription *description, uint64_t por
 // ---- Pieces ----
 
 bool dist_piece_is_whole(DistFactorPiece piece) {
-  return piece.count == piece.total;
+  return piece.count == piece.total && piece.runs.count == 0;
+}
+
+int64_t dist_piece_count_below(DistFactorPiece piece, int64_t bound) {
+  DistRun only = {piece.begin, piece.count, 0};
+  DistRuns runs = piece.runs.count ? piece.runs : (DistRuns){&only, 1, true};
+  int64_t count = 0;
+  for (const DistRun *run = runs.items; run < runs.items + runs.count; run++)
+    if (bound > run->offset)
+      count += bound - run->offset < run->size ? bound - run->offset : run->size;
+  return count;
 }
 
 DistFactorPiece dist_piece_clip(DistFactorPiece piece, int64_t whole_size) {
   if (whole_size == DIST_DYNAMIC || whole_size >= piece.total)
     return piece;
-  int64_t begin = piece.begin < whole_size ? piece.begin : whole_size, left = whole_size - begin;
-  return (DistFactorPiece){begin, piece.count < left ? piece.count : left, whole_size};
+  return (DistFactorPiece){piece.begin < whole_size ? piece.begin : whole_size,
+                           dist_piece_count_below(piece, whole_size), .total = whole_size};
 }
 
 DistFactorPiece dist_port_piece(const DistPort *port, int dim, const DistFactorPiece *pieces) {
@@ -196,10 +236,23 @@ int64_t dist_piece_size(DistFactorPiece piece, int64_t whole_size) {
   return whole_size / piece.total * piece.count;
 }
 
+int64_t dist_port_piece_size(const DistPort *port, int dim, const DistFactorPiece *pieces) {
+  int64_t size = dist_piece_size(dist_port_piece(port, dim, pieces), port->shape[dim]);
+  for (const DistTie *tie = port->ties.items; tie && tie < port->ties.items + port->ties.count;
+       tie++) {
+    DistFactorPiece piece = pieces[tie->factor];
+    if (tie->dim == dim && size > 0 && !dist_piece_is_whole(piece))
+      size = size / tie->length *
+             (dist_piece_count_below(piece, tie->offset + tie->length) -
+              dist_piece_count_below(piece, tie->offset));
+  }
+  return size;
+}
+
 MlirType dist_port_piece_type(const DistPort *port, const DistFactorPiece *pieces) {
   int64_t shape[DIST_MAX_DIMS];
   for (int dim = 0; dim < port->dim_count; dim++)
-    shape[dim] = dist_piece_size(dist_port_piece(port, dim, pieces), port->shape[dim]);
+    shape[dim] = dist_port_piece_size(port, dim, pieces);
   return dist_tensor_like(port->value, port->dim_count, shape);
 }
 

@@ -8,7 +8,8 @@
 #ifndef DIST_PASSES_PROPAGATE_DESCRIBE_DESCRIPTION_H
 #define DIST_PASSES_PROPAGATE_DESCRIBE_DESCRIPTION_H
 
-#include "core/layout.h"
+#include "core/map.h"
+#include "core/piece.h"
 #include "dialect/ir/ir.h"
 
 typedef enum DistFactorRole {
@@ -25,7 +26,17 @@ typedef struct DistFactor {
   int64_t size;
   // One of those dims is shorter instead, as a slice from 0 is, and its pieces stop where it ends.
   bool is_clipped;
+  bool is_tied;   // no dim follows it; some have a tie to it
+  bool is_joined; // it is the dim along which a concat joins its inputs
 } DistFactor;
+
+// How a dim holds a factor. For each of `outer` blocks it has the factor's indices from `offset`
+// on, `length` of them, each as `inner` elements. So the heads of [3, 12, 64] are {3, 0, 12, 64} in
+// the merged [2304], and a slice is a stretch of its source's dim.
+typedef struct DistTie {
+  int factor, dim;
+  int64_t outer, offset, length, inner;
+} DistTie;
 
 typedef enum DistPortRole {
   DIST_PORT_INPUT,
@@ -48,7 +59,8 @@ typedef struct DistPort {
   DistReduceKind kind; // RESULT: how the terms of a reduction or a look-up combine
   int dim_count;
   int64_t shape[DIST_MAX_DIMS];
-  int factors[DIST_MAX_DIMS]; // a dim with DIST_NO_FACTOR is needed whole
+  int factors[DIST_MAX_DIMS]; // a dim with DIST_NO_FACTOR is needed whole, but for its ties
+  DIST_VECTOR(DistTie) ties;  // only a mesh axis can use these, through a shard's options
 } DistPort;
 
 // If just these ports hold terms of a reduction, the op gives terms of the same reduction. The set
@@ -62,10 +74,14 @@ typedef struct DistDescription {
   MlirOperation op;
   bool has_rule; // if not, it has no factors and is linear in nothing
   bool is_view;  // it only moves, repeats or converts the elements of its one input
+  // Whether a reshape answers a plain shard that does not line up by one with options.
+  bool adds_options;
   DIST_VECTOR(DistFactor) factors;
   DIST_VECTOR(DistPort) ports; // the results come last
   int input_count;             // the ports that are not results
   DIST_VECTOR(DistLinearSet) linear_sets;
+  DistPool *pool;       // its own
+  DistMap *derivations; // what derive.h has worked out for it
 } DistDescription;
 
 // Describes an op in a function's body. Scalar operands and results have no
@@ -74,6 +90,9 @@ DistDescription *dist_describe(DistPool *pool, MlirOperation op);
 
 // The dim of the port that follows the factor, or -1.
 int dist_port_dim(const DistPort *port, int factor);
+// How a port holds a factor, whether a dim follows it or is tied to it. Otherwise `dim` is -1.
+DistTie dist_port_tie(const DistDescription *description, int port, int factor);
+DistShape dist_port_shape(const DistPort *port); // as if its elements were bytes
 // The `?` loop whose own index picks from a `?` dim of a table, as cross-entropy's does; or
 // DIST_NO_FACTOR. The dim follows that loop only if both have one length, which each call must
 // check.
@@ -85,6 +104,7 @@ bool dist_linear_set_has(const DistLinearSet *set, int port);
 // for a clipped factor it is that size.
 typedef struct DistFactorPiece {
   int64_t begin, count, total;
+  DistRuns runs; // if the `count` parts are not one stretch; otherwise none
 } DistFactorPiece;
 
 // Rewrites the described op, in place, to compute one piece of each factor: result types, sizes,

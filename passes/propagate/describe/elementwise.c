@@ -76,13 +76,22 @@ bool dist_describe_constant(DistPool *pool, DistDescription *description) {
   return !can_cut || share_all_dims(pool, description);
 }
 
+static int64_t whole_index(DistFactorPiece piece, int64_t index) {
+  size_t low = 0, high = piece.runs.count;
+  while (low + 1 < high) {
+    size_t middle = (low + high) / 2;
+    *(piece.runs.items[middle].local <= index ? &low : &high) = middle;
+  }
+  return index + (high ? piece.runs.items[low].offset - piece.runs.items[low].local : piece.begin);
+}
+
 // The position in the whole tensor of the piece's `index`-th element, both row-major.
 static int64_t whole_position(const DistPort *port, const DistFactorPiece *pieces, int64_t index) {
   int64_t position = 0, stride = 1;
   for (int dim = port->dim_count - 1; dim >= 0; dim--) {
     DistFactorPiece piece = dist_port_piece(port, dim, pieces);
     int64_t size = dist_piece_size(piece, port->shape[dim]);
-    position += (dist_piece_offset(piece, port->shape[dim]) + index % size) * stride;
+    position += whole_index(piece, index % size) * stride;
     index /= size;
     stride *= port->shape[dim];
   }
@@ -119,6 +128,8 @@ static MlirAttribute cut_elements(DistPool *scratch, const DistPort *port,
   char *kept = dist_pool_alloc(scratch, (size_t)count, size);
   if (!kept)
     return (MlirAttribute){0};
+  if (port->dim_count > 0 && dist_port_piece(port, port->dim_count - 1, pieces).runs.count)
+    row = 1;
   for (int64_t i = 0; i < count; i += row)
     memcpy(kept + i * size, bytes + whole_position(port, pieces, i) * size, row * size);
   return mlirDenseElementsAttrRawBufferGet(type, count * size, kept);

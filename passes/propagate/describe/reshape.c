@@ -1,6 +1,7 @@
 // The rule for collapse_shape, expand_shape and reshape. The dims fall into runs that hold the same
 // elements on both sides. A contiguous piece of a run is a piece of its leading dim, so a run has
 // one factor, which the leading dims of both sides follow: [12, 64] and [768] share a factor of 12.
+// Where one side is a single dim, the other side's inner dims are tied to it.
 #include "passes/propagate/describe/reshape.h"
 
 #include "passes/propagate/build.h"
@@ -78,6 +79,25 @@ static DistDimRange without_ones(const DistPort *port, DistDimRange range) {
   return range;
 }
 
+static bool tie_inner_dims(DistPool *pool, DistDescription *description, DistPort *parted,
+                           DistDimRange range, DistPort *merged, int merged_dim) {
+  int64_t outer = parted->shape[range.begin], whole = merged->shape[merged_dim];
+  for (int dim = range.begin + 1; whole > 0 && dim < range.end; outer *= parted->shape[dim++]) {
+    int64_t size = parted->shape[dim];
+    if (outer <= 0 || size <= 0)
+      return true;
+    if (size == 1)
+      continue;
+    int factor = dist_add_tied_factor(pool, description, size);
+    if (factor == DIST_NO_FACTOR ||
+        !DIST_PUSH(pool, &parted->ties, (DistTie){factor, dim, 1, 0, size, 1}) ||
+        !DIST_PUSH(pool, &merged->ties,
+                   (DistTie){factor, merged_dim, outer, 0, size, whole / outer / size}))
+      return false;
+  }
+  return true;
+}
+
 static bool link_run(DistPool *pool, DistDescription *description, DistDimRun run) {
   DistPort *source = &description->ports.items[0], *result = dist_result_port(description, 0);
   DistDimRange from = without_ones(source, run.source), to = without_ones(result, run.result);
@@ -95,7 +115,12 @@ static bool link_run(DistPool *pool, DistDescription *description, DistDimRun ru
     return true;
   int factor = dist_add_factor(pool, description, DIST_FACTOR_PARALLEL, size);
   source->factors[from.begin] = result->factors[to.begin] = factor;
-  return factor != DIST_NO_FACTOR;
+  if (factor == DIST_NO_FACTOR)
+    return false;
+  if (dist_lone_dim(source->value, from.begin, from.end) == from.begin)
+    return tie_inner_dims(pool, description, result, to, source, from.begin);
+  return dist_lone_dim(result->value, to.begin, to.end) != to.begin ||
+         tie_inner_dims(pool, description, source, from, result, to.begin);
 }
 
 bool dist_describe_reshape(DistPool *pool, DistDescription *description) {
@@ -119,7 +144,7 @@ bool dist_narrow_expand_shape(DistPool *pool, const DistDescription *description
   for (int dim = 0, position = 1; dim < result->dim_count; dim++) {
     DistFactorPiece piece = dist_port_piece(result, dim, pieces);
     bool is_operand = mlirShapedTypeIsDynamicSize(whole[dim]);
-    shape[dim] = is_operand ? whole[dim] : dist_piece_size(piece, whole[dim]);
+    shape[dim] = is_operand ? whole[dim] : dist_port_piece_size(result, dim, pieces);
     if (is_operand && !dist_piece_is_whole(piece)) {
       MlirValue size = mlirOperationGetOperand(op, position);
       mlirOperationSetOperand(op, position,

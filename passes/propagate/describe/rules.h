@@ -28,6 +28,8 @@ bool dist_body_combiner(MlirOperation op, int result, DistReduceKind *out_kind);
 // The new factor, or DIST_NO_FACTOR when memory runs out.
 int dist_add_factor(DistPool *pool, DistDescription *description, DistFactorRole role,
                     int64_t size);
+// A parallel one that ports get ties to.
+int dist_add_tied_factor(DistPool *pool, DistDescription *description, int64_t size);
 // Adds a parallel factor that this dim of every port with dims follows.
 bool dist_add_shared_dim(DistPool *pool, DistDescription *description, int dim);
 // For ops that copy elements: the first `count` ports are linear together, under every kind.
@@ -37,12 +39,15 @@ bool dist_description_is_linear(const DistDescription *description, uint64_t por
 DistPort *dist_result_port(const DistDescription *description, int result);
 
 bool dist_piece_is_whole(DistFactorPiece piece);
+// How many of its parts lie before `bound` in the factor.
+int64_t dist_piece_count_below(DistFactorPiece piece, int64_t bound);
 // What is left of a piece in a dim that may be shorter than its factor.
 DistFactorPiece dist_piece_clip(DistFactorPiece piece, int64_t whole_size);
 // The piece that a dim of a port is cut to.
 DistFactorPiece dist_port_piece(const DistPort *port, int dim, const DistFactorPiece *pieces);
 int64_t dist_piece_offset(DistFactorPiece piece, int64_t whole_size);
 int64_t dist_piece_size(DistFactorPiece piece, int64_t whole_size);
+int64_t dist_port_piece_size(const DistPort *port, int dim, const DistFactorPiece *pieces);
 MlirType dist_port_piece_type(const DistPort *port, const DistFactorPiece *pieces);
 // Narrows the operands from `first` on, which give the `?` dims of the op's result.
 void dist_narrow_dynamic_sizes(const DistDescription *description, const DistFactorPiece *pieces,

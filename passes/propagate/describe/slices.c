@@ -1,5 +1,6 @@
 // Rules for slices, concat and pad. A dim that the op leaves as it is, or that a slice only
-// shortens, can be cut; one along which it moves elements is needed whole.
+// shortens, can be cut plainly. A slice further in, or a concat's input, is tied to its stretch of
+// the longer dim.
 #include "passes/propagate/build.h"
 #include "passes/propagate/describe/rules.h"
 
@@ -29,6 +30,13 @@ static bool link_slice(DistPool *pool, DistDescription *description, DistPort *w
         return false;
       description->factors.items[factor].is_clipped = sizes[dim] < size;
       whole->factors[dim] = part->factors[kept] = factor;
+    } else if (size != DIST_DYNAMIC && sizes[dim] > 0 && offsets[dim] > 0 && strides[dim] == 1 &&
+               !is_ambiguous) {
+      int factor = dist_add_tied_factor(pool, description, size);
+      if (factor == DIST_NO_FACTOR ||
+          !DIST_PUSH(pool, &whole->ties, (DistTie){factor, dim, 1, 0, size, 1}) ||
+          !DIST_PUSH(pool, &part->ties, (DistTie){factor, kept, 1, offsets[dim], sizes[dim], 1}))
+        return false;
     }
     kept++;
   }
@@ -48,6 +56,7 @@ bool dist_describe_insert_slice(DistPool *pool, DistDescription *description) {
     return false;
   for (int dim = 0; dim < ports[1].dim_count; dim++)
     ports[2].factors[dim] = ports[1].factors[dim];
+  ports[2].ties = ports[1].ties;
   return dist_add_copied_ports(pool, description, 2);
 }
 
@@ -76,17 +85,47 @@ bool dist_narrow_slice(DistPool *pool, const DistDescription *description,
   MlirOperation op = description->op;
   const DistPort *whole = &description->ports.items[dist_op_is(op, "tensor.insert_slice")];
   const int64_t *old_sizes = static_values(op, "static_sizes");
-  int64_t sizes[DIST_MAX_DIMS];
+  const int64_t *old_offsets = static_values(op, "static_offsets");
+  int64_t offsets[DIST_MAX_DIMS], sizes[DIST_MAX_DIMS];
   for (int dim = 0; dim < whole->dim_count; dim++) {
     DistFactorPiece piece = dist_piece_clip(dist_port_piece(whole, dim, pieces), old_sizes[dim]);
     sizes[dim] = dist_piece_size(piece, old_sizes[dim]);
+    offsets[dim] = old_offsets[dim];
+    for (size_t i = 0; i < whole->ties.count; i++) {
+      piece = pieces[whole->ties.items[i].factor];
+      if (whole->ties.items[i].dim != dim || dist_piece_is_whole(piece))
+        continue;
+      offsets[dim] = dist_piece_count_below(piece, old_offsets[dim]);
+      sizes[dim] = dist_piece_count_below(piece, old_offsets[dim] + old_sizes[dim]) - offsets[dim];
+    }
     if (sizes[dim] == 0) {
       replace_empty_slice(op, whole->dim_count);
       return true;
     }
   }
+  dist_op_set_attr(op, "static_offsets",
+                   dist_ints_attr(mlirOperationGetContext(op), offsets, whole->dim_count));
   dist_op_set_attr(op, "static_sizes",
                    dist_ints_attr(mlirOperationGetContext(op), sizes, whole->dim_count));
+  return true;
+}
+
+static bool tie_joined_dim(DistPool *pool, DistDescription *description, int dim) {
+  DistPort *ports = description->ports.items;
+  for (size_t i = 0; i < description->ports.count; i++)
+    if (ports[i].shape[dim] == DIST_DYNAMIC)
+      return true;
+  int factor =
+      dist_add_tied_factor(pool, description, dist_result_port(description, 0)->shape[dim]);
+  if (factor == DIST_NO_FACTOR)
+    return false;
+  description->factors.items[factor].is_joined = true;
+  int64_t offset = 0;
+  for (size_t i = 0; i < description->ports.count; offset += ports[i++].shape[dim]) {
+    offset = ports[i].role == DIST_PORT_RESULT ? 0 : offset;
+    if (!DIST_PUSH(pool, &ports[i].ties, (DistTie){factor, dim, 1, offset, ports[i].shape[dim], 1}))
+      return false;
+  }
   return true;
 }
 
@@ -95,7 +134,8 @@ bool dist_describe_concat(DistPool *pool, DistDescription *description) {
   for (int dim = 0; dim < description->ports.items[0].dim_count; dim++)
     if (dim != joined && !dist_add_shared_dim(pool, description, dim))
       return false;
-  return dist_add_copied_ports(pool, description, description->input_count);
+  return tie_joined_dim(pool, description, (int)joined) &&
+         dist_add_copied_ports(pool, description, description->input_count);
 }
 
 bool dist_describe_pad(DistPool *pool, DistDescription *description) {

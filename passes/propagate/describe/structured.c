@@ -216,20 +216,49 @@ static MlirValue dynamic_loop_offset(const DistDescription *description, int loo
   return dist_build_fraction(at, size, piece.begin, piece.count);
 }
 
+// The same for a piece of several runs: the last run that starts at or before `local` has it.
+static MlirValue index_in_runs(DistCursor at, DistRuns runs, MlirValue local) {
+  MlirValue shift = dist_build_index(at, runs.items[0].offset);
+  for (const DistRun *run = runs.items + 1; run < runs.items + runs.count; run++)
+    shift = dist_build_select(at, dist_build_is_below(at, local, dist_build_index(at, run->local)),
+                              shift, dist_build_index(at, run->offset - run->local));
+  return dist_build_binary(at, "arith.addi", local, shift);
+}
+
 // The body must go on seeing positions in the whole tensor.
 static bool offset_index(MlirOperation op, void *state) {
   const Narrowing *narrowing = state;
   int loop = dist_op_is(op, "linalg.index") ? loop_of_index(mlirOperationGetResult(op, 0)) : -1;
   DistFactorPiece piece = loop < 0 ? (DistFactorPiece){0} : narrowing->pieces[loop];
+  DistCursor at = dist_cursor_before(op);
+  if (piece.runs.count > 0) {
+    MlirValue global = index_in_runs(at, piece.runs, dist_build_loop_index(at, loop));
+    dist_op_replace(op, &global);
+    return true;
+  }
   if (piece.begin == 0 || piece.count == 0)
     return true;
   int64_t size = narrowing->description->factors.items[loop].size;
-  DistCursor at = dist_cursor_before(op);
   MlirValue offset = size == DIST_DYNAMIC ? dynamic_loop_offset(narrowing->description, loop, piece)
                                           : dist_build_index(at, dist_piece_offset(piece, size));
   MlirValue global = dist_build_binary(at, "arith.addi", dist_build_loop_index(at, loop), offset);
   dist_op_replace(op, &global);
   return true;
+}
+
+// The row of the piece that a row of the table is, or else that same row. `is_held` says which.
+static MlirValue row_in_runs(DistCursor at, DistRuns runs, MlirValue index, MlirValue *is_held) {
+  MlirValue row = index;
+  for (const DistRun *run = runs.items; run < runs.items + runs.count; run++) {
+    MlirValue within =
+        dist_build_binary(at, "arith.subi", index, dist_build_index(at, run->offset));
+    MlirValue is_here = dist_build_is_below(at, within, dist_build_index(at, run->size));
+    row = dist_build_select(
+        at, is_here, dist_build_binary(at, "arith.addi", within, dist_build_index(at, run->local)),
+        row);
+    *is_held = run == runs.items ? is_here : dist_build_binary(at, "arith.ori", *is_held, is_here);
+  }
+  return row;
 }
 
 // Points one index of a look-up at the piece's rows, or at its first row for a row of another
@@ -238,10 +267,15 @@ static bool offset_index(MlirOperation op, void *state) {
 static MlirValue mask_index(const DistPort *port, int dim, DistFactorPiece piece) {
   DistCursor at = dist_cursor_before(port->owner);
   MlirValue index = mlirOperationGetOperand(port->owner, 1 + dim);
-  MlirValue offset = dist_build_index(at, dist_piece_offset(piece, port->shape[dim]));
-  MlirValue rows = dist_build_index(at, dist_piece_size(piece, port->shape[dim]));
-  MlirValue row = dist_build_binary(at, "arith.subi", index, offset);
-  MlirValue is_held = dist_build_is_below(at, row, rows);
+  MlirValue row, is_held = {0};
+  if (piece.runs.count > 0) {
+    row = row_in_runs(at, piece.runs, index, &is_held);
+  } else {
+    MlirValue offset = dist_build_index(at, dist_piece_offset(piece, port->shape[dim]));
+    MlirValue rows = dist_build_index(at, dist_piece_size(piece, port->shape[dim]));
+    row = dist_build_binary(at, "arith.subi", index, offset);
+    is_held = dist_build_is_below(at, row, rows);
+  }
   MlirValue exists = dist_build_is_below(at, index, dist_build_index(at, port->shape[dim]));
   MlirValue is_elsewhere = dist_build_binary(at, "arith.xori", exists, is_held);
   mlirOperationSetOperand(port->owner, 1 + dim,

@@ -51,14 +51,15 @@ static bool add_merge_at(DistPool *pool, const DistDescription *description, int
 
 // Lists the merges of the dims that `wanted` shards and that the reshape cannot.
 static bool add_blocking(DistPool *pool, const DistNode *node, int port, const DistLayout *wanted,
-                         DistMerges *merges) {
+                         DistMerges *merges, bool *is_blocked) {
   if (!wanted || !dist_mesh_equal(&wanted->mesh, &node->split.mesh))
     return true;
   for (int axis = 0; axis < wanted->mesh.axis_count; axis++) {
     DistPlacement placement = wanted->placements[axis];
-    DistAxisUse use = dist_axis_use_for(&node->description->ports.items[port], placement);
+    DistAxisUse use = dist_axis_use_for(node->description, port, placement);
     DistSplit split = node->split;
     bool passes = use.mode == DIST_AXIS_CUT && dist_split_try(node->description, &split, axis, use);
+    *is_blocked |= placement.kind == DIST_SHARD && !passes;
     if (placement.kind == DIST_SHARD && !passes &&
         !add_merge_at(pool, node->description, port, placement.dim, merges))
       return false;
@@ -66,17 +67,18 @@ static bool add_blocking(DistPool *pool, const DistNode *node, int port, const D
   return true;
 }
 
-bool dist_find_blocking_merges(const DistGraph *graph, DistMerges *merges) {
+bool dist_find_blocking_merges(const DistGraph *graph, DistMerges *merges, bool *out_is_blocked) {
+  *out_is_blocked = false;
   for (size_t i = 0; i < graph->nodes.count; i++) {
     const DistNode *node = graph->nodes.items[i];
     if (!node->has_split || !dist_op_is_reshape(node->op))
       continue;
-    if (!add_blocking(graph->pool, node, 0, node->tensors[0]->offer, merges))
+    if (!add_blocking(graph->pool, node, 0, node->tensors[0]->offer, merges, out_is_blocked))
       return false;
     const DistGraphTensor *result = dist_node_result(node);
     for (size_t j = 0; j < result->demands.count; j++)
       if (!add_blocking(graph->pool, node, node->description->input_count, result->demands.items[j],
-                        merges))
+                        merges, out_is_blocked))
         return false;
   }
   return true;

@@ -13,9 +13,9 @@ func.func @no_rule(%x: tensor<64xf32> {dist.layout = #s0}) -> tensor<8x8xf32> {
 }
 
 // CHECK-LABEL: func @three_heads_on_four_ranks
-// CHECK-NEXT:    dist.reshard %arg0 {{.*}} [replicate]
+// CHECK-NEXT:    dist.reshard %arg0 {{.*}} [shard(0, unit = 4)]
 func.func @three_heads_on_four_ranks(%x: tensor<12xf32> {dist.layout = #s0}) -> tensor<3x4xf32> {
-  // expected-warning @below {{'tensor.expand_shape' splits dim 0 into 3 blocks, which its 4 shards cut across, so each rank of #dist.mesh<[tp = 4]> receives 36 bytes for it; shard it over an axis that divides 3}}
+  // expected-warning @below {{'tensor.expand_shape' splits dim 0 into 3 blocks, which its 4 shards cut across, so each rank of #dist.mesh<[tp = 4]> receives about 9 bytes for it; shard it with unit = 4, or over an axis that divides 3}}
   %0 = tensor.expand_shape %x [[0, 1]] output_shape [3, 4] : tensor<12xf32> into tensor<3x4xf32>
   return %0 : tensor<3x4xf32>
 }

@@ -5,8 +5,8 @@
 // 7 heads of 2 over 4 ranks are cut at 4, 8 and 12, like 14 elements. 6 heads are not like 12.
 // CHECK-LABEL: func @shards_must_line_up
 // CHECK-NEXT:    tensor.expand_shape %arg0 {{.*}} [shard(1)]
-// CHECK-NEXT:    %[[WHOLE:.*]] = dist.reshard %arg1 {{.*}} [replicate]
-// CHECK-NEXT:    tensor.expand_shape %[[WHOLE]] {{.*}} [replicate]
+// CHECK-NEXT:    %[[HEADS:.*]] = dist.reshard %arg1 {{.*}} [shard(1, unit = 2)]
+// CHECK-NEXT:    tensor.expand_shape %[[HEADS]] {{.*}} [shard(1)]
 func.func @shards_must_line_up(%a: tensor<3x14xf32> {dist.layout = #s1}, %b: tensor<3x12xf32> {dist.layout = #s1})
     -> (tensor<3x7x2xf32>, tensor<3x6x2xf32>) {
   %0 = tensor.expand_shape %a [[0], [1, 2]] output_shape [3, 7, 2] : tensor<3x14xf32> into tensor<3x7x2xf32>

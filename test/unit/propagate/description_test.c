@@ -73,7 +73,7 @@ START_TEST(batch_flows_out_of_a_dynamic_merge) {
   ck_assert_int_eq(fixture.description->factors.items[0].size, 6);
   ck_assert_int_eq(ports[0].factors[0], 0);
   ck_assert_int_eq(ports[1].factors[0], 0);
-  ck_assert(dist_narrow(&fixture.pool, fixture.description, &(DistFactorPiece){4, 2, 6}));
+  ck_assert(dist_narrow(&fixture.pool, fixture.description, &(DistFactorPiece){4, 2, .total = 6}));
   assert_body_has(&fixture, (const char *[]){"[2, %arg1] : tensor<?xf32> into tensor<2x?x", NULL});
   release(&fixture);
 }
@@ -83,7 +83,7 @@ START_TEST(dynamic_size_is_scaled) {
   Fixture fixture;
   describe_last_op(&fixture,
                    "func.func @f(%n: index) { %0 = tensor.empty(%n) : tensor<?xf32>  return }");
-  ck_assert(dist_narrow(&fixture.pool, fixture.description, &(DistFactorPiece){4, 2, 6}));
+  ck_assert(dist_narrow(&fixture.pool, fixture.description, &(DistFactorPiece){4, 2, .total = 6}));
   assert_body_has(&fixture, (const char *[]){"%0 = arith.divsi %arg0, %c6",
                                              "%1 = arith.muli %0, %c2", "tensor.empty(%1)", NULL});
   release(&fixture);
@@ -97,7 +97,7 @@ START_TEST(dynamic_loop_index_is_offset) {
                              "    %i = linalg.index 0 : index"
                              "    linalg.yield %i : index }"
                              "  return }");
-  ck_assert(dist_narrow(&fixture.pool, fixture.description, &(DistFactorPiece){4, 2, 6}));
+  ck_assert(dist_narrow(&fixture.pool, fixture.description, &(DistFactorPiece){4, 2, .total = 6}));
   assert_body_has(&fixture,
                   (const char *[]){"%0 = arith.divsi %dim, %c2", "%1 = arith.muli %0, %c4",
                                    "%3 = arith.addi %2, %1", "linalg.yield %3", NULL});
