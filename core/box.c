@@ -31,6 +31,25 @@ int64_t dist_box_volume(const DistBox *box) {
   return dist_sizes_volume(box->size, box->dim_count);
 }
 
+bool dist_box_bytes(const DistBox *box, size_t element_size, int64_t *out_bytes) {
+  int64_t bytes = (int64_t)element_size;
+  bool empty = false;
+  for (int dim = 0; dim < box->dim_count; dim++) {
+    empty |= box->size[dim] == 0;
+    if (box->size[dim] && __builtin_mul_overflow(bytes, box->size[dim], &bytes))
+      return false;
+  }
+  *out_bytes = empty ? 0 : bytes;
+  return true;
+}
+
+DistBox dist_box_moved(const DistBox *box, const int64_t *distance) {
+  DistBox moved = *box;
+  for (int dim = 0; dim < box->dim_count; dim++)
+    moved.offset[dim] += distance[dim];
+  return moved;
+}
+
 bool dist_box_equal(const DistBox *a, const DistBox *b) {
   if (a->dim_count != b->dim_count)
     return false;

@@ -33,6 +33,11 @@ int64_t dist_box_volume(const DistBox *box);
 // The length of the full pieces when `size` is cut into `count`, as torch.chunk cuts it.
 int64_t dist_chunk_size(int64_t size, int64_t count);
 
+// False if the size does not fit in 63 bits. Empty dims count as 1 for that, so that no product of
+// some of the dims overflows either.
+bool dist_box_bytes(const DistBox *box, size_t element_size, int64_t *out_bytes);
+
+DistBox dist_box_moved(const DistBox *box, const int64_t *distance);
 bool dist_box_equal(const DistBox *a, const DistBox *b);
 
 // False if the boxes share no element.

@@ -15,10 +15,10 @@ static void check_weight(Weight *weight, const char *path) {
   bool plain = weight->archive->kind == ARCHIVE_ALONE;
   if (plain)
     check_readable(&weight->whole);
-  Box all = box_of_shape(&weight->whole.shape);
-  if (!weight->whole.element || shape_volume(&all.shape) > MOST_ELEMENTS)
+  DistBox all = weight->whole.shape;
+  if (!weight->whole.element || dist_box_volume(&all) > MOST_ELEMENTS)
     return;
-  double *values = calloc(shape_volume(&all.shape) + 1, sizeof *values);
+  double *values = calloc(dist_box_volume(&all) + 1, sizeof *values);
   WeightReader reader;
   bool ok = weight_reader_open(weight, &reader, &error) &&
             weight_read(&reader, &all, dist_element_info(DIST_F64), values, &error);

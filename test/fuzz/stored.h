@@ -26,18 +26,18 @@ static inline void check_readable(const StoredTensor *tensor) {
   REQUIRE(*shape_text(&tensor->shape, "f32").chars);
   if (!tensor->element)
     return;
-  Box whole = box_of_shape(&tensor->shape), corner = whole;
-  for (int dim = 0; dim < whole.shape.dims; dim++) {
-    corner.offset[dim] = whole.shape.size[dim] / 2;
-    corner.shape.size[dim] -= corner.offset[dim];
+  DistBox whole = tensor->shape, corner = whole;
+  for (int dim = 0; dim < whole.dim_count; dim++) {
+    corner.offset[dim] = whole.size[dim] / 2;
+    corner.size[dim] -= corner.offset[dim];
   }
-  size_t size = tensor->element->bytes, bytes = shape_volume(&whole.shape) * size;
+  size_t size = tensor->element->bytes, bytes = dist_box_volume(&whole) * size;
   REQUIRE(bytes <= (size_t)tensor->file->size);
   char *all = malloc(bytes + 1), *part = malloc(bytes + 1), *next = part;
   ToolError error;
   REQUIRE(all && stored_tensor_read(tensor, &whole, all, &error));
   REQUIRE(part && stored_tensor_read(tensor, &corner, part, &error));
-  for (BoxRuns runs = box_runs(&corner, &whole); runs.left; box_runs_next(&runs)) {
+  for (DistBoxRuns runs = dist_box_runs(&corner, &whole); runs.left; dist_box_runs_next(&runs)) {
     REQUIRE(memcmp(all + runs.start * size, next, runs.length * size) == 0);
     next += runs.length * size;
   }

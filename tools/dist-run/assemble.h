@@ -7,8 +7,8 @@
 // Collective. Writes the whole tensor, a partial one reduced, to the leader's `stream`.
 bool assemble_whole(const Value *value, const Team *team, FILE *stream, ToolError *error);
 
-// Writes the `piece` of a rank of this process.
-bool assemble_piece(const Value *value, const Team *team, int rank, const Box *piece, FILE *stream,
-                    ToolError *error);
+// Writes the buffer, of shape `piece`, of a rank of this process.
+bool assemble_piece(const Value *value, const Team *team, int rank, const DistBox *piece,
+                    FILE *stream, ToolError *error);
 
 #endif

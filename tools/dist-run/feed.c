@@ -21,12 +21,12 @@ static uint64_t mix(uint64_t bits) {
 
 // An element's value depends on its place in the whole tensor, so layouts make no difference.
 // Integers are 0 or 1, since a program may use them as indices.
-static void fill_random(const Filling *filling, const Box *box, char *out_elements) {
+static void fill_random(const Filling *filling, const DistBox *box, char *out_elements) {
   const DistElementInfo *element = dist_element_real(filling->argument->element);
   int parts = filling->argument->element->bytes / element->bytes;
-  Box whole = box_of_shape(&filling->argument->shape);
+  DistBox whole = filling->argument->shape;
   bool floats = dist_element_is_float(element->type);
-  for (BoxRuns runs = box_runs(box, &whole); runs.left; box_runs_next(&runs))
+  for (DistBoxRuns runs = dist_box_runs(box, &whole); runs.left; dist_box_runs_next(&runs))
     for (int64_t i = 0; i < runs.length * parts; i++, out_elements += element->bytes) {
       uint64_t bits = mix(filling->key + (uint64_t)(runs.start * parts + i) * 0x9e3779b97f4a7c15);
       double value = (double)(int64_t)(bits >> 11) * 0x1p-52 - 1;
@@ -59,7 +59,7 @@ static bool holds_identity(const DistrtTensor *tensor, int rank) {
          distrt_tensor_holding(tensor, rank)->term >= tensor->divisor;
 }
 
-static bool fill_host(const Filling *filling, const Box *box, void *out_elements,
+static bool fill_host(const Filling *filling, const DistBox *box, void *out_elements,
                       ToolError *error) {
   if (filling->kind == FILL_STORED)
     return stored_tensor_read(filling->stored, box, out_elements, error);
@@ -68,26 +68,58 @@ static bool fill_host(const Filling *filling, const Box *box, void *out_elements
   if (filling->kind == FILL_RANDOM)
     fill_random(filling, box, out_elements);
   else
-    fill_identity(filling->argument, shape_volume(&box->shape), out_elements);
+    fill_identity(filling->argument, dist_box_volume(box), out_elements);
   return true;
 }
 
-static bool fill(const Filling *filling, const Team *team, const Box *box, char *buffer,
-                 ToolError *error) {
-  if (!team->on_gpus)
-    return fill_host(filling, box, buffer, error);
+// Fills a slab of a buffer from the boxes that meet it.
+static bool fill_slab(const Filling *filling, ValueBoxes boxes, const DistBox *slab, char *spare,
+                      char *out_elements, ToolError *error) {
   size_t size = filling->argument->element->bytes;
-  void *host = malloc(VALUE_SLAB_BYTES);
-  bool ok = host || TOOL_OUT_OF_MEMORY(error);
-  for (Slabs slabs = slabs_of(&box->shape, (int64_t)(VALUE_SLAB_BYTES / size)); ok && !slabs.done;
-       slabs_next(&slabs)) {
-    Box part = box_moved(&slabs.slab, box->offset);
-    size_t bytes = shape_volume(&part.shape) * size;
-    ok = fill_host(filling, &part, host, error) &&
-         runtime_ok(distrt_buffer_write(team->session, buffer, host, bytes), error);
+  for (const ValueBox *held = boxes.items; held < boxes.items + boxes.count; held++) {
+    DistBox local = dist_box_moved(&held->box, held->shift), part;
+    if (!dist_box_intersect(&local, slab, &local))
+      continue;
+    part = local;
+    for (int dim = 0; dim < part.dim_count; dim++)
+      part.offset[dim] -= held->shift[dim];
+    DistBoxRuns runs = dist_box_runs(&local, slab);
+    if (!fill_host(filling, &part, runs.left > 1 ? spare : out_elements + runs.start * size, error))
+      return false;
+    if (runs.left > 1)
+      dist_box_scatter(&local, spare, slab, size, out_elements);
+  }
+  return true;
+}
+
+// The boxes tile a buffer of this shape.
+static bool fill(const Filling *filling, const Team *team, ValueBoxes boxes, const DistBox *shape,
+                 char *buffer, ToolError *error) {
+  if (!team->on_gpus && boxes.count == 1)
+    return fill_host(filling, &boxes.items->box, buffer, error);
+  size_t size = filling->argument->element->bytes;
+  char *spare = malloc(2 * (size_t)VALUE_SLAB_BYTES);
+  bool ok = spare || TOOL_OUT_OF_MEMORY(error);
+  for (DistSlabs slabs = dist_slabs_of(shape, (int64_t)(VALUE_SLAB_BYTES / size));
+       ok && !slabs.done; dist_slabs_next(&slabs)) {
+    char *host = team->on_gpus ? spare + VALUE_SLAB_BYTES : buffer;
+    size_t bytes = dist_box_volume(&slabs.slab) * size;
+    ok = fill_slab(filling, boxes, &slabs.slab, spare, host, error) &&
+         (!team->on_gpus ||
+          runtime_ok(distrt_buffer_write(team->session, buffer, host, bytes), error));
     buffer += bytes;
   }
-  free(host);
+  free(spare);
+  return ok;
+}
+
+static bool fill_piece(const Filling *filling, const Team *team, int rank, const DistBox *shape,
+                       ToolError *error) {
+  ValueBoxes boxes;
+  bool ok =
+      value_boxes(filling->argument, rank, &boxes, error) &&
+      fill(filling, team, boxes, shape, filling->argument->buffers[rank - team->first_rank], error);
+  free(boxes.items);
   return ok;
 }
 
@@ -98,8 +130,9 @@ static bool feed_shard(const Sources *sources, const Team *team, int index, Valu
   bool ok = sources_open_shard(sources, index, argument, rank, &file, &stored, error);
   if (ok) {
     Filling filling = {.kind = FILL_STORED, .argument = argument, .stored = &stored};
-    Box all = box_of_shape(&stored.shape);
-    ok = fill(&filling, team, &all, argument->buffers[rank - team->first_rank], error);
+    ValueBox all = {.box = stored.shape};
+    ok = fill(&filling, team, (ValueBoxes){&all, 1}, &all.box,
+              argument->buffers[rank - team->first_rank], error);
   }
   input_file_close(&file);
   return ok;
@@ -110,7 +143,7 @@ static bool feed_pieces(const Sources *sources, const Team *team, int index, Val
   const Source *source = &sources->items[index];
   bool ok = true;
   for (int rank = team->first_rank; ok && team_runs(team, rank); rank++) {
-    Box piece;
+    DistBox piece;
     if (!value_piece(argument, rank, &piece))
       continue;
     Filling filling = {.kind = reader                          ? FILL_WEIGHT
@@ -122,9 +155,8 @@ static bool feed_pieces(const Sources *sources, const Team *team, int index, Val
                        .key = mix(mix((uint64_t)sources->options->seed + 1) + (uint64_t)index)};
     if (holds_identity(argument->tensor, rank))
       filling.kind = FILL_IDENTITY;
-    ok = source->kind == SOURCE_SHARDS
-             ? feed_shard(sources, team, index, argument, rank, error)
-             : fill(&filling, team, &piece, argument->buffers[rank - team->first_rank], error);
+    ok = source->kind == SOURCE_SHARDS ? feed_shard(sources, team, index, argument, rank, error)
+                                       : fill_piece(&filling, team, rank, &piece, error);
   }
   return ok;
 }

@@ -72,11 +72,11 @@ static bool bind_argument(Job *job, int index, ToolError *error) {
   Value *argument = &job->arguments[index];
   bool ok = value_allocate(argument, team, error);
   for (int rank = team->first_rank; ok && team_runs(team, rank); rank++) {
-    Box piece;
+    DistBox piece;
     if (value_piece(argument, rank, &piece))
       ok = runtime_ok(distrt_session_bind_argument(
                           team->session, rank, index, argument->buffers[rank - team->first_rank],
-                          argument->tensor->type, piece.shape.dims, piece.shape.size),
+                          argument->tensor->type, piece.dim_count, piece.size),
                       error);
   }
   return ok;
@@ -91,11 +91,11 @@ static bool learn_result_shape(Job *job, int index, ToolError *error) {
     return false;
   result->sizer = job->team.session;
   ShapeText text = shape_text(&result->shape, result->element->name);
-  if (!shape_bytes(&result->shape, result->element->bytes, &bytes))
+  if (!dist_box_bytes(&result->shape, result->element->bytes, &bytes))
     return TOOL_FAIL(error, "%s would be tensor<%s>, which is over 2^63 bytes", result->label,
                      text.chars);
   const Value *updated = result->borrowed ? &job->arguments[result->tensor->updates] : result;
-  return shape_equal(&result->shape, &updated->shape) ||
+  return dist_box_equal(&result->shape, &updated->shape) ||
          TOOL_FAIL(error, "--steps cannot feed %s, tensor<%s>, back to %s, tensor<%s>",
                    result->label, text.chars, updated->label,
                    shape_text(&updated->shape, updated->element->name).chars);
@@ -106,12 +106,12 @@ static bool bind_result(Job *job, int index, ToolError *error) {
   Value *result = &job->results[index];
   bool ok = result->borrowed || value_allocate(result, team, error);
   for (int i = 0; ok && i < team->rank_count; i++) {
-    Box piece;
+    DistBox piece;
     if (!value_piece(result, team->first_rank + i, &piece))
       continue;
     if (result->borrowed)
       result->buffers[i] = job->arguments[result->tensor->updates].buffers[i];
-    size_t bytes = shape_volume(&piece.shape) * result->element->bytes;
+    size_t bytes = dist_box_volume(&piece) * result->element->bytes;
     ok = runtime_ok(distrt_session_bind_result(team->session, team->first_rank + i, index,
                                                result->buffers[i], bytes),
                     error);

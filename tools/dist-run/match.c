@@ -1,8 +1,8 @@
 #include "tools/dist-run/match.h"
 
-static bool shape_fits(const Shape *shape, const Shape *wanted) {
-  bool fits = shape->dims == wanted->dims;
-  for (int dim = 0; fits && dim < shape->dims; dim++)
+static bool shape_fits(const DistBox *shape, const DistBox *wanted) {
+  bool fits = shape->dim_count == wanted->dim_count;
+  for (int dim = 0; fits && dim < shape->dim_count; dim++)
     fits = wanted->size[dim] < 0 || wanted->size[dim] == shape->size[dim];
   return fits;
 }
@@ -57,7 +57,7 @@ static void advise(const StoredTensor *stored, const DistElementInfo *element, L
                    castable ? ", or pass --cast-params to have that done on load" : "");
 }
 
-bool match_argument(const StoredTensor *stored, const Shape *wanted, const char *whose,
+bool match_argument(const StoredTensor *stored, const DistBox *wanted, const char *whose,
                     Leeway leeway, Value *argument, ToolError *error) {
   const DistElementInfo *element = argument->element;
   bool fits = shape_fits(&stored->shape, wanted);
@@ -70,7 +70,7 @@ bool match_argument(const StoredTensor *stored, const Shape *wanted, const char 
                      shape_text(&stored->shape, stored->type_name).chars, fits ? "; " : "",
                      advice.message);
   }
-  for (int dim = 0; dim < wanted->dims; dim++)
+  for (int dim = 0; dim < wanted->dim_count; dim++)
     if (wanted->size[dim] < 0)
       argument->shape.size[dim] = stored->shape.size[dim];
   return true;

@@ -9,7 +9,7 @@ typedef enum Leeway { LEEWAY_NONE, LEEWAY_EXACT, LEEWAY_CAST } Leeway;
 
 // `wanted` is the shape of the whole argument, or of `whose` piece: "" or "rank 1's piece of ".
 // The argument learns its `?` sizes.
-bool match_argument(const StoredTensor *stored, const Shape *wanted, const char *whose,
+bool match_argument(const StoredTensor *stored, const DistBox *wanted, const char *whose,
                     Leeway leeway, Value *argument, ToolError *error);
 
 #endif

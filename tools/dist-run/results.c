@@ -81,7 +81,7 @@ static bool write_shards(Job *job, int index, ToolError *error) {
   const Value *result = &job->results[index];
   for (int rank = job->team.first_rank; team_runs(&job->team, rank); rank++) {
     char path[PATH_MAX];
-    Box piece;
+    DistBox piece;
     if (!value_piece(result, rank, &piece))
       continue;
     ToolOutput *output = path_of_shard(job->options, index, rank, path, error)
@@ -89,7 +89,7 @@ static bool write_shards(Job *job, int index, ToolError *error) {
                              : NULL;
     if (!output)
       return false;
-    npy_write_header(tool_output_stream(output), result->element, &piece.shape);
+    npy_write_header(tool_output_stream(output), result->element, &piece);
     if (!assemble_piece(result, &job->team, rank, &piece, tool_output_stream(output), error) ||
         !tool_output_close(output, error))
       return false;
@@ -155,12 +155,12 @@ static void print_element(const DistElementInfo *element, const void *address) {
 
 // Prints nested lists, and returns the address after their last element.
 static const char *print_dims(const Value *value, int dim, const char *next) {
-  if (dim == value->shape.dims) {
+  if (dim == value->shape.dim_count) {
     print_element(value->element, next);
     return next + value->element->bytes;
   }
   putchar('[');
-  for (int64_t i = 0; i < value->shape.size[dim] && shape_volume(&value->shape); i++) {
+  for (int64_t i = 0; i < value->shape.size[dim] && dist_box_volume(&value->shape); i++) {
     fputs(i ? ", " : "", stdout);
     next = print_dims(value, dim + 1, next);
   }
@@ -197,7 +197,7 @@ bool results_print(Job *job, int64_t step, ToolError *error) {
   bool any = false;
   for (int index = 0; index < job->result_count; index++) {
     const Value *result = &job->results[index];
-    if (result->borrowed || shape_volume(&result->shape) > MOST_PRINTED_ELEMENTS ||
+    if (result->borrowed || dist_box_volume(&result->shape) > MOST_PRINTED_ELEMENTS ||
         !value_check_whole(result, &job->team, "", error))
       continue;
     any = true;

@@ -16,7 +16,7 @@ bool save_list_results(const Job *job, bool names_only, SafetensorsIndex *index,
     if (name &&
         !(value_check_whole(result, &job->team, "--output-shards", error) &&
           safetensors_index_add(index, name, (int)(result - job->arguments), result->element,
-                                names_only ? &(Shape){0} : &result->shape, error)))
+                                names_only ? &(DistBox){0} : &result->shape, error)))
       return false;
   }
   return true;

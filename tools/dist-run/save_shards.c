@@ -114,21 +114,35 @@ bool save_shards_check(const Job *job, Claims *claims, ToolError *error) {
   return ok;
 }
 
+static bool describe_boxes(const Value *result, int rank, json_t *description, ToolError *error) {
+  ValueBoxes boxes;
+  bool ok = value_boxes(result, rank, &boxes, error);
+  for (size_t i = 0; ok && i < boxes.count; i++) {
+    DistBox local = dist_box_moved(&boxes.items[i].box, boxes.items[i].shift);
+    ok = shard_file_add_box(description, &boxes.items[i].box, local.offset) ||
+         TOOL_OUT_OF_MEMORY(error);
+  }
+  free(boxes.items);
+  return ok;
+}
+
 static bool list_pieces(const Job *job, int rank, SafetensorsIndex *index, json_t *descriptions,
                         ToolError *error) {
   for (int i = 0; i < job->result_count; i++) {
     const Value *result = &job->results[i];
     const char *name = save_name_of(job, result);
-    Box piece;
+    DistBox piece;
     if (!name || !value_piece(result, rank, &piece))
       continue;
     Terms terms = value_terms(result);
     int term = distrt_tensor_holding(result->tensor, rank)->term;
-    if (!safetensors_index_add(index, name, i, result->element, &piece.shape, error))
+    if (!safetensors_index_add(index, name, i, result->element, &piece, error))
       return false;
-    if (json_object_set_new(descriptions, name,
-                            shard_file_describe(&result->shape, &terms, term, &piece)) != 0)
+    json_t *description = shard_file_describe(&result->shape, &terms, term);
+    if (json_object_set_new(descriptions, name, description) != 0)
       return TOOL_OUT_OF_MEMORY(error);
+    if (!describe_boxes(result, rank, description, error))
+      return false;
   }
   safetensors_index_arrange(index);
   return true;
@@ -144,7 +158,7 @@ static bool write_file(const Job *job, const Writers *writers, int number, uint6
             safetensors_index_write(&index, stream, error);
   for (size_t i = 0; ok && i < index.count; i++) {
     const Value *result = &job->results[index.slots[i].owner];
-    Box piece;
+    DistBox piece;
     ok = value_piece(result, rank, &piece) &&
          assemble_piece(result, &job->team, rank, &piece, stream, error);
   }
@@ -161,13 +175,19 @@ static ssize_t hash_bytes(void *state, const char *bytes, size_t size) {
 static bool hash_piece(const Job *job, const Value *result, int rank, FILE *stream,
                        ToolError *error) {
   const char *name = save_name_of(job, result);
-  Box piece;
+  DistBox piece;
   if (!name || !value_piece(result, rank, &piece))
     return true;
-  fprintf(stream, "%s %s %d %d", name, shape_text(&piece.shape, result->element->name).chars,
+  fprintf(stream, "%s %s %d %d", name, shape_text(&piece, result->element->name).chars,
           (int)result->tensor->reduce, result->tensor->divisor);
-  fwrite(piece.offset, sizeof *piece.offset, piece.shape.dims, stream);
-  return assemble_piece(result, &job->team, rank, &piece, stream, error);
+  ValueBoxes boxes;
+  bool ok = value_boxes(result, rank, &boxes, error);
+  for (size_t i = 0; ok && i < boxes.count; i++) {
+    fwrite(boxes.items[i].box.offset, sizeof *piece.offset, piece.dim_count, stream);
+    fwrite(boxes.items[i].box.size, sizeof *piece.size, piece.dim_count, stream);
+  }
+  free(boxes.items);
+  return ok && assemble_piece(result, &job->team, rank, &piece, stream, error);
 }
 
 // Adds the hash of what a rank saves.

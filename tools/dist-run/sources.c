@@ -18,7 +18,7 @@ bool sources_shard_path(const Sources *sources, int index, int rank, char out_pa
 bool sources_open_shard(const Sources *sources, int index, Value *argument, int rank,
                         InputFile *out_file, StoredTensor *out_tensor, ToolError *error) {
   char path[PATH_MAX], whose[40];
-  Box piece;
+  DistBox piece;
   *out_file = (InputFile){0};
   snprintf(whose, sizeof whose, "rank %d's piece of ", rank);
   if (!value_piece(argument, rank, &piece) || !sources_shard_path(sources, index, rank, path))
@@ -26,7 +26,7 @@ bool sources_open_shard(const Sources *sources, int index, Value *argument, int 
   if (!input_file_open(path, out_file, error))
     return TOOL_FAIL_IN(error, "%s%s", whose, argument->label);
   return npy_read_header(out_file, out_tensor, error) &&
-         match_argument(out_tensor, &piece.shape, whose, LEEWAY_NONE, argument, error);
+         match_argument(out_tensor, &piece, whose, LEEWAY_NONE, argument, error);
 }
 
 static bool check_shards(const Sources *sources, const Team *team, int index, Value *argument,
@@ -237,8 +237,8 @@ static bool settle_sizes(const Sources *sources, const Team *team, Value *argume
                          ToolError *error) {
   int64_t random_size = sources->options->dynamic_size;
   for (int index = 0; index < sources->count; index++) {
-    Shape *shape = &arguments[index].shape;
-    for (int dim = 0; dim < shape->dims; dim++) {
+    DistBox *shape = &arguments[index].shape;
+    for (int dim = 0; dim < shape->dim_count; dim++) {
       int64_t size = shape->size[dim];
       if (arguments[index].tensor->shape[dim] != DISTRT_DYNAMIC)
         continue;
@@ -252,10 +252,10 @@ static bool settle_sizes(const Sources *sources, const Team *team, Value *argume
   for (int index = 0; index < sources->count; index++) {
     Value *argument = &arguments[index];
     int64_t bytes;
-    for (int dim = 0; dim < argument->shape.dims; dim++)
+    for (int dim = 0; dim < argument->shape.dim_count; dim++)
       if (argument->shape.size[dim] < 0)
         argument->shape.size[dim] = random_size < 0 ? 1 : random_size;
-    if (!shape_bytes(&argument->shape, argument->element->bytes, &bytes))
+    if (!dist_box_bytes(&argument->shape, argument->element->bytes, &bytes))
       return TOOL_FAIL(error, "%s would be tensor<%s>, which is over 2^63 bytes", argument->label,
                        shape_text(&argument->shape, argument->element->name).chars);
   }

@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert((int)DISTRT_MAX_DIMS <= (int)SHAPE_MOST_DIMS, "a Shape holds any tensor's");
+_Static_assert((int)DISTRT_MAX_DIMS <= (int)DIST_MAX_DIMS, "a box holds any tensor");
 
 bool value_init(Value *value, const Team *team, const char *role, int index,
                 const DistrtTensor *tensor, ToolError *error) {
   *value = (Value){.tensor = tensor,
                    .element = dist_element_info((DistElementType)tensor->type),
-                   .shape.dims = tensor->dim_count,
+                   .shape.dim_count = tensor->dim_count,
                    .index = index,
                    .buffers = calloc(team->rank_count, sizeof *value->buffers)};
   snprintf(value->label, sizeof value->label, *tensor->name ? "%s %d (\"%.120s\")" : "%s %d", role,
@@ -41,32 +41,59 @@ Terms value_terms(const Value *value) {
   return (Terms){value->tensor->reduce, value->tensor->terms, value->tensor->divisor};
 }
 
-bool value_piece(const Value *value, int rank, Box *out_box) {
+bool value_piece(const Value *value, int rank, DistBox *out_box) {
   const DistrtPiece *piece = distrt_tensor_holding(value->tensor, rank);
   if (!piece)
     return false;
-  out_box->shape.dims = value->shape.dims;
-  for (int dim = 0; dim < value->shape.dims; dim++) {
+  out_box->dim_count = value->shape.dim_count;
+  for (int dim = 0; dim < value->shape.dim_count; dim++) {
     // No layout shards a `?` dim.
     bool dynamic = piece->shape[dim] == DISTRT_DYNAMIC;
-    out_box->shape.size[dim] = dynamic ? value->shape.size[dim] : piece->shape[dim];
-    out_box->offset[dim] = piece->offsets[dim];
+    out_box->size[dim] = dynamic ? value->shape.size[dim] : piece->shape[dim];
+    out_box->offset[dim] = 0;
   }
   if (value->sizer && value->tensor->unplaced)
     distrt_status_free(
-        distrt_session_result_shape(value->sizer, rank, value->index, out_box->shape.size));
+        distrt_session_result_shape(value->sizer, rank, value->index, out_box->size));
   return true;
 }
 
+bool value_boxes(const Value *value, int rank, ValueBoxes *out_boxes, ToolError *error) {
+  *out_boxes = (ValueBoxes){0};
+  DistBox buffer;
+  size_t count = 0;
+  if (!value_piece(value, rank, &buffer) || dist_box_volume(&buffer) == 0)
+    return true;
+  if (!runtime_ok(distrt_tensor_boxes(value->tensor, rank, 0, NULL, &count), error))
+    return false;
+  DistrtBox *boxes = calloc(count + 1, sizeof *boxes);
+  out_boxes->items = calloc(count + 1, sizeof *out_boxes->items);
+  bool ok = ((boxes && out_boxes->items) || TOOL_OUT_OF_MEMORY(error)) &&
+            runtime_ok(distrt_tensor_boxes(value->tensor, rank, count, boxes, &count), error);
+  for (; ok && out_boxes->count < count; out_boxes->count++) {
+    const DistrtBox *given = &boxes[out_boxes->count];
+    ValueBox *placed = &out_boxes->items[out_boxes->count];
+    placed->box = buffer;
+    for (int dim = 0; dim < buffer.dim_count; dim++) {
+      placed->box.offset[dim] = given->offsets[dim];
+      placed->shift[dim] = given->buffer_offsets[dim] - given->offsets[dim];
+      if (given->shape[dim] != DISTRT_DYNAMIC)
+        placed->box.size[dim] = given->shape[dim];
+    }
+  }
+  free(boxes);
+  return ok;
+}
+
 static int64_t piece_bytes(const Value *value, int rank) {
-  Box box;
+  DistBox box;
   int64_t bytes;
   if (!value_piece(value, rank, &box))
     return 0;
-  for (int dim = 0; dim < box.shape.dims; dim++)
-    if (box.shape.size[dim] < 0)
+  for (int dim = 0; dim < box.dim_count; dim++)
+    if (box.size[dim] < 0)
       return 0;
-  return shape_bytes(&box.shape, value->element->bytes, &bytes) ? bytes : INT64_MAX;
+  return dist_box_bytes(&box, value->element->bytes, &bytes) ? bytes : INT64_MAX;
 }
 
 int64_t value_local_bytes(const Value *value, const Team *team) {
@@ -90,16 +117,25 @@ bool value_allocate(Value *value, const Team *team, ToolError *error) {
   return true;
 }
 
-bool value_view(const Value *value, const Team *team, int rank, const Box *box, void *spare,
+bool value_view(const Value *value, const Team *team, int rank, const DistBox *box, void *spare,
                 const void **out_elements, ToolError *error) {
-  Box piece;
+  DistBox piece;
   if (!value_piece(value, rank, &piece))
     return TOOL_FAIL(error, "rank %d holds nothing of %s", rank, value->label);
   size_t size = value->element->bytes;
-  const char *start =
-      (const char *)value->buffers[rank - team->first_rank] + box_start_in(box, &piece) * size;
-  *out_elements = team->on_gpus ? spare : start;
-  return !team->on_gpus || runtime_ok(distrt_buffer_read(team->session, start,
-                                                         shape_volume(&box->shape) * size, spare),
-                                      error);
+  DistBoxRuns runs = dist_box_runs(box, &piece);
+  int64_t first = runs.start;
+  const char *start = (const char *)value->buffers[rank - team->first_rank] + first * size;
+  if (team->on_gpus) {
+    size_t bytes = (dist_box_end_in(box, &piece) - first) * size;
+    if (!runtime_ok(distrt_buffer_read(team->session, start, bytes, spare), error))
+      return false;
+    start = spare;
+  }
+  *out_elements = runs.left > 1 ? spare : start;
+  for (char *next = runs.left > 1 ? spare : NULL; next && runs.left; dist_box_runs_next(&runs)) {
+    memmove(next, start + (runs.start - first) * size, runs.length * size);
+    next += runs.length * size;
+  }
+  return true;
 }

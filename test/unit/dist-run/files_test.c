@@ -49,10 +49,10 @@ static void assert_mentions(const ToolError *error, const char *words) {
 }
 
 START_TEST(slabs_cover_a_shape_in_order) {
-  Box whole = {.shape = {3, {3, 4, 5}}};
+  DistBox whole = {3, {0}, {3, 4, 5}};
   int64_t next = 0;
-  for (Slabs slabs = slabs_of(&whole.shape, _i); !slabs.done; slabs_next(&slabs)) {
-    BoxRuns runs = box_runs(&slabs.slab, &whole);
+  for (DistSlabs slabs = dist_slabs_of(&whole, _i); !slabs.done; dist_slabs_next(&slabs)) {
+    DistBoxRuns runs = dist_box_runs(&slabs.slab, &whole);
     ck_assert(runs.left == 1 && runs.start == next && runs.length <= _i);
     next += runs.length;
   }
@@ -75,13 +75,13 @@ START_TEST(npy_boxes_read_in_any_order_and_endianness) {
   ToolError error;
   ck_assert(npy_read_header(&file, &tensor, &error));
 
-  const Box boxes[] = {{{3, {A, B, C}}, {0}},         {{3, {2, B, C}}, {5, 0, 0}},
-                       {{3, {A, 9, C}}, {0, 291, 0}}, {{3, {A, B, 1}}, {0, 0, 77}},
-                       {{3, {3, 5, 7}}, {1, 2, 3}},   {{3, {A, 0, C}}, {0, B, 0}}};
-  for (const Box *box = boxes; box < boxes + COUNT(boxes); box++) {
+  const DistBox boxes[] = {{3, {0}, {A, B, C}},         {3, {5, 0, 0}, {2, B, C}},
+                           {3, {0, 291, 0}, {A, 9, C}}, {3, {0, 0, 77}, {A, B, 1}},
+                           {3, {1, 2, 3}, {3, 5, 7}},   {3, {0, B, 0}, {A, 0, C}}};
+  for (const DistBox *box = boxes; box < boxes + COUNT(boxes); box++) {
     ck_assert(stored_tensor_read(&tensor, box, data, &error));
-    const int64_t *size = box->shape.size, *offset = box->offset;
-    for (int64_t i = 0; i < shape_volume(&box->shape); i++) {
+    const int64_t *size = box->size, *offset = box->offset;
+    for (int64_t i = 0; i < dist_box_volume(box); i++) {
       int64_t a = i / size[2] / size[1], b = i / size[2] % size[1], c = i % size[2];
       if (data[i] != ((offset[0] + a) * B + offset[1] + b) * C + offset[2] + c)
         ck_abort_msg("box %td is wrong at %ld", box - boxes, (long)i);
@@ -142,7 +142,7 @@ START_TEST(npy_faults_are_named) {
 END_TEST
 
 START_TEST(npy_data_is_aligned_whatever_the_header) {
-  Shape shape = {.dims = _i};
+  DistBox shape = {.dim_count = _i};
   for (int dim = 0; dim < _i; dim++)
     shape.size[dim] = 1;
   Scratch scratch = scratch_create();
@@ -152,7 +152,7 @@ START_TEST(npy_data_is_aligned_whatever_the_header) {
   StoredTensor tensor;
   ToolError error;
   ck_assert(npy_read_header(&file, &tensor, &error));
-  ck_assert(shape_equal(&tensor.shape, &shape));
+  ck_assert(dist_box_equal(&tensor.shape, &shape));
   ck_assert(tensor.offset % 64 == 0 && tensor.offset + 1 == file.size);
   input_file_close(&file);
 }
@@ -173,7 +173,7 @@ START_TEST(a_resting_file_is_read_unless_it_has_changed) {
   ck_assert(setrlimit(RLIMIT_NOFILE, &(struct rlimit){(rlim_t)file.fd * 4, limit.rlim_max}) == 0);
   input_file_rest(&file);
   ck_assert(setrlimit(RLIMIT_NOFILE, &limit) == 0);
-  Box all = box_of_shape(&tensor.shape);
+  DistBox all = tensor.shape;
   ck_assert(file.fd < 0 && stored_tensor_read(&tensor, &all, text, &error));
   ck_assert_str_eq(text, "ab");
   ck_assert(fputc('c', scratch.stream) != EOF && fflush(scratch.stream) == 0);
@@ -189,9 +189,9 @@ START_TEST(safetensors_round_trip) {
   SafetensorsIndex index = {0};
   ToolError error;
   const DistElementInfo *i8 = dist_element_info(DIST_I8);
-  ck_assert(safetensors_index_add(&index, "a", 0, i8, &(Shape){0}, &error));
-  ck_assert(safetensors_index_add(&index, "\"é\"", 1, i8, &(Shape){2, {2, 3}}, &error));
-  ck_assert(!safetensors_index_add(&index, "a", 2, i8, &(Shape){0}, &error));
+  ck_assert(safetensors_index_add(&index, "a", 0, i8, &(DistBox){0}, &error));
+  ck_assert(safetensors_index_add(&index, "\"é\"", 1, i8, &(DistBox){2, {0}, {2, 3}}, &error));
+  ck_assert(!safetensors_index_add(&index, "a", 2, i8, &(DistBox){0}, &error));
   ck_assert(safetensors_index_write(&index, scratch.stream, &error));
   safetensors_index_release(&index);
   fputs("-abcdef", scratch.stream);
@@ -203,7 +203,7 @@ START_TEST(safetensors_round_trip) {
   ck_assert(safetensors_read(&file, &archive, &error));
   ck_assert(!safetensors_has(&archive, "__metadata__") && !safetensors_has(&archive, "b"));
   ck_assert(safetensors_find(&archive, "\"é\"", &tensor, &error));
-  ck_assert(stored_tensor_read(&tensor, &(Box){{2, {2, 1}}, {0, 1}}, column, &error));
+  ck_assert(stored_tensor_read(&tensor, &(DistBox){2, {0, 1}, {2, 1}}, column, &error));
   ck_assert_str_eq(column, "be");
   safetensors_release(&archive);
   input_file_close(&file);
@@ -251,7 +251,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, npy_boxes_read_in_any_order_and_endianness, 0, 12);
   tcase_add_loop_test(tests, npy_headers_are_understood, 0, COUNT(good_headers));
   tcase_add_loop_test(tests, npy_faults_are_named, 0, COUNT(bad_headers));
-  tcase_add_loop_test(tests, npy_data_is_aligned_whatever_the_header, 0, SHAPE_MOST_DIMS + 1);
+  tcase_add_loop_test(tests, npy_data_is_aligned_whatever_the_header, 0, DIST_MAX_DIMS + 1);
   tcase_add_test(tests, a_resting_file_is_read_unless_it_has_changed);
   tcase_add_test(tests, safetensors_round_trip);
   tcase_add_loop_test(tests, safetensors_faults_are_named, 0, COUNT(bad_indexes));

@@ -81,7 +81,7 @@ static bool add_tensor(Catalog *catalog, const char *name, const Archive *archiv
   if (archive->kind == ARCHIVE_SHARD)
     return shard_file_place(json_object_get(descriptions, name), stored, first, weight, error) ||
            TOOL_FAIL_IN(error, "%s: tensor \"%.200s\"", archive->file.path, name);
-  Box all = box_of_shape(&stored->shape);
+  DistBox all = stored->shape;
   return archive->npz || weight_add_fragment(weight, stored, all.offset, &all, 0, error);
 }
 

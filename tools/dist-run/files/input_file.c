@@ -154,52 +154,45 @@ static bool window_read(Window *window, int64_t offset, int64_t size, char *out_
   return true;
 }
 
-static int64_t box_end_in(const Box *inner, const Box *outer) {
-  Box last = *inner;
-  for (int dim = 0; dim < last.shape.dims; dim++)
-    last.offset[dim] += last.shape.size[dim] - 1;
-  return box_start_in(&last, outer) + 1;
-}
-
 // Reads a box that is not empty, taking the file to be row-major over `whole`.
-static bool read_runs(const StoredTensor *tensor, const Box *box, const Box *whole,
+static bool read_runs(const StoredTensor *tensor, const DistBox *box, const DistBox *whole,
                       char *out_elements, ToolError *error) {
   int64_t size = (int64_t)tensor->element->bytes;
-  BoxRuns runs = box_runs(box, whole);
-  int64_t end = box_end_in(box, whole), run_bytes = runs.length * size;
+  DistBoxRuns runs = dist_box_runs(box, whole);
+  int64_t end = dist_box_end_in(box, whole), run_bytes = runs.length * size;
   bool close_together = runs.left > 1 && (end - runs.start) * size / runs.left < SYSTEM_CALL_BYTES;
   Window window = {.file = tensor->file};
   if (close_together && (window.bytes = malloc(WINDOW_BYTES)))
     window.limit = tensor->offset + end * size;
   bool ok = true;
-  for (; ok && runs.left; box_runs_next(&runs), out_elements += run_bytes)
+  for (; ok && runs.left; dist_box_runs_next(&runs), out_elements += run_bytes)
     ok = window_read(&window, tensor->offset + runs.start * size, run_bytes, out_elements, error);
   free(window.bytes);
   return ok;
 }
 
-static Box reversed(const Box *box) {
-  Box result = {.shape.dims = box->shape.dims};
-  for (int dim = 0, from = box->shape.dims - 1; from >= 0; dim++, from--) {
-    result.shape.size[dim] = box->shape.size[from];
+static DistBox reversed(const DistBox *box) {
+  DistBox result = {.dim_count = box->dim_count};
+  for (int dim = 0, from = box->dim_count - 1; from >= 0; dim++, from--) {
+    result.size[dim] = box->size[from];
     result.offset[dim] = box->offset[from];
   }
   return result;
 }
 
 // Moves a dense `slab` of the transposed `piece` to its places in the piece itself.
-static void scatter_transposed(const char *elements, const Box *slab, const Shape *piece,
+static void scatter_transposed(const char *elements, const DistBox *slab, const DistBox *piece,
                                int64_t size, char *out_piece) {
-  int64_t stride[SHAPE_MOST_DIMS] = {0}, index[SHAPE_MOST_DIMS] = {0}, at = 0;
-  for (int dim = 0; dim < piece->dims; dim++) {
+  int64_t stride[DIST_MAX_DIMS] = {0}, index[DIST_MAX_DIMS] = {0}, at = 0;
+  for (int dim = 0; dim < piece->dim_count; dim++) {
     stride[dim] = dim ? stride[dim - 1] * piece->size[dim - 1] : size;
     at += slab->offset[dim] * stride[dim];
   }
-  for (int64_t left = shape_volume(&slab->shape); left > 0; left--, elements += size) {
+  for (int64_t left = dist_box_volume(slab); left > 0; left--, elements += size) {
     memcpy(out_piece + at, elements, size);
-    for (int dim = piece->dims - 1; dim >= 0; dim--) {
+    for (int dim = piece->dim_count - 1; dim >= 0; dim--) {
       at += stride[dim];
-      if (++index[dim] < slab->shape.size[dim])
+      if (++index[dim] < slab->size[dim])
         break;
       at -= stride[dim] * index[dim];
       index[dim] = 0;
@@ -208,18 +201,18 @@ static void scatter_transposed(const char *elements, const Box *slab, const Shap
 }
 
 // A file in Fortran order is the transposed tensor in row-major order.
-static bool read_transposed(const StoredTensor *tensor, const Box *box, const Box *whole,
+static bool read_transposed(const StoredTensor *tensor, const DistBox *box, const DistBox *whole,
                             char *out_elements, ToolError *error) {
-  Box file_box = reversed(box), file_whole = reversed(whole);
+  DistBox file_box = reversed(box), file_whole = reversed(whole);
   int64_t size = (int64_t)tensor->element->bytes;
   char *elements = malloc(WINDOW_BYTES);
   bool ok = elements || TOOL_OUT_OF_MEMORY(error);
-  for (Slabs slabs = slabs_of(&file_box.shape, WINDOW_BYTES / size); ok && !slabs.done;
-       slabs_next(&slabs)) {
-    Box part = box_moved(&slabs.slab, file_box.offset);
+  for (DistSlabs slabs = dist_slabs_of(&file_box, WINDOW_BYTES / size); ok && !slabs.done;
+       dist_slabs_next(&slabs)) {
+    DistBox part = dist_box_moved(&slabs.slab, file_box.offset);
     ok = read_runs(tensor, &part, &file_whole, elements, error);
     if (ok)
-      scatter_transposed(elements, &slabs.slab, &file_box.shape, size, out_elements);
+      scatter_transposed(elements, &slabs.slab, &file_box, size, out_elements);
   }
   free(elements);
   return ok;
@@ -239,12 +232,12 @@ bool stored_tensor_is(const StoredTensor *tensor, const DistElementInfo *element
                          : tensor->element == element;
 }
 
-bool stored_tensor_read(const StoredTensor *tensor, const Box *box, void *out_elements,
+bool stored_tensor_read(const StoredTensor *tensor, const DistBox *box, void *out_elements,
                         ToolError *error) {
-  int64_t count = shape_volume(&box->shape);
+  int64_t count = dist_box_volume(box);
   if (count == 0)
     return true;
-  Box whole = box_of_shape(&tensor->shape);
+  DistBox whole = tensor->shape;
   InputFile woken = {0};
   StoredTensor open = *tensor;
   open.file = tensor->file->fd < 0 ? &woken : tensor->file;

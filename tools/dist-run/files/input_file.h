@@ -5,8 +5,10 @@
 #include <limits.h>
 #include <sys/stat.h>
 
+#include "core/box_walk.h"
+#include "core/convert.h"
 #include "tools/common/error.h"
-#include "tools/dist-run/files/box.h"
+#include "tools/dist-run/files/shape_text.h"
 
 // Zero-initialised, it is closed.
 typedef struct InputFile {
@@ -41,7 +43,7 @@ typedef struct StoredTensor {
   int64_t offset;
   const DistElementInfo *element; // NULL for a type that Dist does not have
   char type_name[32];
-  Shape shape;
+  DistBox shape;
   bool fortran_order, big_endian;
   bool untyped; // the file's code is that of several types, and `element` is any of them
 } StoredTensor;
@@ -50,7 +52,7 @@ typedef struct StoredTensor {
 bool stored_tensor_is(const StoredTensor *tensor, const DistElementInfo *element);
 
 // Reads a box into dense row-major memory, through no more than a small window.
-bool stored_tensor_read(const StoredTensor *tensor, const Box *box, void *out_elements,
+bool stored_tensor_read(const StoredTensor *tensor, const DistBox *box, void *out_elements,
                         ToolError *error);
 
 #endif

@@ -35,15 +35,15 @@ static bool take_string(const char **at, size_t capacity, char *out_text) {
   return true;
 }
 
-static bool take_shape(const char **at, Shape *out_shape) {
+static bool take_shape(const char **at, DistBox *out_shape) {
   if (!take(at, "("))
     return false;
-  for (out_shape->dims = 0; !take(at, ")");) {
-    if (out_shape->dims == SHAPE_MOST_DIMS || !isdigit((unsigned char)**at))
+  for (out_shape->dim_count = 0; !take(at, ")");) {
+    if (out_shape->dim_count == DIST_MAX_DIMS || !isdigit((unsigned char)**at))
       return false;
     char *end;
     errno = 0;
-    out_shape->size[out_shape->dims++] = strtoll(*at, &end, 10);
+    out_shape->size[out_shape->dim_count++] = strtoll(*at, &end, 10);
     *at = end + (*end == 'L'); // as Python 2 wrote long integers
     if (errno)
       return false;
@@ -93,7 +93,7 @@ static const char *take_entry(const char **at, StoredTensor *tensor, int *seen) 
   }
   if (strcmp(key, "shape") == 0) {
     *seen |= SEEN_SHAPE;
-    return take_shape(at, &tensor->shape) ? NULL : "'shape' is not a tuple of up to 64 sizes";
+    return take_shape(at, &tensor->shape) ? NULL : "'shape' is not a tuple of up to 16 sizes";
   }
   return "it has a key other than 'descr', 'fortran_order' and 'shape'";
 }
@@ -139,7 +139,7 @@ static bool read_preamble(const InputFile *file, int64_t *out_start, uint32_t *o
 static bool check_length(const StoredTensor *tensor, ToolError *error) {
   const InputFile *file = tensor->file;
   int64_t bytes;
-  if (!shape_bytes(&tensor->shape, tensor->element ? tensor->element->bytes : 1, &bytes))
+  if (!dist_box_bytes(&tensor->shape, tensor->element ? tensor->element->bytes : 1, &bytes))
     return TOOL_FAIL(error, "%s claims to hold %s, which is over 2^63 bytes", file->path,
                      shape_text(&tensor->shape, tensor->type_name).chars);
   if (tensor->element && file->size - tensor->offset < bytes)
@@ -166,13 +166,13 @@ bool npy_read_header(const InputFile *file, StoredTensor *out_tensor, ToolError 
   return ok && check_length(out_tensor, error);
 }
 
-void npy_write_header(FILE *stream, const DistElementInfo *element, const Shape *shape) {
-  char literal[128 + SHAPE_MOST_DIMS * 22];
+void npy_write_header(FILE *stream, const DistElementInfo *element, const DistBox *shape) {
+  char literal[128 + DIST_MAX_DIMS * 22];
   int length = sprintf(literal, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
                        element->bytes == 1 ? '|' : '<', element->npy_code);
-  for (int dim = 0; dim < shape->dims; dim++)
+  for (int dim = 0; dim < shape->dim_count; dim++)
     length += sprintf(literal + length, "%s%" PRId64, dim ? ", " : "", shape->size[dim]);
-  length += sprintf(literal + length, "%s), }", shape->dims == 1 ? "," : "");
+  length += sprintf(literal + length, "%s), }", shape->dim_count == 1 ? "," : "");
   int preamble = MAGIC_BYTES + 4;
   int padded = (preamble + length) / DATA_ALIGNMENT * DATA_ALIGNMENT + DATA_ALIGNMENT - preamble;
   fprintf(stream, "%s%c%c%c%c%-*s\n", magic, 1, 0, padded & 0xff, padded >> 8, padded - 1, literal);

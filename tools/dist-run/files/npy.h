@@ -9,6 +9,6 @@
 bool npy_read_header(const InputFile *file, StoredTensor *out_tensor, ToolError *error);
 
 // The row-major elements must follow.
-void npy_write_header(FILE *stream, const DistElementInfo *element, const Shape *shape);
+void npy_write_header(FILE *stream, const DistElementInfo *element, const DistBox *shape);
 
 #endif

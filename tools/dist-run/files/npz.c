@@ -66,7 +66,7 @@ static int64_t unpack_block(zip_file_t *source, const InputFile *file, ToolError
 // Stops short in a member that goes on after its array, which could go on without end.
 static bool unpack_rest(zip_file_t *source, int64_t done, const StoredTensor *tensor,
                         ToolError *error) {
-  int64_t end = tensor->offset + shape_volume(&tensor->shape) * (int64_t)tensor->element->bytes;
+  int64_t end = tensor->offset + dist_box_volume(&tensor->shape) * (int64_t)tensor->element->bytes;
   int64_t count = 1;
   while (count > 0 && done <= end)
     done += count = unpack_block(source, tensor->file, error);

@@ -10,8 +10,8 @@ enum { LENGTH_BYTES = 8, MOST_INDEX_BYTES = 100000000 };
 static const char metadata_key[] = "__metadata__";
 
 bool safetensors_parse_sizes(const json_t *sizes, int *out_count,
-                             int64_t out_sizes[SHAPE_MOST_DIMS]) {
-  if (!json_is_array(sizes) || json_array_size(sizes) > SHAPE_MOST_DIMS)
+                             int64_t out_sizes[DIST_MAX_DIMS]) {
+  if (!json_is_array(sizes) || json_array_size(sizes) > DIST_MAX_DIMS)
     return false;
   *out_count = (int)json_array_size(sizes);
   for (int dim = 0; dim < *out_count; dim++) {
@@ -49,11 +49,17 @@ static bool parse_entry(const Safetensors *archive, json_t *entry, StoredTensor 
   if (json_unpack(entry, "{s:s, s:o, s:[II!]}", "dtype", &type, "shape", &sizes, "data_offsets",
                   &begin, &end) != 0)
     return TOOL_FAIL(error, "it needs a dtype, a shape and two data_offsets");
-  if (!safetensors_parse_sizes(sizes, &out_tensor->shape.dims, out_tensor->shape.size))
-    return TOOL_FAIL(error, "its shape is not a list of up to %d sizes", SHAPE_MOST_DIMS);
-  const DistElementInfo *element = out_tensor->element = element_named(type);
+  // No argument has so many dims, but the file's other tensors are still of use.
+  bool is_too_deep = json_array_size(sizes) > DIST_MAX_DIMS;
+  if (!is_too_deep &&
+      !safetensors_parse_sizes(sizes, &out_tensor->shape.dim_count, out_tensor->shape.size))
+    return TOOL_FAIL(error, "its shape is not a list of sizes");
+  const DistElementInfo *element = out_tensor->element = is_too_deep ? NULL : element_named(type);
   snprintf(out_tensor->type_name, sizeof out_tensor->type_name, "%s",
            element ? element->name : type);
+  if (is_too_deep)
+    snprintf(out_tensor->type_name, sizeof out_tensor->type_name, "%zu dims of %.5s",
+             json_array_size(sizes), type);
 
   int64_t bytes, available = archive->file->size - archive->data_offset;
   if (begin < 0 || end < begin)
@@ -61,7 +67,7 @@ static bool parse_entry(const Safetensors *archive, json_t *entry, StoredTensor 
   if (end > available)
     return TOOL_FAIL(error, "the file is truncated: it has %" PRId64 " bytes of data, not %lld",
                      available, end);
-  if (!shape_bytes(&out_tensor->shape, element ? element->bytes : 1, &bytes) ||
+  if (!dist_box_bytes(&out_tensor->shape, element ? element->bytes : 1, &bytes) ||
       (element && bytes != end - begin))
     return TOOL_FAIL(error, "%s does not take the %lld bytes that its data_offsets span",
                      shape_text(&out_tensor->shape, out_tensor->type_name).chars, end - begin);
@@ -177,7 +183,7 @@ static bool add_slot(SafetensorsIndex *index, SafetensorsSlot slot, const char *
 }
 
 bool safetensors_index_add(SafetensorsIndex *index, const char *name, int owner,
-                           const DistElementInfo *element, const Shape *shape, ToolError *error) {
+                           const DistElementInfo *element, const DistBox *shape, ToolError *error) {
   if (safetensors_index_has(index, name) || strcmp(name, metadata_key) == 0)
     return TOOL_FAIL(error, "two tensors would be named \"%s\"", name);
   if (!*element->safetensors_name)
@@ -185,9 +191,9 @@ bool safetensors_index_add(SafetensorsIndex *index, const char *name, int owner,
         error, "\"%s\" is %s, which safetensors lacks; write it with --output or --output-shards",
         name, element->name);
   SafetensorsSlot slot = {
-      .name = name, .owner = owner, .bytes = shape_volume(shape) * (int64_t)element->bytes};
+      .name = name, .owner = owner, .bytes = dist_box_volume(shape) * (int64_t)element->bytes};
   return add_slot(index, slot, element->safetensors_name,
-                  safetensors_sizes(shape->dims, shape->size), error);
+                  safetensors_sizes(shape->dim_count, shape->size), error);
 }
 
 static int64_t data_offset_at(const json_t *entry, size_t end) {

@@ -26,8 +26,7 @@ bool safetensors_find(const Safetensors *archive, const char *name, StoredTensor
 json_t *safetensors_metadata(const Safetensors *archive);
 
 // A list of sizes in JSON, as the index has them.
-bool safetensors_parse_sizes(const json_t *sizes, int *out_count,
-                             int64_t out_sizes[SHAPE_MOST_DIMS]);
+bool safetensors_parse_sizes(const json_t *sizes, int *out_count, int64_t out_sizes[DIST_MAX_DIMS]);
 json_t *safetensors_sizes(int count, const int64_t *sizes);
 
 enum { SAFETENSORS_KEPT = -1 };
@@ -48,7 +47,7 @@ typedef struct SafetensorsIndex {
 } SafetensorsIndex;
 
 bool safetensors_index_add(SafetensorsIndex *index, const char *name, int owner,
-                           const DistElementInfo *element, const Shape *shape, ToolError *error);
+                           const DistElementInfo *element, const DistBox *shape, ToolError *error);
 bool safetensors_index_has(const SafetensorsIndex *index, const char *name);
 
 // Adds the archive's tensors whose names are still free, of any type, and takes its metadata.

@@ -26,13 +26,17 @@ int shard_file_number(const char *name) {
   return number >= 0 && strcmp(name, shard_file_name(number).chars) == 0 ? number : -1;
 }
 
-json_t *shard_file_describe(const Shape *whole, const Terms *terms, int term, const Box *box) {
-  static const int64_t origin[SHAPE_MOST_DIMS] = {0};
-  int dims = whole->dims;
+bool shard_file_add_box(json_t *description, const DistBox *box, const int64_t *at) {
+  int dims = box->dim_count;
+  json_t *entry =
+      json_pack("{s:o, s:o, s:o}", "offset", safetensors_sizes(dims, box->offset), "size",
+                safetensors_sizes(dims, box->size), "at", safetensors_sizes(dims, at));
+  return json_array_append_new(json_object_get(description, "boxes"), entry) == 0;
+}
+
+json_t *shard_file_describe(const DistBox *whole, const Terms *terms, int term) {
   json_t *description =
-      json_pack("{s:o, s:[{s:o, s:o, s:o}]}", "shape", safetensors_sizes(dims, whole->size),
-                "boxes", "offset", safetensors_sizes(dims, box->offset), "size",
-                safetensors_sizes(dims, box->shape.size), "at", safetensors_sizes(dims, origin));
+      json_pack("{s:o, s:[]}", "shape", safetensors_sizes(whole->dim_count, whole->size), "boxes");
   if (terms->count == 1 ||
       json_object_set_new(description, "partial",
                           json_pack("{s:s, s:i, s:i, s:i}", "reduce", reduce_names[terms->reduce],
@@ -112,28 +116,28 @@ static bool parse_row(const json_t *object, const char *key, int dims, int64_t *
 
 static bool place_box(const json_t *entry, const StoredTensor *piece, int term, Weight *weight,
                       ToolError *error) {
-  int dims = piece->shape.dims;
-  Box box = {.shape.dims = dims};
-  int64_t at[SHAPE_MOST_DIMS];
-  if (!parse_row(entry, "offset", dims, box.offset) ||
-      !parse_row(entry, "size", dims, box.shape.size) || !parse_row(entry, "at", dims, at))
+  int dims = piece->shape.dim_count;
+  DistBox box = {.dim_count = dims};
+  int64_t at[DIST_MAX_DIMS];
+  if (!parse_row(entry, "offset", dims, box.offset) || !parse_row(entry, "size", dims, box.size) ||
+      !parse_row(entry, "at", dims, at))
     return TOOL_FAIL(error, "a box needs an offset, a size and an at, of %d numbers each", dims);
   for (int dim = 0; dim < dims; dim++)
-    if (box.shape.size[dim] > piece->shape.size[dim] - at[dim] ||
-        box.shape.size[dim] > weight->whole.shape.size[dim] - box.offset[dim])
+    if (box.size[dim] > piece->shape.size[dim] - at[dim] ||
+        box.size[dim] > weight->whole.shape.size[dim] - box.offset[dim])
       return TOOL_FAIL(error, "a box reaches beyond the piece or the tensor in dim %d", dim);
   return weight_add_fragment(weight, piece, at, &box, term, error);
 }
 
 bool shard_file_place(json_t *description, const StoredTensor *piece, bool first, Weight *weight,
                       ToolError *error) {
-  Shape whole = {.dims = piece->shape.dims};
+  DistBox whole = {.dim_count = piece->shape.dim_count};
   Terms terms;
   int term;
   int64_t bytes;
   json_t *boxes = json_object_get(description, "boxes");
-  if (!parse_row(description, "shape", whole.dims, whole.size) ||
-      !shape_bytes(&whole, DIST_MAX_ELEMENT_BYTES, &bytes) || !json_is_array(boxes))
+  if (!parse_row(description, "shape", whole.dim_count, whole.size) ||
+      !dist_box_bytes(&whole, DIST_MAX_ELEMENT_BYTES, &bytes) || !json_is_array(boxes))
     return TOOL_FAIL(error, "the metadata lacks its whole shape or its boxes");
   if (!parse_partial(json_object_get(description, "partial"), &terms, &term))
     return TOOL_FAIL(error, "its partial needs a reduce, a term below terms and a divisor");
@@ -141,7 +145,7 @@ bool shard_file_place(json_t *description, const StoredTensor *piece, bool first
     weight->whole.shape = whole;
     weight->terms = terms;
   }
-  if (!shape_equal(&whole, &weight->whole.shape) ||
+  if (!dist_box_equal(&whole, &weight->whole.shape) ||
       strcmp(piece->type_name, weight->whole.type_name) != 0 ||
       memcmp(&terms, &weight->terms, sizeof terms) != 0)
     return TOOL_FAIL(error, "%s gives it another type, shape or partial",

@@ -15,8 +15,11 @@ ShardFileName shard_file_name(int number);
 // The number in a file's name, or -1 if that is not a shard's.
 int shard_file_number(const char *name);
 
-// Describes a piece that is one box of a term of a tensor. NULL if memory ran out.
-json_t *shard_file_describe(const Shape *whole, const Terms *terms, int term, const Box *box);
+// Describes a piece of a term of a tensor, with no boxes yet. NULL if memory ran out.
+json_t *shard_file_describe(const DistBox *whole, const Terms *terms, int term);
+
+// Adds a box of the tensor that the piece has from `at` on. False if memory ran out.
+bool shard_file_add_box(json_t *description, const DistBox *box, const int64_t *at);
 
 // Puts the descriptions, by name, into the index of file `number` of `count`.
 bool shard_file_note(SafetensorsIndex *index, json_t *descriptions, int number, int count,

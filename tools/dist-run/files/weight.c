@@ -21,9 +21,9 @@ struct Fragment {
 enum { ROW_STORED_SIZE, ROW_AT, ROW_OFFSET, ROW_SIZE, ROW_COUNT };
 
 bool weight_add_fragment(Weight *weight, const StoredTensor *stored, const int64_t *at,
-                         const Box *box, int term, ToolError *error) {
-  const int64_t *rows[ROW_COUNT] = {stored->shape.size, at, box->offset, box->shape.size};
-  size_t dims = box->shape.dims;
+                         const DistBox *box, int term, ToolError *error) {
+  const int64_t *rows[ROW_COUNT] = {stored->shape.size, at, box->offset, box->size};
+  size_t dims = box->dim_count;
   Fragment *fragment = malloc(sizeof *fragment + ROW_COUNT * dims * sizeof(int64_t));
   if (!fragment)
     return TOOL_OUT_OF_MEMORY(error);
@@ -59,7 +59,7 @@ bool weight_reader_open(const Weight *weight, WeightReader *out_reader, ToolErro
   return npz_unpack(archive->npz, archive->file.path, weight->whole.offset, false,
                     &out_reader->unpacked, &out_reader->member, error) &&
          ((member->element == weight->whole.element &&
-           shape_equal(&member->shape, &weight->whole.shape)) ||
+           dist_box_equal(&member->shape, &weight->whole.shape)) ||
           TOOL_FAIL(error, "%s has changed since the run began", archive->file.path));
 }
 
@@ -68,43 +68,45 @@ void weight_reader_close(WeightReader *reader) {
 }
 
 // Reads `part` of a fragment to its places among the elements of `box`.
-static bool read_part(const Weight *weight, const Fragment *fragment, const Box *part,
-                      const Box *box, char *out_elements, ToolError *error) {
-  int dims = part->shape.dims;
+static bool read_part(const Weight *weight, const Fragment *fragment, const DistBox *part,
+                      const DistBox *box, char *out_elements, ToolError *error) {
+  int dims = part->dim_count;
   StoredTensor stored = weight->whole;
   stored.file = fragment->file;
   stored.offset = fragment->file_offset;
   copy_row(fragment, ROW_STORED_SIZE, dims, stored.shape.size);
-  int64_t distance[SHAPE_MOST_DIMS] = {0};
+  int64_t distance[DIST_MAX_DIMS] = {0};
   for (int dim = 0; dim < dims; dim++)
     distance[dim] =
         fragment->numbers[ROW_AT * dims + dim] - fragment->numbers[ROW_OFFSET * dims + dim];
   size_t size = stored.element->bytes;
-  BoxRuns runs = box_runs(part, box);
+  DistBoxRuns runs = dist_box_runs(part, box);
   if (runs.left == 1) {
-    Box source = box_moved(part, distance);
+    DistBox source = dist_box_moved(part, distance);
     return stored_tensor_read(&stored, &source, out_elements + runs.start * size, error);
   }
   char *elements = malloc(SLAB_ELEMENTS * size);
   bool ok = elements || TOOL_OUT_OF_MEMORY(error);
-  for (Slabs slabs = slabs_of(&part->shape, SLAB_ELEMENTS); ok && !slabs.done; slabs_next(&slabs)) {
-    Box slab = box_moved(&slabs.slab, part->offset), source = box_moved(&slab, distance);
+  for (DistSlabs slabs = dist_slabs_of(part, SLAB_ELEMENTS); ok && !slabs.done;
+       dist_slabs_next(&slabs)) {
+    DistBox slab = dist_box_moved(&slabs.slab, part->offset),
+            source = dist_box_moved(&slab, distance);
     ok = stored_tensor_read(&stored, &source, elements, error);
     if (ok)
-      box_scatter(&slab, elements, box, size, out_elements);
+      dist_box_scatter(&slab, elements, box, size, out_elements);
   }
   free(elements);
   return ok;
 }
 
 typedef struct Boxes {
-  Box *items;
+  DistBox *items;
   size_t count, capacity;
 } Boxes;
 
-static bool push(Boxes *boxes, const Box *box, ToolError *error) {
+static bool push(Boxes *boxes, const DistBox *box, ToolError *error) {
   if (boxes->count == boxes->capacity) {
-    Box *items = reallocarray(boxes->items, 2 * boxes->count + 1, sizeof *items);
+    DistBox *items = reallocarray(boxes->items, 2 * boxes->count + 1, sizeof *items);
     if (!items)
       return TOOL_OUT_OF_MEMORY(error);
     boxes->items = items;
@@ -115,49 +117,49 @@ static bool push(Boxes *boxes, const Box *box, ToolError *error) {
 }
 
 // Replaces a box by those that surround `hole` within it. The boxes before it stay in place.
-static bool cut_out(Boxes *boxes, size_t index, const Box *hole, ToolError *error) {
-  Box rest = boxes->items[index];
+static bool cut_out(Boxes *boxes, size_t index, const DistBox *hole, ToolError *error) {
+  DistBox rest = boxes->items[index];
   boxes->items[index] = boxes->items[--boxes->count];
-  for (int dim = 0; dim < rest.shape.dims; dim++) {
-    int64_t hole_end = hole->offset[dim] + hole->shape.size[dim];
+  for (int dim = 0; dim < rest.dim_count; dim++) {
+    int64_t hole_end = hole->offset[dim] + hole->size[dim];
     int64_t sides[2][2] = {{rest.offset[dim], hole->offset[dim]},
-                           {hole_end, rest.offset[dim] + rest.shape.size[dim]}};
+                           {hole_end, rest.offset[dim] + rest.size[dim]}};
     for (int side = 0; side < 2; side++) {
       rest.offset[dim] = sides[side][0];
-      rest.shape.size[dim] = sides[side][1] - sides[side][0];
-      if (rest.shape.size[dim] > 0 && !push(boxes, &rest, error))
+      rest.size[dim] = sides[side][1] - sides[side][0];
+      if (rest.size[dim] > 0 && !push(boxes, &rest, error))
         return false;
     }
     rest.offset[dim] = hole->offset[dim];
-    rest.shape.size[dim] = hole->shape.size[dim];
+    rest.size[dim] = hole->size[dim];
   }
   return true;
 }
 
-static bool refuse_gap(const Weight *weight, const Box *gap, ToolError *error) {
-  char text[SHAPE_MOST_DIMS * 44] = "", *at = text;
-  for (int dim = 0; dim < gap->shape.dims; dim++)
+static bool refuse_gap(const Weight *weight, const DistBox *gap, ToolError *error) {
+  char text[DIST_MAX_DIMS * 44] = "", *at = text;
+  for (int dim = 0; dim < gap->dim_count; dim++)
     at += sprintf(at, "%s%" PRId64 ":%" PRId64, dim ? ", " : "", gap->offset[dim],
-                  gap->offset[dim] + gap->shape.size[dim]);
+                  gap->offset[dim] + gap->size[dim]);
   return TOOL_FAIL(error, "%s holds a piece of \"%s\", but no file that was read holds its [%s]",
                    weight->archive->file.path, weight->name, text);
 }
 
 // Reads a box that is not empty of one term, in the weight's own type.
-static bool read_term(const WeightReader *reader, int term, const Box *box, void *out_elements,
+static bool read_term(const WeightReader *reader, int term, const DistBox *box, void *out_elements,
                       ToolError *error) {
   const Weight *weight = reader->weight;
   if (weight->archive->npz)
     return stored_tensor_read(&reader->member, box, out_elements, error);
   Boxes lacking = {0};
-  Box held = *box, part = *box;
+  DistBox held = *box, part = *box;
   bool ok = push(&lacking, box, error);
   for (const Fragment *fragment = weight->fragments; ok && fragment && lacking.count;
        fragment = fragment->next) {
-    copy_row(fragment, ROW_OFFSET, held.shape.dims, held.offset);
-    copy_row(fragment, ROW_SIZE, held.shape.dims, held.shape.size);
+    copy_row(fragment, ROW_OFFSET, held.dim_count, held.offset);
+    copy_row(fragment, ROW_SIZE, held.dim_count, held.size);
     for (size_t i = fragment->term == term ? lacking.count : 0; ok && i-- > 0;)
-      if (box_intersect(&held, &lacking.items[i], &part))
+      if (dist_box_intersect(&held, &lacking.items[i], &part))
         ok = read_part(weight, fragment, &part, box, out_elements, error) &&
              cut_out(&lacking, i, &part, error);
   }
@@ -166,11 +168,11 @@ static bool read_term(const WeightReader *reader, int term, const Box *box, void
   return ok;
 }
 
-static bool read_reduced(const WeightReader *reader, const Box *slab, Total *totals,
+static bool read_reduced(const WeightReader *reader, const DistBox *slab, Total *totals,
                          void *out_elements, ToolError *error) {
   const Terms *terms = &reader->weight->terms;
   const DistElementInfo *element = reader->weight->whole.element;
-  int64_t count = shape_volume(&slab->shape);
+  int64_t count = dist_box_volume(slab);
   for (int term = 0; term < terms->count; term++) {
     if (!read_term(reader, term, slab, out_elements, error))
       return false;
@@ -193,11 +195,11 @@ static bool convert(WeightReader *reader, const void *elements, int64_t count,
                    weight->archive->file.path, element->name);
 }
 
-bool weight_read(WeightReader *reader, const Box *box, const DistElementInfo *element,
+bool weight_read(WeightReader *reader, const DistBox *box, const DistElementInfo *element,
                  void *out_elements, ToolError *error) {
   const Weight *weight = reader->weight;
   bool converts = !stored_tensor_is(&weight->whole, element);
-  int64_t volume = shape_volume(&box->shape);
+  int64_t volume = dist_box_volume(box);
   if (volume == 0)
     return true;
   if (!converts && weight->terms.count == 1)
@@ -206,9 +208,9 @@ bool weight_read(WeightReader *reader, const Box *box, const DistElementInfo *el
   Total *totals = malloc(most * TOTALS_PER_ELEMENT * sizeof *totals);
   char *stored = malloc(most * weight->whole.element->bytes), *next = out_elements;
   bool ok = (totals && stored) || TOOL_OUT_OF_MEMORY(error);
-  for (Slabs slabs = slabs_of(&box->shape, most); ok && !slabs.done; slabs_next(&slabs)) {
-    Box slab = box_moved(&slabs.slab, box->offset);
-    int64_t count = shape_volume(&slab.shape);
+  for (DistSlabs slabs = dist_slabs_of(box, most); ok && !slabs.done; dist_slabs_next(&slabs)) {
+    DistBox slab = dist_box_moved(&slabs.slab, box->offset);
+    int64_t count = dist_box_volume(&slab);
     ok = read_reduced(reader, &slab, totals, converts ? stored : next, error) &&
          (!converts || convert(reader, stored, count, element, next, error));
     next += count * element->bytes;

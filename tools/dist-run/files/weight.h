@@ -37,7 +37,7 @@ typedef struct Weight {
 
 // Notes that `stored` holds `box` of one term of the weight, from the index `at` on.
 bool weight_add_fragment(Weight *weight, const StoredTensor *stored, const int64_t *at,
-                         const Box *box, int term, ToolError *error);
+                         const DistBox *box, int term, ToolError *error);
 
 // Takes NULL.
 void weight_destroy(Weight *weight);
@@ -55,7 +55,7 @@ void weight_reader_close(WeightReader *reader);
 
 // Reads a box into dense row-major memory, reducing a partial weight. The conversion to `element`
 // must not be a refused one; an integer that it cannot hold is an error.
-bool weight_read(WeightReader *reader, const Box *box, const DistElementInfo *element,
+bool weight_read(WeightReader *reader, const DistBox *box, const DistElementInfo *element,
                  void *out_elements, ToolError *error);
 
 #endif
