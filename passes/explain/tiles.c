@@ -1,13 +1,17 @@
 // Draws a tensor as a rectangle cut into the tiles that ranks hold. The dims that either layout
 // cuts go to rows and columns in turn; a third one cuts each row again, and so on.
+#include "core/piece.h"
 #include "core/text.h"
 #include "passes/explain/drawing.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { SIDE = 300, MARGIN = 24, CHIP_HEIGHT = 15, DIGIT_WIDTH = 7, MOST_RANKS_LISTED = 16 };
+// Finer tiles are under a pixel wide. A plain layout, with one for each rank, is drawn regardless.
+enum { MOST_TILES = 4096 };
 
 typedef enum Direction { UNUSED, ROWS, COLUMNS } Direction;
 
@@ -71,27 +75,96 @@ static void place_tile(const DistExplainedMove *move, Tile *tile) {
   }
 }
 
-// The distinct boxes that are not empty, each with its holders.
-static Tiles find_tiles(DistPool *pool, const DistExplainedMove *move, const DistLayout *layout) {
-  Tiles tiles = {0};
-  DistMap by_offsets = {0};
-  for (int64_t position = 0; position < dist_mesh_size(&layout->mesh); position++) {
-    DistBox box = dist_layout_box_at(layout, &move->shape, position);
-    if (dist_box_volume(&box) == 0)
-      continue;
-    size_t key_size = (size_t)box.dim_count * sizeof *box.offset;
-    Tile *tile = dist_map_get(&by_offsets, box.offset, key_size);
-    if (!tile) {
-      tile = dist_pool_copy(pool, &(Tile){.box = box}, 1, sizeof *tile);
-      if (!tile || !DIST_PUSH(pool, &tiles, tile) ||
-          !dist_map_put(pool, &by_offsets, box.offset, key_size, tile))
-        return (Tiles){0};
-      place_tile(move, tile);
+// Where any rank's runs of one dim begin or end, ascending.
+typedef DIST_VECTOR(int64_t) Edges;
+
+typedef struct Tiling {
+  DistPool *pool;
+  const DistExplainedMove *move;
+  Edges edges[DIST_MAX_DIMS];
+  Tiles tiles;
+  DistMap by_offsets;
+  bool is_too_fine;
+} Tiling;
+
+static int compare_edges(const void *one, const void *other) {
+  int64_t a = *(const int64_t *)one, b = *(const int64_t *)other;
+  return (a > b) - (a < b);
+}
+
+static bool find_edges(DistPool *pool, const DistPiece *pieces, int64_t count, int dim,
+                       Edges *out_edges) {
+  for (const DistPiece *piece = pieces; piece < pieces + count; piece++)
+    for (size_t i = 0; i < piece->runs[dim].count; i++) {
+      DistRun run = piece->runs[dim].items[i];
+      if (!DIST_PUSH(pool, out_edges, run.offset) ||
+          !DIST_PUSH(pool, out_edges, run.offset + run.size))
+        return false;
     }
-    if (!DIST_PUSH(pool, &tile->ranks, dist_mesh_rank(&layout->mesh, position)))
-      return (Tiles){0};
+  size_t kept = 0;
+  if (out_edges->count)
+    qsort(out_edges->items, out_edges->count, sizeof(int64_t), compare_edges);
+  for (size_t i = 0; i < out_edges->count; i++)
+    if (kept == 0 || out_edges->items[i] != out_edges->items[kept - 1])
+      out_edges->items[kept++] = out_edges->items[i];
+  out_edges->count = kept;
+  return true;
+}
+
+static bool add_holder(Tiling *tiling, const DistBox *box, int64_t rank) {
+  size_t key_size = (size_t)box->dim_count * sizeof *box->offset;
+  Tile *tile = dist_map_get(&tiling->by_offsets, box->offset, key_size);
+  if (!tile) {
+    tile = dist_pool_copy(tiling->pool, &(Tile){.box = *box}, 1, sizeof *tile);
+    if (!tile || !DIST_PUSH(tiling->pool, &tiling->tiles, tile) ||
+        !dist_map_put(tiling->pool, &tiling->by_offsets, box->offset, key_size, tile))
+      return false;
+    place_tile(tiling->move, tile);
   }
-  return tiles;
+  return DIST_PUSH(tiling->pool, &tile->ranks, rank);
+}
+
+// Ranks' ranges may overlap, so a box is cut at every edge within it, from `dim` on.
+static bool add_box(Tiling *tiling, DistBox box, int dim, int64_t rank) {
+  if (dim == box.dim_count)
+    return add_holder(tiling, &box, rank);
+  const Edges *edges = &tiling->edges[dim];
+  if (edges->count == 0)
+    return add_box(tiling, box, dim + 1, rank);
+  const int64_t *edge =
+      bsearch(&box.offset[dim], edges->items, edges->count, sizeof *edge, compare_edges);
+  for (int64_t end = box.offset[dim] + box.size[dim]; *edge < end; edge++) {
+    box.offset[dim] = edge[0];
+    box.size[dim] = edge[1] - edge[0];
+    if (!add_box(tiling, box, dim + 1, rank))
+      return false;
+  }
+  return true;
+}
+
+// The boxes that have the same holders throughout. False when out of memory.
+static bool find_tiles(Tiling *tiling, const DistLayout *layout) {
+  const DistShape *shape = &tiling->move->shape;
+  int64_t count = dist_mesh_size(&layout->mesh);
+  DistPiece *pieces = DIST_NEW(tiling->pool, DistPiece, count);
+  for (int64_t position = 0; position < count; position++)
+    if (!pieces || !dist_layout_piece_at(tiling->pool, layout, shape, position, &pieces[position]))
+      return false;
+  double tile_count = 1;
+  for (int dim = 0; !dist_layout_is_plain(layout) && dim < shape->dim_count; dim++) {
+    if (shape->dims[dim] <= 0)
+      continue;
+    if (!find_edges(tiling->pool, pieces, count, dim, &tiling->edges[dim]))
+      return false;
+    tile_count *= (double)tiling->edges[dim].count - 1;
+  }
+  tiling->is_too_fine = tile_count > MOST_TILES;
+  for (int64_t position = 0; !tiling->is_too_fine && position < count; position++)
+    for (size_t i = 0; i < dist_piece_box_count(&pieces[position]); i++)
+      if (!add_box(tiling, dist_piece_box(&pieces[position], i, NULL), 0,
+                   dist_mesh_rank(&layout->mesh, position)))
+        return false;
+  return true;
 }
 
 static void print_tooltip(const DistPage *page, const Tile *tile) {
@@ -192,12 +265,13 @@ void dist_draw_tiles(const DistPage *page, const DistExplainedMove *move,
                      const DistLayout *layout) {
   fprintf(page->stream, "<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"tiles by rank\">\n",
           SIDE + MARGIN + 2, SIDE + MARGIN + 2);
-  Tiles tiles = find_tiles(page->pool, move, layout);
+  Tiling tiling = {page->pool, .move = move};
+  Tiles tiles = find_tiles(&tiling, layout) ? tiling.tiles : (Tiles){0};
   Margins margins = {-SIDE, -SIDE};
   for (size_t index = 0; index < tiles.count; index++)
     draw_tile(page, tiles.items[index], dist_layout_addends(layout) > 1, &margins);
   if (tiles.count == 0)
-    fprintf(page->stream, "<text x=\"%d\" y=\"%d\">no elements</text>", MARGIN + SIDE / 2,
-            MARGIN + SIDE / 2);
+    fprintf(page->stream, "<text x=\"%d\" y=\"%d\">%s</text>", MARGIN + SIDE / 2, MARGIN + SIDE / 2,
+            tiling.is_too_fine ? "too many tiles to draw" : "no elements");
   fputs("</svg>\n", page->stream);
 }

@@ -90,7 +90,7 @@ typedef struct DistplanPlacement {
   int dim;
   int order; // axes that shard one dim cut it by rising order, and then in mesh order
 
-  // A shard's options, as in docs/layouts.md. A rank's buffer is its ranges of `dim`, joined.
+  // A shard's options, as in docs/dialect.md. A rank's buffer is its ranges of `dim`, joined.
   const int64_t *parts; // the sizes of parts side by side, each cut on its own
   int64_t part_count;
   int64_t split; // or else that many parts, as torch.chunk makes them: DTensor's _StridedShard

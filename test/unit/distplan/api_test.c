@@ -321,6 +321,35 @@ START_TEST(a_partial_needs_a_layout_on_the_other_side) {
 }
 END_TEST
 
+START_TEST(a_shard_with_options_is_a_list_of_boxes) {
+  Distplan *plan = matrix_plan(4, 0, 8, 3);
+  const DistplanLayout *fused = LINE(4, NULL,
+                                     {sizeof(DistplanPlacement), DISTPLAN_SHARD,
+                                      .parts = DIMS(4, 2, 2), .part_count = 3, .repeat = true});
+  const DistplanLayout *misfit = LINE(
+      4, NULL, {sizeof(DistplanPlacement), DISTPLAN_SHARD, .parts = DIMS(4, 2), .part_count = 2});
+  refused(distplan_add_layout(plan, 0, DISTPLAN_TARGET, misfit, NULL), "the parts add up to 6");
+  OK(distplan_add_layout(plan, 0, DISTPLAN_SOURCE, LINE(4, NULL, SHARD(0)), NULL));
+  OK(distplan_add_layout(plan, 0, DISTPLAN_TARGET, fused, NULL));
+  DistrtProgram *program = NULL;
+  OK(distplan_build(plan, &program));
+  const DistrtTensor *result = distrt_program_result(program, 0);
+  ck_assert_ptr_null(distrt_tensor_piece(result, 2));
+  ck_assert_int_eq(distrt_tensor_holding(result, 2)->shape[0], 3);
+  DistrtBox boxes[3];
+  size_t count = 0;
+  OK(distrt_tensor_boxes(result, 2, COUNT(boxes), boxes, &count));
+  ck_assert_uint_eq(count, 3);
+  for (int i = 0; i < COUNT(boxes); i++) {
+    ck_assert_int_eq(boxes[i].offsets[0], DIMS(2, 5, 7)[i]);
+    ck_assert_int_eq(boxes[i].buffer_offsets[0], i);
+    ck_assert_int_eq(boxes[i].shape[0] * boxes[i].shape[1], 3);
+  }
+  distrt_program_destroy(program);
+  distplan_destroy(plan);
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("distplan");
   TCase *cases = tcase_create("api");
@@ -337,6 +366,7 @@ Suite *test_suite(void) {
   tcase_add_test(cases, bad_options_are_refused);
   tcase_add_test(cases, bad_additions_are_refused_and_change_nothing);
   tcase_add_loop_test(cases, a_partial_needs_a_layout_on_the_other_side, 0, 2);
+  tcase_add_test(cases, a_shard_with_options_is_a_list_of_boxes);
   suite_add_tcase(suite, cases);
   return suite;
 }
