@@ -33,6 +33,7 @@ typedef struct Field {
 static const Field fields[] = {
     {"cur-rank", AT(cur_rank), NUMBER, .least = 0},
     {"max-scratch", AT(max_scratch), NUMBER, .least = 1},
+    {"ranks-per-node", AT(ranks_per_node), NUMBER, .least = 1},
     {"bucket-bytes", AT(bucket_bytes), NUMBER, .least = 0},
     {"prefetch", AT(prefetch), NUMBER, .least = 0},
     {"chunks", AT(chunks), NUMBER, .least = 1},

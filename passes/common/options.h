@@ -29,6 +29,7 @@ typedef struct DistOptions {
   const char *entry;
   int64_t cur_rank; // DIST_RANK_UNSET takes it from the environment
   int64_t max_scratch;
+  int64_t ranks_per_node; // 0: nodes are unknown
   int64_t bucket_bytes;
   int64_t prefetch;
   const char *pipeline_axis; // NULL: no pipeline

@@ -10,6 +10,8 @@ def CurRank : DistOption<"cur-rank", "The rank to lower for (default: from RANK,
     "OMPI_COMM_WORLD_RANK, PMI_RANK, SLURM_PROCID or PADDLE_TRAINER_ID)">;
 def MaxScratch : DistOption<"max-scratch",
     "Bytes that a reshard or bucket may use beyond its sources and destinations (default: 64 MiB)">;
+def RanksPerNode : DistOption<"ranks-per-node",
+    "Ranks kN to kN + N - 1 share a node, and plans send the least across nodes (default: unknown)">;
 def BucketBytes : DistOption<"bucket-bytes",
     "Bytes of tensors that may travel together; 0 turns buckets off (default: 32 MiB)">;
 def Entry : DistOption<"entry", "The function that is the program (default: main)">;
@@ -86,7 +88,7 @@ def PipelineUnroll : DistPass<"pipeline-unroll", [PipelineAxis, Balance, Chunks,
   }];
 }
 
-def FoldReshards : DistPass<"fold-reshards", [MaxScratch]> {
+def FoldReshards : DistPass<"fold-reshards", [MaxScratch, RanksPerNode]> {
   let summary = "Fold chains and round trips of reshards, share equal ones and drop unused ones";
   let description = [{
     A reshard of a reshard's result starts from the first tensor instead, unless going by way of
@@ -94,7 +96,7 @@ def FoldReshards : DistPass<"fold-reshards", [MaxScratch]> {
   }];
 }
 
-def BucketReshards : DistPass<"bucket-reshards", [BucketBytes, MaxScratch]> {
+def BucketReshards : DistPass<"bucket-reshards", [BucketBytes, MaxScratch, RanksPerNode]> {
   let summary = "Let independent reshards travel together";
   let description = [{
     Joins reshards that communicate into `dist.bucket` ops. Only reshards that stay on one mesh and
@@ -102,7 +104,7 @@ def BucketReshards : DistPass<"bucket-reshards", [BucketBytes, MaxScratch]> {
   }];
 }
 
-def ReshardRank : DistPass<"reshard-rank", [CurRank, MaxScratch]> {
+def ReshardRank : DistPass<"reshard-rank", [CurRank, MaxScratch, RanksPerNode]> {
   let summary = "Replace each reshard by one rank's communication, once every tensor has a layout";
   let description = [{
     The source and destination layouts pick a rule, and the rank decides what it emits. Types stay
@@ -137,7 +139,7 @@ def Pipeline : DistPipeline<"pipeline", [PipelineAxis, Balance, Chunks, Schedule
   }];
 }
 
-def Reshard : DistPipeline<"reshard", [CurRank, MaxScratch]> {
+def Reshard : DistPipeline<"reshard", [CurRank, MaxScratch, RanksPerNode]> {
   let summary = "Replace each reshard by one rank's communication";
   let description = [{
     A pipeline that ends in `--dist-reshard-rank`. Before that it handles any `dist.fsdp` marks, and
@@ -145,8 +147,8 @@ def Reshard : DistPipeline<"reshard", [CurRank, MaxScratch]> {
   }];
 }
 
-def Lower : DistPipeline<"lower", [CurRank, Entry, MaxScratch, BucketBytes, Prefetch, Checkpoint,
-                                   PipelineAxis, Balance, Chunks, Schedule]> {
+def Lower : DistPipeline<"lower", [CurRank, Entry, MaxScratch, RanksPerNode, BucketBytes, Prefetch,
+                                   Checkpoint, PipelineAxis, Balance, Chunks, Schedule]> {
   let summary = "Run the whole pipeline for one rank";
   let description = [{
     Gives the program that `dist-compile` makes for that rank with the same options.

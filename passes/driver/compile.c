@@ -235,6 +235,7 @@ static bool prepare(DistCompilation *compilation) {
                                        .producer = "dist-compile " DIST_VERSION,
                                        .max_scratch = options->max_scratch,
                                        .max_scratch_name = "--max-scratch",
+                                       .ranks_per_node = options->ranks_per_node,
                                        .cuda = job->cuda,
                                        .sizes.pool = pool};
   compilation->roles.program = &compilation->program;

@@ -10,7 +10,9 @@ DistRequest *dist_plan_cache_request(DistPlanCache *cache, const DistOptions *op
   dist_shape_from_type(type, &shape);
   DistLayout from = dist_layout_from_attr(src);
   DistLayout to = dist_layout_from_attr(dst);
-  DistPlanOptions plan = {.registry = options->rules, .max_scratch = options->max_scratch};
+  DistPlanOptions plan = {.registry = options->rules,
+                          .max_scratch = options->max_scratch,
+                          .ranks_per_node = options->ranks_per_node};
   cache->groups.pool = cache->pool;
   plan.groups = &cache->groups;
   request = dist_request_create(cache->pool, &shape, &from, &to, &plan);

@@ -176,6 +176,7 @@ bool dist_encode_program(DistProgram *program, Distrt__Pb__Library *library, voi
   Distrt__Pb__Program file = DISTRT__PB__PROGRAM__INIT;
   file.producer = (char *)program->producer;
   file.target = program->cuda ? DISTRT__PB__TARGET__CUDA : DISTRT__PB__TARGET__CPU;
+  file.ranks_per_node = (uint32_t)program->ranks_per_node;
   file.max_scratch = (uint64_t)program->max_scratch;
   file.library = library->n_routines ? library : NULL;
   bool ok = encode(&encoder, &file);

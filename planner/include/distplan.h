@@ -32,6 +32,9 @@ typedef struct DistplanOptions {
   DistrtTarget target; // DISTRT_TARGET_CUDA for the `nccl` back end
   // The most bytes that a rank may use at once beyond its sources and targets; 64 MiB by default.
   int64_t max_scratch;
+  // With N here, ranks kN to kN + N - 1 share a node. The plan then sends the least across nodes
+  // first, and the least in all second. 0 if nodes are unknown.
+  int64_t ranks_per_node;
 } DistplanOptions;
 
 // For ranks 0 to `world_size` - 1, which need not all hold something. `options` may be NULL.

@@ -109,6 +109,7 @@ DistrtStatus dist_build_file(const Distplan *plan, void **out_bytes, size_t *out
                                            .producer = "libdistplan " DIST_VERSION,
                                            .max_scratch = plan->max_scratch,
                                            .max_scratch_name = "max_scratch",
+                                           .ranks_per_node = plan->ranks_per_node,
                                            .cuda = plan->cuda,
                                            .sizes.pool = &pool}};
   DistProgram *program = &build.program;

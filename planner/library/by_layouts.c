@@ -29,7 +29,9 @@ static bool report(DistplanBuild *build, const DistplanMove *move) {
 static bool analyse(DistplanBuild *build, DistplanMove *move, Analysis *analysis) {
   const DistShape *shape = &analysis->key.shape;
   const DistLayout *src = analysis->key.src, *dst = analysis->key.dst;
-  DistPlanOptions options = {.max_scratch = build->plan->max_scratch, .groups = &build->groups};
+  DistPlanOptions options = {.max_scratch = build->plan->max_scratch,
+                             .ranks_per_node = build->plan->ranks_per_node,
+                             .groups = &build->groups};
   move->request = analysis->request =
       dist_request_create(build->program.pool, shape, src, dst, &options);
   if (!move->request)

@@ -38,7 +38,8 @@ DistrtStatus distplan_create(int world_size, const DistplanOptions *options, Dis
     return distrt_out_of_memory();
   **out_plan = (Distplan){.world = world_size,
                           .cuda = read.target == DISTRT_TARGET_CUDA,
-                          .max_scratch = read.max_scratch};
+                          .max_scratch = read.max_scratch,
+                          .ranks_per_node = read.ranks_per_node};
   return NULL;
 }
 

@@ -26,7 +26,7 @@ struct Distplan {
   DistPool pool;
   int world;
   bool cuda;
-  int64_t max_scratch;
+  int64_t max_scratch, ranks_per_node;
   DIST_VECTOR(DistplanEntry *) tensors;
   size_t port_counts[2];
   DistMap layouts;

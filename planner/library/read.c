@@ -44,6 +44,10 @@ const char *dist_read_options(DistPool *pool, const DistplanOptions *given,
   if (out_options->max_scratch < 0)
     return dist_text(pool, "max_scratch is %" PRId64 "; give a number of bytes, or 0 for 64 MiB",
                      out_options->max_scratch);
+  if (out_options->ranks_per_node < 0 || out_options->ranks_per_node > INT32_MAX)
+    return dist_text(
+        pool, "ranks_per_node is %" PRId64 "; give a number of ranks, or 0 if nodes are unknown",
+        out_options->ranks_per_node);
   if (out_options->max_scratch == 0)
     out_options->max_scratch = DIST_DEFAULT_MAX_SCRATCH;
   return NULL;

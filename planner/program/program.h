@@ -185,6 +185,7 @@ typedef struct DistProgram {
   const char *error; // the first
   DistLocation error_location;
   const char *producer;
+  int64_t ranks_per_node; // 0 if nodes are unknown
   int64_t max_scratch;
   const char *max_scratch_name; // as its user sets it, for messages
   bool cuda;

@@ -21,6 +21,7 @@ typedef struct DistRequest DistRequest;
 typedef struct DistPlanOptions {
   const DistRegistry *registry; // users' rules; see include/dist/rule.h
   int64_t max_scratch;
+  int64_t ranks_per_node; // 0 if nodes are unknown
   // Up to this many bytes, a rank's load is spread only if it passes twice its two shards.
   int64_t small_bytes;
   DistGroups *groups; // in the same pool; requests that are to share a bucket need the same one

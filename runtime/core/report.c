@@ -97,6 +97,7 @@ void distrt_report_finish(DistrtRankState *rank) {
   const DistrtRank *shared = rank->shared;
   rank->stats.sent_bytes = shared->traffic.sent_bytes;
   rank->stats.received_bytes = shared->traffic.received_bytes;
+  rank->stats.received_across_nodes_bytes = -1;
   rank->stats.scratch_bytes = shared->scratch_bytes > rank->intermediate_bytes
                                   ? shared->scratch_bytes
                                   : rank->intermediate_bytes;

@@ -336,6 +336,8 @@ typedef struct DistrtStats {
   // Under `nccl`, the device memory that NCCL, cuBLAS and the kernels hold for the session. It is
   // how far free memory fell during its calls, so other users of the GPU disturb it.
   int64_t library_bytes;
+  // The part of `received_bytes` that came from other nodes; -1 if the program knows of no nodes.
+  int64_t received_across_nodes_bytes;
 } DistrtStats;
 
 typedef enum DistrtEventKind {

@@ -9,9 +9,10 @@ typedef struct ToolCompileOptions {
   const char *entry;  // "main"
   const char *target; // "cpu" or "cuda"; NULL means cpu to dist-compile
   const char *target_cpu;
-  int64_t max_scratch;  // 64 MiB
-  int64_t bucket_bytes; // 32 MiB
-  int64_t prefetch;     // 1
+  int64_t max_scratch;    // 64 MiB
+  int64_t ranks_per_node; // 0 until it is given
+  int64_t bucket_bytes;   // 32 MiB
+  int64_t prefetch;       // 1
   const char *pipeline_axis;
   const char *balance; // "3,3,2"
   int64_t chunks;      // 1

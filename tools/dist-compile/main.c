@@ -49,6 +49,7 @@ static DistCompileJob make_job(const ToolCompileOptions *options, ToolList paths
                         .progress_state = progress};
   job.options.entry = options->entry + (options->entry[0] == '@');
   job.options.max_scratch = options->max_scratch;
+  job.options.ranks_per_node = options->ranks_per_node;
   job.options.bucket_bytes = options->bucket_bytes;
   job.options.prefetch = options->prefetch;
   job.options.pipeline_axis = options->pipeline_axis;
