@@ -100,3 +100,12 @@ void dist_pool_release(DistPool *pool) {
   }
   pool->exhausted = false;
 }
+
+void dist_pool_adopt(DistPool *pool, DistPool *other) {
+  DistPoolBlock **oldest = &other->newest;
+  while (*oldest)
+    oldest = &(*oldest)->older;
+  *oldest = pool->newest;
+  pool->newest = other->newest;
+  other->newest = NULL;
+}

@@ -24,6 +24,9 @@ char *dist_pool_vformat(DistPool *pool, const char *format, va_list arguments)
 // Frees everything and leaves the pool ready for use.
 void dist_pool_release(DistPool *pool);
 
+// Takes over all of `other`'s memory, and leaves it empty.
+void dist_pool_adopt(DistPool *pool, DistPool *other);
+
 #define DIST_NEW(pool, type, count) ((type *)dist_pool_alloc((pool), (count), sizeof(type)))
 
 // A growable array. Zero-initialise it, and always push with the same pool.

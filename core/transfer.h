@@ -31,6 +31,10 @@ typedef struct DistTransfer {
   // allgather or alltoall concatenates its results.
   const int64_t *const *split, *const *concat;
   bool padded;
+  // Of an allgather: each operand is its result, of which only this rank's tile is written so far.
+  bool in_place;
+  // If that has unequal tiles: for each tensor, where each begins along the cut dim, and the end.
+  const int64_t *const *bounds;
   const DistRoute *routes;
   size_t route_count;
   bool intermediate; // the results are layouts that a reshard only passes through

@@ -24,6 +24,11 @@
 #define DIST_ATTR_LAYOUTS "dist.layouts"
 // On a step of a reshard whose results only feed its next step, so that they count as scratch.
 #define DIST_ATTR_INTERMEDIATE "dist.intermediate"
+// On a dist.allgather: each operand is as large as its result, and has only this rank's tile so
+// far.
+#define DIST_ATTR_IN_PLACE "dist.in_place"
+// Beside that: for each operand, where each member's tile begins along the cut dim, and the end.
+#define DIST_ATTR_BOUNDS "dist.bounds"
 // On a step of a reshard with a `?` dim: a number for each operand and then each result. Values
 // with one number are pieces of one tensor, on every rank, so their `?` dims agree.
 #define DIST_ATTR_TENSORS "dist.tensors"

@@ -213,11 +213,23 @@ static const char *peer_name(DistTransferKind kind) {
   return kind == DIST_TRANSFER_SEND || kind == DIST_TRANSFER_RECV ? "peer" : NULL;
 }
 
+bool dist_op_has_bounds(MlirOperation op) {
+  MlirAttribute list = dist_op_attr(op, DIST_ATTR_BOUNDS);
+  intptr_t count = mlirOperationGetNumOperands(op);
+  bool has = !DIST_IS_NULL(list) && !DIST_IS_NULL(dist_op_attr(op, DIST_ATTR_IN_PLACE)) &&
+             mlirAttributeIsAArray(list) && mlirArrayAttrGetNumElements(list) == count;
+  for (intptr_t i = 0; has && i < count; i++)
+    has = mlirAttributeIsADenseI64Array(mlirArrayAttrGetElement(list, i));
+  return has;
+}
+
 bool dist_transfer_read(DistPool *pool, MlirOperation op, DistTransfer *out_transfer) {
   DistTransferKind kind = dist_op_transfer_kind(op);
   DistTransfer transfer = {
       .kind = kind,
       .padded = has_tiles(kind) && !DIST_IS_NULL(dist_op_attr(op, "padded")),
+      .in_place =
+          kind == DIST_TRANSFER_ALLGATHER && !DIST_IS_NULL(dist_op_attr(op, DIST_ATTR_IN_PLACE)),
       .intermediate = !DIST_IS_NULL(dist_op_attr(op, DIST_ATTR_INTERMEDIATE)),
   };
   if (has_group(kind))
@@ -232,6 +244,8 @@ bool dist_transfer_read(DistPool *pool, MlirOperation op, DistTransfer *out_tran
     transfer.split = read_grids(pool, dist_op_attr(op, alltoall ? "split" : "tiles"));
   if (alltoall || kind == DIST_TRANSFER_ALLGATHER)
     transfer.concat = read_grids(pool, dist_op_attr(op, alltoall ? "concat" : "tiles"));
+  if (transfer.in_place && dist_op_has_bounds(op))
+    transfer.bounds = read_grids(pool, dist_op_attr(op, DIST_ATTR_BOUNDS));
   if (has_routes(kind))
     read_routes(pool, dist_op_attr(op, "routes"), &transfer);
   MlirAttribute tensors = dist_op_attr(op, DIST_ATTR_TENSORS);
@@ -255,6 +269,14 @@ static MlirAttribute tiles_attr(DistPool *pool, MlirContext context, const int64
   for (size_t i = 0; i < values->operand_count; i++)
     entries[i] = grid_attr(values->operands[i], grids[i]);
   return mlirArrayAttrGet(context, (intptr_t)values->operand_count, entries);
+}
+
+static MlirAttribute bounds_attr(DistPool *pool, MlirContext context, const DistTransfer *transfer,
+                                 size_t count) {
+  MlirAttribute *entries = transfer->bounds ? DIST_NEW(pool, MlirAttribute, count) : NULL;
+  for (size_t i = 0; entries && i < count; i++)
+    entries[i] = dist_ints_attr(context, transfer->bounds[i], transfer->group.count + 1);
+  return entries ? mlirArrayAttrGet(context, (intptr_t)count, entries) : (MlirAttribute){0};
 }
 
 static MlirAttribute routes_attr(DistPool *pool, MlirContext context,
@@ -284,6 +306,11 @@ static DistNamedAttr *describe_kind(DistPool *pool, MlirContext context,
         kind == DIST_TRANSFER_ALLGATHER ? transfer->concat : transfer->split;
     *attr++ = (DistNamedAttr){"tiles", tiles_attr(pool, context, grids, values)};
     *attr++ = (DistNamedAttr){"padded", flag_attr(context, transfer->padded)};
+  }
+  if (transfer->in_place) {
+    *attr++ = (DistNamedAttr){DIST_ATTR_IN_PLACE, flag_attr(context, true)};
+    *attr++ = (DistNamedAttr){DIST_ATTR_BOUNDS,
+                              bounds_attr(pool, context, transfer, values->operand_count)};
   }
   if (kind == DIST_TRANSFER_ALLTOALL) {
     *attr++ = (DistNamedAttr){"split", grid_attr(values->operands[0], transfer->split[0])};

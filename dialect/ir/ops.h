@@ -48,6 +48,9 @@ MlirLocation *dist_reshard_locations(DistPool *pool, MlirOperation op);
 // False when memory runs out.
 bool dist_transfer_read(DistPool *pool, MlirOperation op, DistTransfer *out_transfer);
 
+// Whether it is in place, with a `dist.bounds` of the right form.
+bool dist_op_has_bounds(MlirOperation op);
+
 typedef struct DistTransferValues {
   const MlirValue *operands;
   size_t operand_count;

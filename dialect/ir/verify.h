@@ -25,6 +25,7 @@ typedef struct DistLocalTensor {
 
 typedef struct DistTransferCheck {
   DistPool *pool;
+  MlirOperation op;
   DistTransfer transfer;
   const DistLocalTensor *operands, *results;
   size_t operand_count, result_count;
@@ -33,5 +34,27 @@ typedef struct DistTransferCheck {
 
 const char *dist_verify_peer(const DistTransferCheck *check, int64_t peer);
 const char *dist_verify_routes(const DistTransferCheck *check);
+const char *dist_verify_in_place(const DistTransferCheck *check, MlirOperation op);
+
+// dist_verify_transfer, which also gives what it has read.
+const char *dist_verify_and_read(DistPool *pool, MlirOperation op, DistTransferCheck *out_check);
+
+// The rank's place in its valid group; 0 if the rank is not known.
+int64_t dist_member_index(const DistTransferCheck *check);
+
+// Whether its one use is by an allgather in place.
+bool dist_value_is_gathered_in_place(MlirValue value);
+
+// What valid routes write of one result.
+typedef struct DistWritten {
+  int64_t count;
+  uint64_t fingerprint;
+  bool filled; // other routes may write over a fill
+} DistWritten;
+
+// One for each result; NULL when out of memory.
+const DistWritten *dist_sum_writes(const DistTransferCheck *check);
+// Whether that is each element of a box once, and no other.
+bool dist_writes_just(DistWritten written, const DistBox *box, const DistShape *shape);
 
 #endif

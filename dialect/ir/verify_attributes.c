@@ -99,6 +99,20 @@ static const char *verify_tensors(const Site *site) {
   return expected(site, "an array<i64: ...> with a number for each operand and result");
 }
 
+static const char *verify_in_place(const Site *site) {
+  return dist_op_transfer_kind(site->op) == DIST_TRANSFER_ALLGATHER ? verify_unit(site)
+                                                                    : DIST_ATTR_IN_PLACE
+             " belongs on a dist.allgather";
+}
+
+static const char *verify_bounds(const Site *site) {
+  return dist_op_has_bounds(site->op)
+             ? NULL
+             : expected(
+                   site,
+                   "a list with an array<i64: ...> for each operand, beside " DIST_ATTR_IN_PLACE);
+}
+
 // Whatever reads the schedule checks its entries.
 static const char *verify_pipeline(const Site *site) {
   return mlirAttributeIsADictionary(site->value) ? NULL : expected(site, "a dictionary");
@@ -237,6 +251,8 @@ static const struct {
     {DIST_ATTR_WORLD, ON_MODULE, verify_world},
     {DIST_ATTR_PIPELINE, ON_FUNCTION, verify_pipeline},
     {DIST_ATTR_INTERMEDIATE, ON_TRANSFER, verify_unit},
+    {DIST_ATTR_IN_PLACE, ON_TRANSFER, verify_in_place},
+    {DIST_ATTR_BOUNDS, ON_TRANSFER, verify_bounds},
     {DIST_ATTR_TENSORS, ON_TRANSFER, verify_tensors},
 };
 

@@ -111,24 +111,21 @@ static const char *verify_route(const DistTransferCheck *check, const DistRoute 
   return problem ? problem : verify_element(check, route);
 }
 
-// What the routes write of one result.
-typedef struct Written {
-  int64_t count;
-  uint64_t fingerprint;
-  bool filled; // other routes may write over a fill
-} Written;
+bool dist_writes_just(DistWritten written, const DistBox *box, const DistShape *shape) {
+  DistRoute all = {
+      .dim_count = box->dim_count, .size = box->size, .write = box->offset, .part = {0, 1, 1}};
+  return written.fingerprint == dist_route_fingerprint(&all, shape);
+}
 
 static const char *verify_written(DistPool *pool, size_t index, const DistShape *shape,
-                                  Written written) {
+                                  DistWritten written) {
   DistBox box = dist_shape_box(shape);
-  DistRoute all = {
-      .dim_count = box.dim_count, .size = box.size, .write = box.offset, .part = {0, 1, 1}};
   if (written.count < dist_box_volume(&box))
     return dist_text(pool,
                      "the routes write only %" PRId64 " elements of result %zu, %s; add routes "
                      "that copy, receive or fill the rest",
                      written.count, index, dist_shape_text(pool, shape));
-  if (!written.filled && written.fingerprint != dist_route_fingerprint(&all, shape))
+  if (!written.filled && !dist_writes_just(written, &box, shape))
     return dist_text(pool,
                      "the routes write some elements of result %zu, %s, more than once; check "
                      "their sizes and `write` offsets",
@@ -137,24 +134,29 @@ static const char *verify_written(DistPool *pool, size_t index, const DistShape 
 }
 
 // Sums catch a missing or misplaced route without the cost of intersecting boxes.
-static const char *verify_coverage(const DistTransferCheck *check) {
-  Written *written = DIST_NEW(check->pool, Written, check->result_count);
-  if (!written)
-    return "out of memory";
-  for (size_t i = 0; i < check->transfer.route_count; i++) {
+const DistWritten *dist_sum_writes(const DistTransferCheck *check) {
+  DistWritten *written = DIST_NEW(check->pool, DistWritten, check->result_count);
+  for (size_t i = 0; written && i < check->transfer.route_count; i++) {
     const DistRoute *route = &check->transfer.routes[i];
     if (!route->write)
       continue;
-    Written *sum = &written[route->result];
+    DistWritten *sum = &written[route->result];
     if (sum->count <= DIST_MAX_TENSOR_BYTES)
       sum->count += dist_route_volume(route);
     sum->fingerprint += dist_route_fingerprint(route, &check->results[route->result].shape);
     sum->fingerprint %= DIST_FINGERPRINT_MODULUS;
     sum->filled |= !route->read && !route->from.count;
   }
-  const char *problem = NULL;
+  return written;
+}
+
+// An allgather in place checks what is written of its operands.
+static const char *verify_coverage(const DistTransferCheck *check) {
+  const DistWritten *written = dist_sum_writes(check);
+  const char *problem = written ? NULL : "out of memory";
   for (size_t i = 0; !problem && i < check->result_count; i++)
-    if (check->results[i].is_local)
+    if (check->results[i].is_local &&
+        !dist_value_is_gathered_in_place(mlirOperationGetResult(check->op, (intptr_t)i)))
       problem = verify_written(check->pool, i, &check->results[i].shape, written[i]);
   return problem;
 }

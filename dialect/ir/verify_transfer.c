@@ -103,7 +103,7 @@ static const char *verify_same_shape(DistPool *pool, const DistShape *expected,
                    dist_shape_text(pool, expected));
 }
 
-static int64_t member_index(const DistTransferCheck *check) {
+int64_t dist_member_index(const DistTransferCheck *check) {
   int64_t index = 0;
   while (check->rank >= 0 && check->transfer.group.items[index] != check->rank)
     index++;
@@ -133,7 +133,7 @@ static const char *verify_grid(const DistTransferCheck *check, MlirAttribute att
 static const char *cut_piece(const DistTransferCheck *check, const int64_t *grid,
                              const DistShape *whole, DistShape *out_piece) {
   *out_piece = *whole;
-  int64_t index = member_index(check);
+  int64_t index = dist_member_index(check);
   for (int dim = whole->dim_count; dim-- > 0; index /= grid[dim]) {
     int64_t size = whole->dims[dim];
     if (grid[dim] == 1)
@@ -149,6 +149,15 @@ static const char *cut_piece(const DistTransferCheck *check, const int64_t *grid
   return NULL;
 }
 
+static const char *verify_results_match(const DistTransferCheck *check) {
+  const char *problem = NULL;
+  for (size_t i = 0; !problem && i < check->operand_count && i < check->result_count; i++)
+    if (check->operands[i].is_local && check->results[i].is_local)
+      problem = verify_same_shape(check->pool, &check->operands[i].shape, &check->results[i].shape,
+                                  "the result");
+  return problem;
+}
+
 static const char *verify_tiles(const DistTransferCheck *check, MlirOperation op) {
   MlirAttribute tiles = dist_op_attr(op, "tiles");
   size_t count = check->operand_count;
@@ -161,7 +170,7 @@ static const char *verify_tiles(const DistTransferCheck *check, MlirOperation op
     const DistLocalTensor *whole = gathers ? &check->results[i] : &check->operands[i];
     const DistLocalTensor *piece = gathers ? &check->operands[i] : &check->results[i];
     problem = verify_grid(check, mlirArrayAttrGetElement(tiles, (intptr_t)i), &whole->shape);
-    if (problem || !whole->is_local || !piece->is_local ||
+    if (problem || check->transfer.in_place || !whole->is_local || !piece->is_local ||
         (check->transfer.padded && check->rank < 0))
       continue;
     DistShape expected;
@@ -170,7 +179,9 @@ static const char *verify_tiles(const DistTransferCheck *check, MlirOperation op
     if (!problem)
       problem = verify_same_shape(check->pool, &expected, &piece->shape, "this rank's piece");
   }
-  return problem;
+  if (!problem && check->transfer.in_place)
+    problem = verify_results_match(check);
+  return problem || !check->transfer.in_place ? problem : dist_verify_in_place(check, op);
 }
 
 static const char *verify_alltoall(const DistTransferCheck *check, MlirOperation op) {
@@ -188,15 +199,6 @@ static const char *verify_alltoall(const DistTransferCheck *check, MlirOperation
     problem = cut_piece(check, check->transfer.concat[0], &output->shape, &received);
   return problem ? problem
                  : verify_same_shape(check->pool, &sent, &received, "a piece of the result");
-}
-
-static const char *verify_results_match(const DistTransferCheck *check) {
-  const char *problem = NULL;
-  for (size_t i = 0; !problem && i < check->operand_count && i < check->result_count; i++)
-    if (check->operands[i].is_local && check->results[i].is_local)
-      problem = verify_same_shape(check->pool, &check->operands[i].shape, &check->results[i].shape,
-                                  "the result");
-  return problem;
 }
 
 static const char *verify_rooted(const DistTransferCheck *check) {
@@ -243,8 +245,8 @@ static const char *verify_kind_name(DistPool *pool, MlirOperation op) {
   return dist_reduce_from_word(pool, mlirStringAttrGetValue(dist_op_attr(op, "kind")), &reduce);
 }
 
-const char *dist_verify_transfer(DistPool *pool, MlirOperation op) {
-  DistTransferCheck check = {.pool = pool, .rank = -1, .world = DIST_MAX_RANKS};
+const char *dist_verify_and_read(DistPool *pool, MlirOperation op, DistTransferCheck *out_check) {
+  DistTransferCheck check = {.pool = pool, .op = op, .rank = -1, .world = DIST_MAX_RANKS};
   MlirOperation module = dist_enclosing_module(op);
   if (!DIST_IS_NULL(module)) {
     check.rank = dist_module_rank(module);
@@ -255,6 +257,7 @@ const char *dist_verify_transfer(DistPool *pool, MlirOperation op) {
   const char *problem = verify_kind_name(pool, op);
   if (problem || (problem = read_pieces(&check, op)))
     return problem;
+  *out_check = check;
   switch (check.transfer.kind) {
   case DIST_TRANSFER_SEND:
   case DIST_TRANSFER_RECV:
@@ -265,4 +268,9 @@ const char *dist_verify_transfer(DistPool *pool, MlirOperation op) {
   default:
     return verify_collective(&check, op);
   }
+}
+
+const char *dist_verify_transfer(DistPool *pool, MlirOperation op) {
+  DistTransferCheck check;
+  return dist_verify_and_read(pool, op, &check);
 }

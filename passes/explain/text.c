@@ -67,6 +67,8 @@ const char *dist_step_text(DistPool *pool, const DistStep *step) {
   bool message = step->kind == DIST_TRANSFER_SEND || step->kind == DIST_TRANSFER_RECV;
   bool local = step->kind == DIST_TRANSFER_KEEP || step->kind == DIST_TRANSFER_IDLE;
   const char *kind = message ? "send and recv" : local ? "local" : dist_step_kind_name(step->kind);
+  if (step->in_place)
+    kind = "allgather in place";
   if (strcmp(kind, step->rule) != 0)
     kind = dist_text(pool, "%s (%s)", kind, step->rule);
   return dist_text(pool, "%s, giving %s", kind, dist_placements_text(pool, step->dst));

@@ -165,7 +165,8 @@ static DistPositionUse position_use(const DistDescription *description, const Di
   }
   // Under a shard's options, pieces of one length may still differ inside.
   for (size_t port = 0; port < description->ports.count; port++) {
-    DistLayout layout = dist_layout_from_attr(dist_value_layout(description->ports.items[port].value));
+    DistLayout layout =
+        dist_layout_from_attr(dist_value_layout(description->ports.items[port].value));
     for (int axis = 0; axis < layout.mesh.axis_count; axis++)
       use.exactly |= (DistAxes)(layout.placements[axis].options != NULL) << axis;
   }

@@ -112,6 +112,12 @@ static const char *tiles_text(DistPool *pool, const int64_t *tiles, size_t count
   return dist_text(pool, "[%s]", text);
 }
 
+static const char *bounds_text(DistPool *pool, const DistBounds *bounds) {
+  return bounds ? dist_text(pool, "the bounds %s",
+                            tiles_text(pool, bounds->offsets, bounds->count + 1))
+                : "equal ones";
+}
+
 static bool tiles_agree(DistProgram *program, const DistInstruction *one, const int64_t *mine,
                         const DistInstruction *other, const int64_t *theirs, size_t count) {
   return !mine || count == 0 || memcmp(mine, theirs, count * sizeof *mine) == 0 ||
@@ -150,6 +156,9 @@ bool dist_collectives_agree(DistProgram *program, const DistInstruction *one,
   for (size_t index = 0; one->members != other->members && index < one->member_count; index++) {
     const DistMember *mine = &one->members[index], *theirs = &other->members[index];
     Payload payload = member_payload(mine);
+    if (mine->bounds != theirs->bounds)
+      return disagree(program, one, other, "tiles", bounds_text(program->pool, mine->bounds),
+                      bounds_text(program->pool, theirs->bounds));
     if (!payloads_agree(program, one, payload, other, member_payload(theirs)) ||
         !tiles_agree(program, one, mine->split, other, theirs->split, payload.dim_count) ||
         !tiles_agree(program, one, mine->concat, other, theirs->concat, payload.dim_count))

@@ -88,6 +88,20 @@ static bool encode_requirements(DistEncoder *encoder, Distrt__Pb__Program *file)
   return file->requirements != NULL;
 }
 
+static bool encode_bounds(DistEncoder *encoder, Distrt__Pb__Program *file) {
+  file->n_bounds = encoder->program->bounds.count;
+  file->bounds = DIST_NEW(encoder->pool, Distrt__Pb__Bounds *, file->n_bounds);
+  for (size_t index = 0; file->bounds && index < file->n_bounds; index++) {
+    const DistBounds *bounds = encoder->program->bounds.items[index];
+    file->bounds[index] = DIST_MESSAGE(encoder->pool, bounds);
+    if (!file->bounds[index])
+      return false;
+    file->bounds[index]->n_offsets = bounds->count + 1;
+    file->bounds[index]->offsets = (int64_t *)bounds->offsets;
+  }
+  return file->bounds != NULL;
+}
+
 static bool encode_groups_and_constants(DistEncoder *encoder, Distrt__Pb__Program *file) {
   const DistProgram *program = encoder->program;
   file->n_groups = program->groups.count;
@@ -160,7 +174,8 @@ static bool encode_ranks(DistEncoder *encoder, Distrt__Pb__Program *file) {
 
 static bool encode(DistEncoder *encoder, Distrt__Pb__Program *file) {
   bool ok = dist_encode_tensors(encoder, file) && encode_requirements(encoder, file) &&
-            encode_groups_and_constants(encoder, file) && encode_ranks(encoder, file);
+            encode_groups_and_constants(encoder, file) && encode_bounds(encoder, file) &&
+            encode_ranks(encoder, file);
   file->dim_count = encoder->dim_count;
   file->n_expressions = encoder->expressions.count;
   file->expressions = encoder->expressions.items;

@@ -131,6 +131,8 @@ static Distrt__Pb__Part *encode_member(RankEncoder *encoder, const DistMember *m
   part->output = encode_view(encoder, member->output);
   part->split = encode_tiles(encoder, member->split, dim_count, &part->n_split);
   part->concat = encode_tiles(encoder, member->concat, dim_count, &part->n_concat);
+  part->in_place = member->concat && !member->input;
+  part->bounds = member->bounds ? (uint32_t)member->bounds->index + 1 : 0;
   return part;
 }
 

@@ -289,7 +289,7 @@ static bool count_intermediates(DistProgram *program, DistRankProgram *rank) {
     const DistOperand *end = instruction->operands + instruction->operand_count;
     for (const DistOperand *operand = instruction->operands; operand < end; operand++) {
       const DistBuffer *buffer = dist_view_buffer(operand->view);
-      if (buffer->intermediate && dist_operand_writes(*operand)) {
+      if (buffer->intermediate && operand->access == DIST_ACCESS_WRITE) {
         live = dist_size_add(sizes, live, buffer->bytes);
         live_count++;
       }

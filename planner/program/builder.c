@@ -220,3 +220,31 @@ DistGroup *dist_builder_group(DistBuilder *builder, const int64_t *ranks, size_t
             dist_map_put(program->pool, &program->group_index, ranks, count * sizeof *ranks, group);
   return ok ? group : NULL;
 }
+
+static DistBounds *intern_bounds(DistProgram *program, const int64_t *offsets, size_t count) {
+  size_t bytes = (count + 1) * sizeof *offsets;
+  DistBounds *bounds = dist_map_get(&program->bounds_index, offsets, bytes);
+  if (bounds)
+    return bounds;
+  DistBounds made = {offsets, count, program->bounds.count, 0};
+  for (size_t tile = 0; tile < count; tile++)
+    if (offsets[tile + 1] - offsets[tile] > made.longest)
+      made.longest = offsets[tile + 1] - offsets[tile];
+  bounds = dist_pool_copy(program->pool, &made, 1, sizeof made);
+  return bounds && DIST_PUSH(program->pool, &program->bounds, bounds) &&
+                 dist_map_put(program->pool, &program->bounds_index, offsets, bytes, bounds)
+             ? bounds
+             : NULL;
+}
+
+const DistBounds *dist_builder_bounds(DistBuilder *builder, const int64_t *offsets, size_t count) {
+  DistProgram *program = builder->program;
+  const void *key = (const void *)&offsets;
+  DistBounds *bounds = dist_map_get(&program->bounds_by_address, key, sizeof offsets);
+  if (bounds)
+    return bounds;
+  bounds = intern_bounds(program, offsets, count);
+  return dist_map_put(program->pool, &program->bounds_by_address, key, sizeof offsets, bounds)
+             ? bounds
+             : NULL;
+}

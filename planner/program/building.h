@@ -41,4 +41,7 @@ bool dist_builder_vary(DistBuilder *builder, const DistInstruction *model,
 // The group of these ranks, in this order.
 DistGroup *dist_builder_group(DistBuilder *builder, const int64_t *ranks, size_t count);
 
+// The bounds of `count` tiles. The offsets must outlive the program.
+const DistBounds *dist_builder_bounds(DistBuilder *builder, const int64_t *offsets, size_t count);
+
 #endif

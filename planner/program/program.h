@@ -52,10 +52,18 @@ typedef struct DistBoxRoute {
   uint64_t fill;
 } DistBoxRoute;
 
-// One tensor of a collective.
+// Where each of `count` unequal tiles begins, and where the last ends. Equal lists are one object.
+typedef struct DistBounds {
+  const int64_t *offsets;
+  size_t count, index;
+  int64_t longest;
+} DistBounds;
+
+// One tensor of a collective. In an allgather in place it has no input.
 typedef struct DistMember {
   const DistView *input, *output; // either may be NULL
   const int64_t *split, *concat;  // NULL unless the kind cuts that side
+  const DistBounds *bounds;       // NULL unless it is in place with unequal tiles
 } DistMember;
 
 // Equal groups are one object.
@@ -196,8 +204,10 @@ typedef struct DistProgram {
   DIST_VECTOR(int64_t) nominal; // for dist_program_nominal
   DIST_VECTOR(DistRequirement) requirements;
   DIST_VECTOR(DistGroup *) groups;
+  DIST_VECTOR(DistBounds *) bounds;
   DIST_VECTOR(DistConstant *) constants;
   DistMap requirement_index, group_index, constant_index;
+  DistMap bounds_index, bounds_by_address;
   DistMap tensor_dims; // from a `dist.tensors` number and a dim to its size
 } DistProgram;
 

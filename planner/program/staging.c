@@ -23,6 +23,8 @@ DistSize dist_member_count(DistSizes *sizes, const DistMember *member) {
   const DistView *whole = dist_member_whole(member);
   DistSize extents[DIST_MAX_DIMS];
   tile_extents(sizes, whole, member->split ? member->split : member->concat, extents);
+  for (size_t dim = 0; member->bounds && dim < whole->dim_count; dim++)
+    extents[dim] = member->concat[dim] > 1 ? member->bounds->longest : extents[dim];
   return dist_size_product(sizes, extents, whole->dim_count);
 }
 
@@ -72,7 +74,7 @@ static bool has_strided_tiles(DistSizes *sizes, const DistView *view, const int6
 static bool is_padded(const DistMember *member) {
   const DistView *whole = dist_member_whole(member);
   const int64_t *tiles = member->split ? member->split : member->concat;
-  for (size_t dim = 0; tiles && dim < whole->dim_count; dim++)
+  for (size_t dim = 0; tiles && !member->bounds && dim < whole->dim_count; dim++)
     if (tiles[dim] > 1 &&
         (!dist_size_is_constant(whole->extents[dim]) || whole->extents[dim] % tiles[dim]))
       return true;

@@ -283,6 +283,22 @@ static bool check_membership(const Translation *translation) {
               transfer->peer);
 }
 
+// The list may be shared with other ranks' forms, so it is copied.
+static bool take_bounds(const Translation *translation) {
+  DistInstruction *instruction = translation->instruction;
+  const int64_t *const *bounds = translation->transfer.bounds;
+  if (!bounds && !instruction->members->bounds)
+    return true;
+  DistPool *pool = translation->builder->program->pool;
+  DistMember *members = instruction->members =
+      dist_pool_copy(pool, instruction->members, instruction->member_count, sizeof *members);
+  for (size_t index = 0; members && index < instruction->member_count; index++)
+    members[index].bounds =
+        bounds ? dist_builder_bounds(translation->builder, bounds[index], instruction->group->count)
+               : NULL;
+  return !pool->exhausted;
+}
+
 static bool translate_collective(const Translation *translation) {
   const DistTransfer *transfer = &translation->transfer;
   DistInstruction *instruction = translation->instruction;
@@ -304,8 +320,8 @@ static bool translate_collective(const Translation *translation) {
     instruction->members[index] =
         (DistMember){input(translation, index), output(translation, index),
                      transfer->split ? transfer->split[index] : NULL,
-                     transfer->concat ? transfer->concat[index] : NULL};
-  return instruction->members != NULL;
+                     transfer->concat ? transfer->concat[index] : NULL, NULL};
+  return instruction->members && take_bounds(translation);
 }
 
 // A local copy that only cuts a box out of its operand needs no memory, if it is all of the operand
@@ -382,6 +398,19 @@ static bool append_instruction(Translation *translation, const DistView *const *
   return instruction != NULL;
 }
 
+// The operands are the results, and the instruction has each once.
+static bool gather_in_place(Translation *translation, const DistView **views) {
+  size_t count = translation->output_count;
+  translation->input_count = 0;
+  translation->instruction =
+      dist_builder_append(translation->builder, DIST_ALLGATHER, translation->name, count);
+  for (size_t index = 0; translation->instruction && index < count; index++) {
+    translation->instruction->operands[index] = (DistOperand){views[index], DIST_ACCESS_READ_WRITE};
+    views[count + index] = views[index];
+  }
+  return translation->instruction && translate_collective(translation);
+}
+
 bool dist_builder_transfer(DistBuilder *builder, const char *name, const DistTransfer *transfer,
                            const DistTransferPieces *pieces) {
   Translation translation = {builder,
@@ -391,6 +420,8 @@ bool dist_builder_transfer(DistBuilder *builder, const char *name, const DistTra
                              pieces->operand_count,
                              .output_count = pieces->result_count};
   const DistView **inputs = pieces->views, **outputs = inputs + pieces->operand_count;
+  if (transfer->in_place)
+    return gather_in_place(&translation, inputs);
   if (!prepare_inputs(&translation, inputs))
     return false;
   const DistView *slice = translation.input_count ? find_slice(&translation, inputs[0]) : NULL;
@@ -419,5 +450,6 @@ bool dist_builder_vary(DistBuilder *builder, const DistInstruction *model,
   Translation translation = {builder, model->name,   *transfer,
                              NULL,    operand_count, model->operand_count - operand_count,
                              form};
-  return group ? check_membership(&translation) : translate_exchange(&translation);
+  return group ? check_membership(&translation) && take_bounds(&translation)
+               : translate_exchange(&translation);
 }

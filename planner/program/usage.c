@@ -40,6 +40,7 @@ static DistrtTraffic member_traffic(DistProgram *program, DistrtTransfer transfe
       .dim_count = (int)whole->dim_count,
       .extents = extents,
       .strides = strides,
+      .bounds = member->bounds ? member->bounds->offsets : NULL,
       .count = dist_program_nominal(
           program, dist_size_product(&program->sizes, whole->extents, whole->dim_count))};
   for (size_t dim = 0; dim < whole->dim_count; dim++) {
@@ -47,7 +48,8 @@ static DistrtTraffic member_traffic(DistProgram *program, DistrtTransfer transfe
     tiles[dim] = cuts ? (uint32_t)cuts[dim] : 1;
   }
   DistrtPart part = {&view, &view, member->split ? tiles : NULL, member->concat ? tiles : NULL,
-                     dist_program_nominal(program, dist_member_count(&program->sizes, member))};
+                     .count =
+                         dist_program_nominal(program, dist_member_count(&program->sizes, member))};
   transfer.parts = &part;
   transfer.part_count = 1;
   return distrt_transfer_traffic(&transfer);

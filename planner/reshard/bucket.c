@@ -75,7 +75,7 @@ static const DistStep *last_step(const DistTensorPlan *plan) {
 
 static bool gives_intermediate(const DistTensorPlan *plan) {
   for (const DistStep *later = last_step(plan); later > plan->step; later--)
-    if (later->kind != DIST_TRANSFER_KEEP)
+    if (later->kind != DIST_TRANSFER_KEEP && !later->in_place)
       return true;
   return false;
 }
@@ -83,7 +83,7 @@ static bool gives_intermediate(const DistTensorPlan *plan) {
 // One transfer, as its tensors add to it.
 typedef struct Draft {
   DistTransferPlans plans;
-  DIST_VECTOR(const int64_t *) split, concat;
+  DIST_VECTOR(const int64_t *) split, concat, bounds;
   DIST_VECTOR(int64_t) numbers, result_numbers;
   DistRouteList routes;
   bool shares_dims, all_intermediate;
@@ -106,6 +106,7 @@ static void add_to_draft(const DistBucket *bucket, DistTransferKind kind, DistTe
   }
   (void)DIST_PUSH(pool, &draft->split, plan->step->split);
   (void)DIST_PUSH(pool, &draft->concat, plan->step->concat);
+  (void)DIST_PUSH(pool, &draft->bounds, plan->step->bounds);
   draft->shares_dims |= plan->shares_dims;
 }
 
@@ -127,6 +128,8 @@ static bool build_transfer(const DistBucket *bucket, DistTransferKind kind,
                            .split = draft.split.items,
                            .concat = draft.concat.items,
                            .padded = plans[0]->padded,
+                           .in_place = kind == DIST_TRANSFER_ALLGATHER && step->in_place,
+                           .bounds = step->bounds ? draft.bounds.items : NULL,
                            .routes = draft.routes.items,
                            .route_count = draft.routes.count,
                            .intermediate = draft.all_intermediate && draft.plans.results.count,
@@ -162,8 +165,12 @@ static bool is_small(const DistTensorPlan *plan) {
 static Party *join_party(DistPool *pool, DistMap *parties, DistTensorPlan *plan) {
   const DistStep *step = plan->step;
   bool variadic = is_variadic(step->kind);
-  const int64_t key[] = {step->kind, step->kind == DIST_TRANSFER_ALLGATHER ? 0 : step->reduce,
-                         variadic ? plan->shape.element : is_small(plan), plan->padded,
+  const int64_t key[] = {step->kind,
+                         step->kind == DIST_TRANSFER_ALLGATHER ? 0 : step->reduce,
+                         variadic ? plan->shape.element : is_small(plan),
+                         plan->padded,
+                         step->in_place,
+                         step->bounds != NULL,
                          (intptr_t)step->group.items};
   Party *party = dist_map_get(parties, key, sizeof key);
   if (!party) {

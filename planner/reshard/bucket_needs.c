@@ -26,7 +26,8 @@ bool dist_bucket_needs_add_intermediates(DistBucketNeeds *needs, DistRequest *re
   // All ranks' steps have the same layouts, and those of a rank on no mesh cost the least.
   bool planned = dist_request_plan(request, DIST_MAX_RANKS, &pool, &steps);
   for (size_t i = 0; planned && i + 1 < steps.count; i++)
-    needs->intermediate_bytes += dist_layout_shard_bytes(steps.items[i].dst, &request->shape);
+    if (!steps.items[i + 1].in_place)
+      needs->intermediate_bytes += dist_layout_shard_bytes(steps.items[i].dst, &request->shape);
   dist_pool_release(&pool);
   return planned;
 }

@@ -162,6 +162,17 @@ bool dist_plan_end_moves(DistPlan *plan) {
   return dist_plan_add_step(plan, request, step_of_routes(plan));
 }
 
+bool dist_plan_end_tile(DistPlan *plan) {
+  DistRequest *request = plan->open;
+  DistStep step = {.kind = plan->has_result ? DIST_TRANSFER_LOCAL : DIST_TRANSFER_IDLE,
+                   .routes = plan->routes.items,
+                   .route_count = plan->routes.count};
+  if (step.route_count > 0 || (plan->has_result && dist_shape_volume(&plan->result.shape) > 0))
+    step.kind = DIST_TRANSFER_EXCHANGE;
+  plan->open = NULL;
+  return dist_plan_add_step(plan, request, step);
+}
+
 static bool check_chain(const DistPlan *plan, DistRequest *request, size_t first_step) {
   const DistLayout *at = &request->src;
   for (size_t i = first_step; i <= plan->steps.count; i++) {

@@ -49,6 +49,10 @@ bool dist_plan_add_piece(DistPlan *plan, const DistPiece *piece, DistMove move);
 // before the next step and after each rule.
 bool dist_plan_end_moves(DistPlan *plan);
 
+// Ends the open step, which has written only this rank's tile for an allgather in place. It is an
+// exchange wherever there is a piece to gather, peers or not, so that those ranks have one role.
+bool dist_plan_end_tile(DistPlan *plan);
+
 // Runs a rule, and checks that its steps lead from the request's source to its destination.
 bool dist_plan_run_rule(DistPlan *plan, DistRequest *request, const DistRule *rule);
 

@@ -2,12 +2,14 @@
 //
 // A suitable user's rule wins. Next, a change that one named collective along one mesh axis can
 // make takes that collective. Otherwise the fewest total bytes win, then the least busy rank, then
-// registry order. Only the layouts decide, so all ranks agree.
+// registry order. `spread` stands in for `exchange` where it suits. Only the layouts decide, so all
+// ranks agree.
 #include "core/text.h"
 #include "planner/reshard/axis_change.h"
 #include "planner/reshard/jobs.h"
 #include "planner/reshard/plan.h"
 #include "planner/reshard/registry.h"
+#include "planner/reshard/rules/rules.h"
 
 enum { MAX_RULE_DEPTH = 32 };
 
@@ -91,6 +93,9 @@ static const DistRule *cheapest(DistRequest *request, DistRules rules, bool firs
     const DistRule *rule = rules.items[i];
     if (!suits(request, rule))
       continue;
+    // It is at the bound, as the exchange after it is, with far fewer messages.
+    if (rule == &dist_rule_spread)
+      rules.count = i + 1;
     if (!best) {
       best = rule;
       continue;
@@ -102,7 +107,8 @@ static const DistRule *cheapest(DistRequest *request, DistRules rules, bool firs
       break;
     if (!price(request, rule, &cost))
       return NULL;
-    if (is_cheaper(cost, best_cost)) {
+    if (rule == &dist_rule_spread ? cost.total_bytes < best_cost.total_bytes
+                                  : is_cheaper(cost, best_cost)) {
       best = rule;
       best_cost = cost;
     }

@@ -28,6 +28,7 @@ struct DistRequest {
   const struct DistComposition *composition;
   const struct DistCells *cells;
   const struct DistRouting *routing;
+  const struct DistSpread *spread;
   struct DistLayoutBoxes *boxes; // those that users' rules have asked for
   DistSummary summary;
 };

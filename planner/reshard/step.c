@@ -52,6 +52,14 @@ void dist_step_traffic(const DistStep *step, const DistShape *shape, int64_t ran
   case DIST_TRANSFER_ALLGATHER:
   case DIST_TRANSFER_ALLTOALL:
     sent = received = whole * (members - 1) / members;
+    if (step->bounds) {
+      size_t own = 0;
+      while (step->group.items[own] != rank)
+        own++;
+      DistWide tile = whole / step->bounds[members] * (step->bounds[own + 1] - step->bounds[own]);
+      sent = tile * (members - 1);
+      received = whole - tile;
+    }
     break;
   case DIST_TRANSFER_BROADCAST:
   case DIST_TRANSFER_REDUCE:

@@ -21,6 +21,11 @@ typedef struct DistStep {
   // its operand; an allgather or alltoall concatenates its result.
   const int64_t *split, *concat;
 
+  // The step before wrote only each member's own tile of this allgather's result. All ranks have
+  // this set, whatever their kind. `bounds` are as in a transfer, and live as long as the request.
+  bool in_place;
+  const int64_t *bounds;
+
   const DistRoute *routes;
   size_t route_count;
 } DistStep;

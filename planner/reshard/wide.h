@@ -18,6 +18,10 @@ static inline int64_t dist_least(int64_t a, int64_t b) {
   return a < b ? a : b;
 }
 
+static inline int64_t dist_most(int64_t a, int64_t b) {
+  return a > b ? a : b;
+}
+
 static inline int64_t dist_common_divisor(int64_t a, int64_t b) {
   while (b != 0) {
     int64_t rest = a % b;

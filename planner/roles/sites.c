@@ -63,8 +63,8 @@ static void spell_routes(const Speller *speller, const DistTransfer *transfer, s
 static bool spell_transfer(void *state, const DistTransfer *transfer,
                            const DistTransferPlans *plans) {
   const Speller *speller = state;
-  const int64_t traits[] = {transfer->kind, transfer->reduce, transfer->padded,
-                            transfer->intermediate, plans->first->index};
+  const int64_t traits[] = {transfer->kind,     transfer->reduce,       transfer->padded,
+                            transfer->in_place, transfer->intermediate, plans->first->index};
   dist_key_add_all(speller->pool, speller->key, traits, sizeof traits / sizeof *traits);
   spell_tensors(speller, &plans->operands);
   spell_tensors(speller, &plans->results);

@@ -21,7 +21,8 @@ typedef struct DistrtView {
   int64_t offset; // this and the strides count elements; it is 0 in an empty view
   int64_t *extents;
   int64_t *strides;
-  int64_t count; // the product of the extents
+  int64_t count;         // the product of the extents
+  const int64_t *bounds; // of its tiles along the one dim that is cut; NULL for torch.chunk's
 } DistrtView;
 
 // {1, 1} when there is nothing to scale.
@@ -44,8 +45,9 @@ typedef struct DistrtRoute {
 typedef struct DistrtPart {
   DistrtView *input, *output;     // NULL when absent
   const uint32_t *split, *concat; // tiles along each dim; NULL when the kind has none
-  // The elements of one padded tile; for a kind without tiles, of the whole tensor.
+  // The elements of the largest tile; for a kind without tiles, of the whole tensor.
   int64_t count;
+  bool in_place; // the input is the rank's tile of the output
 } DistrtPart;
 
 typedef enum DistrtTransferKind {

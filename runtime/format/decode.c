@@ -172,6 +172,23 @@ static DistrtStatus decode_part_view(DistrtRankCode *code, const DistrtTransfer 
   return decode_view(code, source, transfer->type, source->n_extents, access, out_view);
 }
 
+static DistrtStatus decode_bounds(const DistrtRankCode *code, const DistrtTransfer *transfer,
+                                  const Distrt__Pb__Part *source, DistrtPart *part) {
+  DISTRT_REQUIRE(part->in_place && source->bounds <= code->program->n_bounds,
+                 "it has unknown bounds, or is not in place");
+  const Distrt__Pb__Bounds *bounds = code->program->bounds[source->bounds - 1];
+  size_t members = (size_t)transfer->member_count, dim = 0;
+  while (dim < source->n_concat && source->concat[dim] != members)
+    dim++;
+  bool fit = dim < source->n_concat && bounds->n_offsets == members + 1 &&
+             bounds->offsets[0] == 0 && bounds->offsets[members] == source->output->extents[dim];
+  for (size_t tile = 0; fit && tile < members; tile++)
+    fit = bounds->offsets[tile] <= bounds->offsets[tile + 1];
+  DISTRT_REQUIRE(fit, "its bounds do not cut one dim into a tile for each member");
+  part->output->bounds = bounds->offsets;
+  return NULL;
+}
+
 static DistrtStatus decode_part(DistrtRankCode *code, const DistrtTransfer *transfer,
                                 const Distrt__Pb__Part *source, DistrtPart *out_part) {
   DistrtTransferKind kind = transfer->kind;
@@ -179,8 +196,10 @@ static DistrtStatus decode_part(DistrtRankCode *code, const DistrtTransfer *tran
   bool reads = kind != DISTRT_BROADCAST || is_root;
   bool writes =
       kind == DISTRT_BROADCAST ? !is_root || source->output : kind != DISTRT_REDUCE || is_root;
+  out_part->in_place = kind == DISTRT_ALLGATHER && source->in_place;
   if (reads)
-    DISTRT_TRY(decode_part_view(code, transfer, source->input, READS, &out_part->input));
+    DISTRT_TRY(decode_part_view(code, transfer, out_part->in_place ? source->output : source->input,
+                                READS, &out_part->input));
   if (writes)
     DISTRT_TRY(decode_part_view(code, transfer, source->output, WRITES, &out_part->output));
   // A tensor of no dims has one tile, and so no list of them.
@@ -195,7 +214,9 @@ static DistrtStatus decode_part(DistrtRankCode *code, const DistrtTransfer *tran
         check_tiles(source->concat, source->n_concat, out_part->output, transfer->member_count));
     out_part->concat = source->n_concat ? source->concat : whole;
   }
-  return NULL;
+  DISTRT_REQUIRE(!source->bounds == !transfer->source->parts[0]->bounds,
+                 "only some of its parts have bounds");
+  return source->bounds ? decode_bounds(code, transfer, source, out_part) : NULL;
 }
 
 static int position_in(const Distrt__Pb__Group *group, uint32_t rank) {

@@ -141,15 +141,22 @@ static int64_t tile_count(const DistrtView *view, const uint32_t *tiles, int mem
 
 static DistrtStatus resolve_part(Resolver *resolver, const DistrtTransfer *transfer,
                                  const Distrt__Pb__Part *source, DistrtPart *part) {
-  if (part->input)
+  if (part->input && !part->in_place)
     DISTRT_TRY(resolve_view(resolver, source->input, source->input->extents, false, part->input));
   if (part->output)
     DISTRT_TRY(resolve_view(resolver, source->output, source->output->extents, true, part->output));
-  // The first tile is never short.
+  if (part->in_place)
+    *part->input =
+        distrt_view_tile(part->output, part->concat, transfer->self, part->input->extents);
+  // Without bounds, the first tile is never short.
   if (part->input && !part->concat)
     part->count = tile_count(part->input, part->split, 0);
   else if (part->output)
     part->count = tile_count(part->output, part->concat, 0);
+  for (int m = 1; part->in_place && part->output->bounds && m < transfer->member_count; m++) {
+    int64_t count = tile_count(part->output, part->concat, m);
+    part->count = count > part->count ? count : part->count;
+  }
   DISTRT_TRY(add_traffic(resolver, part->count, transfer->type, 2LL * transfer->member_count));
   if (!part->input || !part->output)
     return NULL;

@@ -29,8 +29,9 @@ static DistrtTraffic by_chain(const DistrtTransfer *transfer, int64_t count) {
 
 static DistrtTraffic by_tiles(const DistrtTransfer *transfer, const DistrtPart *part) {
   int64_t peers = transfer->member_count - 1, extents[DISTRT_MAX_DIMS];
-  // NCCL has no 16-bit integers, so their reductions go by routes.
-  bool pads = transfer->on_gpu && !(part->split && distrt_type_is_short(transfer->type));
+  // NCCL has no 16-bit integers, so their reductions go by routes. So do tiles with bounds.
+  bool pads = transfer->on_gpu && !(part->split && distrt_type_is_short(transfer->type)) &&
+              !(part->concat && part->output->bounds);
   if (pads || transfer->kind == DISTRT_ALLTOALL)
     return (DistrtTraffic){part->count * peers, part->count * peers};
   const DistrtView *whole = part->split ? part->input : part->output;

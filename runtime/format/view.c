@@ -6,9 +6,14 @@ DistrtView distrt_view_tile(const DistrtView *view, const uint32_t *tiles, int m
   DistrtView tile = *view;
   tile.extents = out_extents;
   tile.count = 1;
+  tile.bounds = NULL;
   for (int d = view->dim_count - 1; d >= 0; d--) {
     int64_t ways = tiles[d], step = (view->extents[d] + ways - 1) / ways;
     int64_t start = member % ways * step, left = view->extents[d] - start;
+    if (view->bounds && ways > 1) {
+      start = view->bounds[member];
+      step = left = view->bounds[member + 1] - start;
+    }
     member = (int)(member / ways);
     out_extents[d] = left < 0 ? 0 : left < step ? left : step;
     tile.count *= out_extents[d];

@@ -3,7 +3,6 @@
 import re
 
 import numpy as np
-import pytest
 from oracle import Layout, Partial, Replicate, Shard, tensor_type
 
 SHOW_LOWERING = "--mlir-print-ir-before=dist-reshard-rank"
@@ -43,14 +42,23 @@ def assert_accepted(dist, source):
     assert "IR Dump Before" in first_line(dist, source)
 
 
-@pytest.mark.parametrize("ranks", [248, 504, 512])
-def test_a_part_of_the_tensors_fits(dist, ranks):
-    layouts = Layout([ranks], Shard(0)), Layout([ranks // 8, 8], Replicate(), Shard(1))
-    shapes = [(4097, 4096), (9, 4096)] * 1000
-    text = advice(dist, moves(shapes, *layouts))
-    count = int(re.search(r"compile at most (\d+) of its 2000 resharded tensors", text)[1])
-    assert_accepted(dist, moves([shapes[0]] * count, *layouts))
-    advice(dist, moves([shapes[0]] * (count + count // 8), *layouts))
+def test_a_part_of_the_tensors_fits(dist):
+    shapes = [(999, 1999 + 1000 * number) for number in range(20)]
+    text = advice(dist, rows_to_columns(shapes, 1000), "--bucket-bytes=0")
+    count = int(re.search(r"compile at most (\d+) of its 20 resharded tensors", text)[1])
+    assert_accepted(dist, rows_to_columns(shapes[:count], 1000))
+    advice(dist, rows_to_columns(shapes[: count + 2], 1000))
+
+
+def test_equal_buckets_count_once(dist):
+    dist.compile(rows_to_columns([(199, 399)] * 1000, 200), "--bucket-bytes=0")
+
+
+def test_equal_buckets_count_for_each_role(dist):
+    """The ranks' slices of a whole tensor differ, so no two share their instructions."""
+    whole, rows = (Layout([200], placement) for placement in (Replicate(), Shard(0)))
+    source = rows_to_columns([(199, 399)] * 1000, 200).replace("#from}", f"{whole}}}", 1)
+    assert "at most" in advice(dist, source.replace("#to}", f"{rows}}}", 1), "--bucket-bytes=0")
 
 
 def test_small_tensors_fit_without_buckets(dist):
@@ -63,7 +71,7 @@ def test_grown_dims_fit(dist):
     text = advice(dist, rows_to_columns([(999, 1999)] * 20, 1000))
     flag, rows, columns = re.match(r"give (\S+) and grow .* to tensor<(\d+)x(\d+)x", text).groups()
     dist.compile(rows_to_columns([(int(rows), int(columns))] * 20, 1000), flag)
-    uneven = rows_to_columns([(999, 1999)] * 20, 1000)
+    uneven = rows_to_columns([(999, 1999 - number) for number in range(20)], 1000)
     assert advice(dist, uneven, flag).startswith("grow sharded dims")
 
 

@@ -127,7 +127,7 @@ static void check_random_collective(uint64_t *dice) {
     shapes[p].read_strided = make_matrix(dice, transfer.type, tile, splits ? n : 1, &inputs[p]);
     shapes[p].write_strided = make_matrix(dice, transfer.type, tile, concats ? n : 1, &outputs[p]);
     parts[p] = (DistrtPart){&inputs[p].view, &outputs[p].view, inputs[p].tiles, outputs[p].tiles,
-                            tile[0] * tile[1]};
+                            .count = tile[0] * tile[1]};
   }
   uint64_t promised = distrt_staging_collective_bytes(
       collective, (uint32_t)n, shapes, (size_t)transfer.part_count, (uint64_t)transfer.rounds);

@@ -17,6 +17,7 @@
   RULE(same_status)                                                                                \
   RULE(nd_mesh)                                                                                    \
   RULE(sub_mesh)                                                                                   \
+  RULE(spread)                                                                                     \
   RULE(exchange)
 
 #define DIST_DECLARE_RULE(name) extern const DistRule dist_rule_##name;

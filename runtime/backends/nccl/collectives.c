@@ -90,6 +90,9 @@ DistrtSchedule distrt_collective_schedule(const DistrtTransfer *transfer,
       transfer->kind == DISTRT_BROADCAST)
     return schedule_call(transfer);
   const DistrtPart *part = transfer->parts;
+  // NCCL's allgather takes equal tiles only.
+  if (part->in_place && part->output->bounds)
+    return by_routes;
   bool runs = transfer->part_count == 1 && tiles_are_runs(part->input, part->split) &&
               tiles_are_runs(part->output, part->concat);
   if (transfer->kind == DISTRT_ALLTOALL)

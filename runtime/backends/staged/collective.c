@@ -79,6 +79,7 @@ static void gather_tiles(Lowering *lowering, const DistrtPart *part) {
 static void lower_allgather(Lowering *lowering, const DistrtPart *part) {
   DistrtRoute *own = add_tile(lowering, part, 0, lowering->transfer->self, true);
   own->read = part->input;
+  own->write = part->in_place ? NULL : own->write;
   send_to_all(lowering, own);
   gather_tiles(lowering, part);
 }

@@ -261,7 +261,7 @@ START_TEST(small_tensors_keep_their_value_under_every_rule) {
     Case reshard = random_case(&pool, &random, small_shape(&random), i % 2 ? 9 : 24);
     check_case(&pool, &reshard, below(&random, 3) > 0, &coverage);
   }
-  ck_assert_uint_eq(coverage.rules.count, 12);
+  ck_assert_uint_eq(coverage.rules.count, 13);
   ck_assert_uint_eq(coverage.kinds, (2u << DIST_TRANSFER_EXCHANGE) - 1);
   dist_pool_release(&coverage.pool);
 }
@@ -280,7 +280,7 @@ START_TEST(shards_with_options_keep_their_value_and_the_bounds) {
       check_case(&pool, &reshard, below(&random, 3) > 0, &coverage);
     dist_pool_release(&pool);
   }
-  ck_assert_uint_eq(coverage.rules.count, 12);
+  ck_assert_uint_eq(coverage.rules.count, 13);
   dist_pool_release(&coverage.pool);
 }
 END_TEST
@@ -312,7 +312,8 @@ START_TEST(the_estimate_agrees_with_the_plan) {
     double total = (double)summary.total_bytes;
     double estimate =
         dist_estimate_bytes(720. * 720 * 720 * 4, &src, &dst) * (double)dist_mesh_size(&mesh);
-    bool is_routed = !strcmp(summary.rule, "exchange") || !strcmp(summary.rule, "same_status");
+    bool is_routed = !strcmp(summary.rule, "exchange") || !strcmp(summary.rule, "spread") ||
+                     !strcmp(summary.rule, "same_status");
     if (!is_routed || estimate == 0)
       at_most(&pool, &reshard, "the total", total, estimate + 1);
     if (!is_routed || (total == 0 && dist_layout_addends(&dst) == 1))

@@ -234,9 +234,9 @@ START_TEST(one_rank_of_a_huge_mesh_has_few_routes) {
   dist_step_traffic(step, &reshard.shape, 77, &sent, &received);
   int64_t shards = dist_layout_shard_bytes(&reshard.src, &reshard.shape) +
                    dist_layout_shard_bytes(&reshard.dst, &reshard.shape);
-  ck_assert_str_eq(summary.rule, "exchange");
+  ck_assert_str_eq(summary.rule, _i < 2 ? "spread" : "exchange");
   ck_assert_int_eq(summary.total_bytes, summary.least_bytes);
-  ck_assert_uint_le(step->route_count, 32768);
+  ck_assert_uint_le(step->route_count, _i < 2 ? 64 : 32768);
   ck_assert(sent <= summary.busiest_bytes && received <= summary.busiest_bytes);
   ck_assert_int_le(summary.busiest_bytes, 2 * shards);
   dist_pool_release(&pool);

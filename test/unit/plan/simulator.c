@@ -159,10 +159,37 @@ static int64_t check_group(Machine *machine, int64_t rank) {
   return own;
 }
 
+static void gather_in_place(Machine *machine, int64_t rank) {
+  const DistStep *step = machine->steps[rank];
+  Piece *result = &machine->results[rank];
+  int64_t members = (int64_t)step->group.count, offsets[DIST_MAX_DIMS] = {0}, sizes[DIST_MAX_DIMS];
+  int dim = 0;
+  while (step->concat[dim] == 1)
+    dim++;
+  int64_t extent = result->sizes[dim];
+  REQUIRE(machine, step->bounds ? step->bounds[0] == 0 && step->bounds[members] == extent
+                                : extent % members == 0);
+  memcpy(sizes, result->sizes, sizeof sizes);
+  for (int64_t member = 0; member < members; member++) {
+    const Piece *operand = &machine->operands[step->group.items[member]];
+    REQUIRE(machine, machine->steps[step->group.items[member]]->bounds == step->bounds);
+    offsets[dim] = step->bounds ? step->bounds[member] : extent / members * member;
+    sizes[dim] = step->bounds ? step->bounds[member + 1] - offsets[dim] : extent / members;
+    Region own = {offsets, sizes};
+    for (int64_t i = 0; i < result->count / extent * sizes[dim]; i++)
+      result->values[locate(machine, result, own, i)] =
+          operand->values[locate(machine, operand, own, i)];
+  }
+}
+
 static void run_collective(Machine *machine, int64_t rank) {
   const DistStep *step = machine->steps[rank];
   int64_t own = check_group(machine, rank), members = (int64_t)step->group.count;
   Piece *result = &machine->results[rank];
+  if (step->in_place) {
+    gather_in_place(machine, rank);
+    return;
+  }
   if (step->kind == DIST_TRANSFER_BROADCAST) {
     REQUIRE(machine, machine->operands[rank].is_held == (rank == step->peer) &&
                          machine->operands[step->peer].count > 0);
@@ -195,11 +222,15 @@ static void check_kind(Machine *machine, int64_t rank, Simulation *simulation) {
     if (step->routes[i].stage > simulation->stages)
       simulation->stages = step->routes[i].stage;
   }
-  REQUIRE(machine, (step->kind == DIST_TRANSFER_EXCHANGE) == (peers > 0));
+  REQUIRE(machine, step->kind == DIST_TRANSFER_EXCHANGE
+                       ? peers > 0 || strcmp(step->rule, "spread") == 0
+                       : peers == 0);
   if (step->kind == DIST_TRANSFER_IDLE || step->kind == DIST_TRANSFER_LOCAL)
     REQUIRE(machine, machine->results[rank].is_held == (step->kind == DIST_TRANSFER_LOCAL));
   REQUIRE(machine, dist_layout_identical(step->src, machine->steps[0]->src) &&
                        dist_layout_identical(step->dst, machine->steps[0]->dst));
+  if (step->in_place && step->group.count > 0)
+    simulation->stages = 2; // the tile's way to its owner, and from there
   simulation->kinds |= 1u << step->kind;
 }
 
