@@ -18,7 +18,7 @@ static bool is_one_layout(const DistplanEntry *tensor, DistSide side) {
 
 static bool takes_rules(const DistplanEntry *tensor) {
   return is_one_layout(tensor, DIST_ARGUMENT) && is_one_layout(tensor, DIST_RESULT) &&
-         tensor->target_element == tensor->shape.element;
+         !(dist_entry_cast(tensor) && dist_entry_has_partial(tensor));
 }
 
 // Lists of boxes are built for each rank by itself.

@@ -35,6 +35,9 @@ static inline DistLocation dist_entry_location(const DistplanEntry *tensor) {
   return (DistLocation){tensor};
 }
 
+DistCastEnd dist_entry_cast(const DistplanEntry *tensor);
+DistElementType dist_entry_wire_type(const DistplanEntry *tensor);
+
 bool dist_build_signature(DistplanBuild *build);
 
 // Appends to a rank's instructions, in the tensor's name.

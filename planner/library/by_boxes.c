@@ -74,17 +74,6 @@ static const int64_t *slot_strides(const Slot *slot) {
   return slot->port->layout ? NULL : slot->port->pieces.items[slot->position].strides;
 }
 
-static bool casts(const DistplanEntry *tensor) {
-  return tensor->target_element != tensor->shape.element;
-}
-
-static DistElementType wire_type(const DistplanEntry *tensor) {
-  return dist_element_info(tensor->target_element)->bytes <=
-                 dist_element_info(tensor->shape.element)->bytes
-             ? tensor->target_element
-             : tensor->shape.element;
-}
-
 static bool list_port(Lists *lists, DistSide side, const DistplanPort *port) {
   DistPool *pool = lists->request.pool;
   const DistLayout *layout = port->layout;
@@ -93,7 +82,7 @@ static bool list_port(Lists *lists, DistSide side, const DistplanPort *port) {
                              "its layout %s is partial, so it needs exactly one source layout and "
                              "one target layout, and no other pieces%s",
                              dist_placements_brief(pool, layout),
-                             casts(lists->tensor) ? " nor a cast" : "");
+                             dist_entry_cast(lists->tensor) ? " nor a cast" : "");
   size_t count = layout ? (size_t)dist_mesh_size(&layout->mesh) : port->pieces.count;
   for (size_t at = 0; at < count; at++) {
     int64_t rank =
@@ -108,7 +97,7 @@ static bool list_boxes(Lists *lists, DistPool *pool) {
   const DistplanEntry *tensor = lists->tensor;
   lists->request = (DistSupplyRequest){pool, tensor->shape, .sent_bytes = lists->build->sent_bytes,
                                        .state = lists};
-  lists->request.shape.element = wire_type(tensor);
+  lists->request.shape.element = dist_entry_wire_type(tensor);
   for (DistSide side = DIST_ARGUMENT; side <= DIST_RESULT; side++) {
     for (size_t at = 0; at < tensor->ports[side].count; at++)
       if (!list_port(lists, side, tensor->ports[side].items[at]))
@@ -241,8 +230,8 @@ static bool add_routes(void *state, const DistSupply *supply) {
                      .scale_denominator = 1,
                      .read_strides = slot_strides(from),
                      .write_strides = slot_strides(to),
-                     .casts = casts(lists->tensor),
-                     .wire = wire_type(lists->tensor)};
+                     .casts = dist_entry_cast(lists->tensor) != DIST_CAST_NOWHERE,
+                     .wire = dist_entry_wire_type(lists->tensor)};
   if (sender != receiver) {
     DistRoute send = route;
     send.write = send.write_strides = route.read = route.read_strides = NULL;

@@ -13,6 +13,7 @@ typedef struct Analysis {
   struct {
     DistShape shape;
     const DistLayout *src, *dst;
+    int64_t cast;
   } key;
   DistRequest *request;
   DistBucketNeeds needs;
@@ -31,6 +32,7 @@ static bool analyse(DistplanBuild *build, DistplanMove *move, Analysis *analysis
   const DistLayout *src = analysis->key.src, *dst = analysis->key.dst;
   DistPlanOptions options = {.max_scratch = build->plan->max_scratch,
                              .ranks_per_node = build->plan->ranks_per_node,
+                             .cast = (DistCastEnd)analysis->key.cast,
                              .groups = &build->groups};
   move->request = analysis->request =
       dist_request_create(build->program.pool, shape, src, dst, &options);
@@ -50,7 +52,8 @@ static bool analyse(DistplanBuild *build, DistplanMove *move, Analysis *analysis
 bool dist_measure_by_layouts(DistplanBuild *build, DistPool *pool, DistplanMove *move) {
   pool = build->program.pool; // the analysis outlives this call
   Analysis fresh = {.key = {move->tensor->shape, port_of(move, DIST_ARGUMENT)->layout,
-                            port_of(move, DIST_RESULT)->layout}};
+                            port_of(move, DIST_RESULT)->layout, dist_entry_cast(move->tensor)}};
+  fresh.key.shape.element = dist_entry_wire_type(move->tensor);
   Analysis *analysis = dist_map_get(&build->requests, &fresh.key, sizeof fresh.key);
   if (!analysis) {
     analysis = dist_pool_copy(pool, &fresh, 1, sizeof fresh);
@@ -110,10 +113,12 @@ static bool build_transfer(void *state, const DistTransfer *planned,
     const DistTensorPlan *plan = plans->operands.items[at];
     piece_shape(reshard, (size_t)(plan - bucket->plans), plan->step->src, &shapes[at]);
     views[at] = reshard->views[plan - bucket->plans];
+    shapes[at].element = dist_view_type(views[at]);
   }
   for (size_t at = 0; at < results; at++) {
     const DistTensorPlan *plan = plans->results.items[at];
     piece_shape(reshard, (size_t)(plan - bucket->plans), plan->step->dst, &shapes[operands + at]);
+    shapes[operands + at].element = reshard->moves[plan - bucket->plans].tensor->target_element;
   }
   DistBuilder builder = builder_for(reshard, (size_t)(plans->first - bucket->plans));
   if (!dist_builder_transfer(&builder, dist_transfer_name(transfer.kind, transfer.reduce),

@@ -2,6 +2,7 @@
 #include "planner/library/plan.h"
 
 #include "core/text.h"
+#include "planner/library/grid.h"
 #include "planner/library/read.h"
 #include "planner/stages/stages.h"
 #include "runtime/format/status.h"
@@ -176,12 +177,48 @@ DistrtStatus distplan_add_layout(Distplan *plan, int tensor, DistplanSide side,
   return finish_change(plan, port->index, out_index);
 }
 
+bool dist_entry_has_partial(const DistplanEntry *entry) {
+  for (DistSide side = DIST_ARGUMENT; side <= DIST_RESULT; side++)
+    for (size_t at = 0; at < entry->ports[side].count; at++) {
+      const DistLayout *layout = entry->ports[side].items[at]->layout;
+      if (layout && dist_layout_addends(layout) > 1)
+        return true;
+    }
+  return false;
+}
+
+// The rules plan each tensor by itself. Lists of boxes even out the replicas' sending over all
+// tensors, which is worth their time while the ranks are few.
+static bool keeps_boxes(const Distplan *plan, const DistplanEntry *entry) {
+  enum { FEW_RANKS = 64 };
+  const DistLayout *source =
+      entry->ports[DIST_ARGUMENT].count ? entry->ports[DIST_ARGUMENT].items[0]->layout : NULL;
+  return dist_entry_has_partial(entry) ||
+         (plan->world <= FEW_RANKS && source && dist_layout_axes(source, DIST_REPLICATE));
+}
+
+static DistrtStatus find_grids(Distplan *plan, const DistplanEntry *entry) {
+  for (DistSide side = DIST_ARGUMENT; side <= DIST_RESULT; side++)
+    for (DistplanPort *port = entry->first_of_pieces[side]; port; port = port->next_of_pieces) {
+      DistPool reading = {0};
+      DistLayout grid;
+      port->layout = dist_port_grid(&reading, port, &entry->shape, &grid)
+                         ? intern_layout(plan, &reading, grid)
+                         : NULL;
+      port->layout = keeps_boxes(plan, entry) ? NULL : port->layout;
+      DISTRT_TRY(conclude(&reading, NULL));
+    }
+  return check_plan(plan);
+}
+
 DistrtStatus distplan_serialize(Distplan *plan, const void **out_data, size_t *out_bytes) {
   if (!out_data || !out_bytes)
     return INVALID("out_data or out_bytes is NULL");
   *out_data = NULL;
   *out_bytes = 0;
   DISTRT_TRY(check_plan(plan));
+  for (size_t number = 0; !plan->file && number < plan->tensors.count; number++)
+    DISTRT_TRY(find_grids(plan, plan->tensors.items[number]));
   if (!plan->file)
     DISTRT_TRY(dist_build_file(plan, &plan->file, &plan->file_bytes));
   *out_data = plan->file;

@@ -5,7 +5,8 @@
 #include "planner/include/distplan.h"
 #include "planner/program/program.h"
 
-// An argument or a result: a layout, or else at most one piece on each rank.
+// An argument or a result: a layout, or else at most one piece on each rank. Building gives pieces
+// that form a grid its layout, which then stands for them.
 typedef struct DistplanPort {
   size_t index;
   const DistLayout *layout; // equal layouts are one object
@@ -34,6 +35,8 @@ struct Distplan {
   void *file;         // NULL until it is built, and again after a change
   size_t file_bytes;
 };
+
+bool dist_entry_has_partial(const DistplanEntry *entry);
 
 // build.c: the bytes of a program file, which the caller frees.
 DISTRT_MUST_USE DistrtStatus dist_build_file(const Distplan *plan, void **out_bytes,

@@ -3,6 +3,20 @@
 
 #include <string.h>
 
+DistCastEnd dist_entry_cast(const DistplanEntry *tensor) {
+  if (tensor->target_element == tensor->shape.element)
+    return DIST_CAST_NOWHERE;
+  return dist_element_info(tensor->target_element)->bytes <=
+                 dist_element_info(tensor->shape.element)->bytes
+             ? DIST_CAST_AT_SOURCE
+             : DIST_CAST_AT_TARGET;
+}
+
+DistElementType dist_entry_wire_type(const DistplanEntry *tensor) {
+  return dist_entry_cast(tensor) == DIST_CAST_AT_SOURCE ? tensor->target_element
+                                                        : tensor->shape.element;
+}
+
 static DistProgramTensor port_tensor(const DistplanEntry *entry, DistSide side,
                                      const DistplanPort *port) {
   DistProgramTensor tensor = {.known = true,
@@ -11,7 +25,7 @@ static DistProgramTensor port_tensor(const DistplanEntry *entry, DistSide side,
                               .shape = entry->shape,
                               .layout = port->layout,
                               .pieces = port->pieces.items,
-                              .piece_count = port->pieces.count,
+                              .piece_count = port->layout ? 0 : port->pieces.count,
                               .updates = -1};
   if (side == DIST_RESULT)
     tensor.shape.element = entry->target_element;

@@ -28,6 +28,7 @@ bool dist_bucket_plan(const DistBucket *bucket, size_t index, DistBucketTensor t
   if (!request)
     return true;
   plan->shape = request->shape;
+  plan->casts = request->options.cast != DIST_CAST_NOWHERE;
   plan->shares_dims = dist_shape_is_dynamic(&plan->shape) &&
                       !dist_mesh_same_ranks(&request->src.mesh, &request->dst.mesh);
   if (tensor.padded && !dist_request_suits_user_rule(request) &&
@@ -80,6 +81,10 @@ static bool gives_intermediate(const DistTensorPlan *plan) {
   return false;
 }
 
+static bool casts_now(const DistTensorPlan *plan) {
+  return plan->casts && plan->step == plan->steps.items;
+}
+
 // One transfer, as its tensors add to it.
 typedef struct Draft {
   DistTransferPlans plans;
@@ -92,9 +97,14 @@ typedef struct Draft {
 static void add_to_draft(const DistBucket *bucket, DistTransferKind kind, DistTensorPlan *plan,
                          Draft *draft) {
   DistPool *pool = bucket->pool;
+  size_t first = draft->routes.count;
   if (kind == DIST_TRANSFER_LOCAL || kind == DIST_TRANSFER_EXCHANGE)
     dist_bucket_append_routes(bucket, plan, (int64_t)draft->plans.operands.count,
                               (int64_t)draft->plans.results.count, &draft->routes);
+  for (size_t at = first; casts_now(plan) && at < draft->routes.count; at++) {
+    draft->routes.items[at].casts = true;
+    draft->routes.items[at].wire = plan->shape.element;
+  }
   if (takes_operand(bucket, plan)) {
     (void)DIST_PUSH(pool, &draft->plans.operands, plan);
     (void)DIST_PUSH(pool, &draft->numbers, plan->number);
@@ -146,6 +156,8 @@ static bool build_alone(const DistBucket *bucket, DistTensorPlan *plan) {
   // dims.
   bool names_dims = plan->shares_dims && plan->is_held &&
                     dist_sizes_volume(plan->shape.dims, plan->shape.dim_count) == 0;
+  if (casts_now(plan) && is_pairwise(plan->step->kind))
+    return build_transfer(bucket, DIST_TRANSFER_EXCHANGE, &plan, 1);
   if (plan->step->kind != DIST_TRANSFER_IDLE || names_dims)
     return build_transfer(bucket, transfer_kind(plan->step->kind), &plan, 1);
   plan->is_held = false;

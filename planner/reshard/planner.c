@@ -117,7 +117,13 @@ static const DistRule *cheapest(DistRequest *request, DistRules rules, bool firs
 }
 
 // Where a change along one axis suits a one-axis rule, that rule is the first suitable one.
+// Only routes cast, and what is gathered in place must have its last type.
 static const DistRule *builtin_rule(DistRequest *request) {
+  if (!request->builtin_rule && request->options.cast)
+    request->builtin_rule =
+        request->options.cast == DIST_CAST_AT_SOURCE && suits(request, &dist_rule_spread)
+            ? &dist_rule_spread
+            : &dist_rule_exchange;
   if (!request->builtin_rule)
     request->builtin_rule =
         cheapest(request, dist_builtin_rules(), dist_change_is_one_axis_collective(request));

@@ -17,6 +17,13 @@ typedef struct DistRequest DistRequest;
 
 #define DIST_DEFAULT_MAX_SCRATCH ((int64_t)64 << 20)
 
+// Where a tensor changes its type on the way. The request has the narrower one, which travels.
+typedef enum DistCastEnd {
+  DIST_CAST_NOWHERE,
+  DIST_CAST_AT_SOURCE,
+  DIST_CAST_AT_TARGET
+} DistCastEnd;
+
 // Zeroes give the defaults.
 typedef struct DistPlanOptions {
   const DistRegistry *registry; // users' rules; see include/dist/rule.h
@@ -24,6 +31,7 @@ typedef struct DistPlanOptions {
   int64_t ranks_per_node; // 0 if nodes are unknown
   // Up to this many bytes, a rank's load is spread only if it passes twice its two shards.
   int64_t small_bytes;
+  DistCastEnd cast;   // the first step's routes cast; neither layout may then have a partial
   DistGroups *groups; // in the same pool; requests that are to share a bucket need the same one
 } DistPlanOptions;
 

@@ -65,6 +65,37 @@ static double least_seconds(Pattern pattern, int64_t count) {
   return least;
 }
 
+// Llama-3-405B's weights, each rank's as one piece: from FSDP in f32 to DP x TP in bf16.
+static double model_seconds(int ranks) {
+  enum { HIDDEN = 16384, KV = 1024, WIDE = 53248, LAYERS = 126, TP = 8, WHOLE = 2 };
+  static const int64_t LAYER[][3] = {{HIDDEN, HIDDEN, 0}, {KV, HIDDEN, 0},    {KV, HIDDEN, 0},
+                                     {HIDDEN, HIDDEN, 1}, {WIDE, HIDDEN, 0},  {WIDE, HIDDEN, 0},
+                                     {HIDDEN, WIDE, 1},   {HIDDEN, 1, WHOLE}, {HIDDEN, 1, WHOLE}};
+  enum { WEIGHTS = sizeof LAYER / sizeof *LAYER };
+  clock_t start = clock();
+  Distplan *plan = NULL;
+  DistrtProgram *program = NULL;
+  check(distplan_create(ranks, NULL, &plan));
+  for (int number = 0; number < LAYERS * WEIGHTS; number++) {
+    const int64_t *shape = LAYER[number % WEIGHTS];
+    DistplanTensor tensor = {sizeof tensor, NULL, DISTRT_F32, 2, shape, true, DISTRT_BF16};
+    check(distplan_add_tensor(plan, &tensor, NULL));
+    for (int rank = 0; rank < 2 * ranks; rank++) {
+      bool wants = rank >= ranks;
+      int64_t offsets[3] = {0}, size[3] = {shape[0], shape[1]}, dim = wants ? shape[2] : 0;
+      size[dim] /= wants ? TP : ranks;
+      offsets[dim] = size[dim] * (wants ? rank % TP : rank);
+      DistplanPiece piece = {sizeof piece, rank % ranks, offsets, size, NULL};
+      check(distplan_add_piece(plan, number, (DistplanSide)wants, &piece, NULL));
+    }
+  }
+  check(distplan_build(plan, &program));
+  double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
+  distrt_program_destroy(program);
+  distplan_destroy(plan);
+  return seconds;
+}
+
 int main(void) {
   bool met = true;
   printf("%-14s %7d pieces %7d pieces   time for a piece\n", "", 2 * FEW, 2 * FEW * GROWTH);
@@ -73,5 +104,6 @@ int main(void) {
     printf("%-14s %12.3f s %12.3f s   %.2fx\n", NAMES[pattern], few, many, many / few / GROWTH);
     met &= many / few / GROWTH <= MOST_RATIO;
   }
+  printf("Llama-3-405B's layers as pieces on 512 ranks: %.2f s\n", model_seconds(512));
   return !met;
 }
