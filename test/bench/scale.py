@@ -4,48 +4,147 @@
 import argparse
 import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 from footprint import MIB, Footprint, layout, measure, program
 from launch import ROOT
 
+sys.path.append(str(ROOT / "test" / "e2e"))
+from training import step_source
+
+ROWS, COLUMNS, WHOLE = "shard(0)", "shard(1)", "replicate"
+TP = 8
 # Ten times the ops may cost this many times the time and memory.
 MOST_GROWTH = 13
+# And 512 times the ranks may cost a training step this many times the time and the file.
+MOST_STEP_GROWTH = 3
 
 
-def llama_moves(dp: int, tp: int, layers: int = 32) -> list[tuple[str, str, str]]:
-    """Llama-3-8B's weights, from FSDP over all ranks to Megatron's tensor parallelism."""
-    rows, columns, whole = "shard(0)", "shard(1)", "replicate"
-    layer = [
-        ("4096x4096", rows),
-        ("1024x4096", rows),
-        ("1024x4096", rows),
-        ("4096x4096", columns),
-        ("14336x4096", rows),
-        ("14336x4096", rows),
-        ("4096x14336", columns),
-        ("4096", whole),
-        ("4096", whole),
-    ]
-    weights = [("128256x4096", rows), *layer * layers, ("4096", whole), ("128256x4096", rows)]
-    fsdp = layout(f"fsdp = {dp * tp}", rows)
-    return [
-        (f"tensor<{shape}xbf16>", fsdp, layout(f"dp = {dp}, tp = {tp}", f"replicate, {placement}"))
-        for shape, placement in weights
-    ]
+@dataclass(frozen=True)
+class Model:
+    hidden: int
+    kv_rows: int
+    mlp_width: int
+    layers: int
+    experts: int = 1
+    vocabulary: int = 128256
+
+    def weights(self) -> list[tuple[str, str]]:
+        """Each one's shape, and its placement under Megatron's tensor parallelism."""
+        hidden, square = self.hidden, f"{self.hidden}x{self.hidden}"
+        attention = [(square, ROWS), (square, COLUMNS)] + [(f"{self.kv_rows}x{hidden}", ROWS)] * 2
+        mlp = [(f"{self.mlp_width}x{hidden}", ROWS)] * 2 + [(f"{hidden}x{self.mlp_width}", COLUMNS)]
+        norm = [(f"{hidden}", WHOLE)]
+        layer = attention + mlp * self.experts + norm * 2
+        return layer * self.layers + [(f"{self.vocabulary}x{hidden}", ROWS)] * 2 + norm
+
+    def to_serving(self, ranks: int, first_server: int = 0) -> str:
+        """A program that moves the weights from FSDP to DP x TP, whose ranks may be others."""
+        weights = [(f"tensor<{shape}xbf16>", placement) for shape, placement in self.weights()]
+        arguments = [f"%w{at}: {w} {{dist.layout = #fsdp}}" for at, (w, _) in enumerate(weights)]
+        results = [
+            f"{w} {{dist.layout = #dist.layout<#serve, [replicate, {cut}]>}}" for w, cut in weights
+        ]
+        listed = (
+            f", ranks = {list(range(first_server, first_server + ranks))}" if first_server else ""
+        )
+        return f"""#fsdp = {layout(f"fsdp = {ranks}", ROWS)}
+            #serve = #dist.mesh<[dp = {ranks // TP}, tp = {TP}]{listed}>
+            func.func @main({", ".join(arguments)}) -> ({", ".join(results)}) {{
+              return {", ".join(f"%w{at}" for at in range(len(weights)))}
+                  : {", ".join(w for w, _ in weights)}
+            }}"""
 
 
-def best_of(repeats: int, *command: object) -> Footprint:
-    return min((measure(*command) for _ in range(repeats)), key=lambda run: run.seconds)
+LLAMA_8B, LLAMA_405B = Model(4096, 1024, 14336, 32), Model(16384, 1024, 53248, 126)
+EXPERTS = Model(7168, 576, 2048, 59, experts=256, vocabulary=129280)
 
 
-def show(what: str, run: Footprint, note: str = "") -> None:
-    print(f"{what:<58}{run.seconds:>6.2f} s{run.peak_bytes / MIB:>6.0f} MiB  {note}".rstrip())
+@dataclass(frozen=True)
+class Run(Footprint):
+    file_bytes: int
 
 
-def meets(what: str, run: Footprint, seconds: float) -> bool:
-    show(what, run, f"{'under' if run.seconds < seconds else 'MISSES'} {seconds:g} s")
-    return run.seconds < seconds
+@dataclass
+class Bench:
+    tools: Path
+    folder: Path
+    repeats: int
+    has_missed: bool = False
+
+    def run(self, what: str, source: str, tool: str = "dist-compile", *flags: str) -> Run:
+        path, output = self.folder / "input.mlir", self.folder / "output"
+        path.write_text(source)
+        runs = [measure(self.tools / tool, path, *flags, "-o", output) for _ in range(self.repeats)]
+        best = min(runs, key=lambda run: run.seconds)
+        run = Run(best.seconds, best.peak_bytes, output.stat().st_size)
+        sizes = f"{run.peak_bytes / MIB:>6.0f} MiB{run.file_bytes / MIB:>8.3f} MiB"
+        print(f"{what:<62}{run.seconds:>6.2f} s{sizes}", flush=True)
+        return run
+
+    def require(self, what: str, value: float, most: float) -> None:
+        if value > most:
+            self.has_missed = True
+            print(f"  MISSES: {what} is {value:.2f}, and may be {most:g}")
+
+    def require_within(self, run: Run, seconds: float, peak_mib: int, file_mib: int) -> None:
+        self.require("the time in seconds", run.seconds, seconds)
+        self.require("the peak in MiB", run.peak_bytes / MIB, peak_mib)
+        self.require("the file in MiB", run.file_bytes / MIB, file_mib)
+
+    def require_growth(self, most: float, **ratios: float) -> None:
+        print("  " + " and ".join(f"{value:.1f}x the {name}" for name, value in ratios.items()))
+        for name, value in ratios.items():
+            self.require(f"the growth in {name}", value, most)
+
+
+def whole_models(bench: Bench) -> None:
+    run = bench.run("Llama-3-8B, 512 ranks", LLAMA_8B.to_serving(512))
+    bench.require_within(run, 1, 200, 2)
+    for what, source in [
+        ("4,096 ranks", LLAMA_405B.to_serving(4096)),
+        ("4,000 ranks, where every cut is uneven", LLAMA_405B.to_serving(4000)),
+        ("from 2,048 ranks to 2,048 others", LLAMA_405B.to_serving(2048, 2048)),
+    ]:
+        bench.require_within(bench.run(f"Llama-3-405B, {what}", source), 10, 1024, 32)
+    run = bench.run("45,669 weights, mostly experts, 1,024 ranks", EXPERTS.to_serving(1024))
+    bench.require_within(run, 20, 2048, 64)
+
+
+def many_ranks(bench: Bench) -> None:
+    few, many = (
+        bench.run(
+            f"a 24-layer data-parallel step, {ranks:,} ranks",
+            step_source(24, 8 * ranks, 1024, f"dp = {ranks}", marks=""),
+        )
+        for ranks in (8, 4096)
+    )
+    bench.require_growth(
+        MOST_STEP_GROWTH, time=many.seconds / few.seconds, file=many.file_bytes / few.file_bytes
+    )
+    gather = "tensor<32768x1024xbf16>", layout("x = 32768", ROWS), layout("x = 32768", WHOLE)
+    run = bench.run("one allgather, 32,768 ranks", program([gather]))
+    bench.require("the time in seconds", run.seconds, 1)
+    serving = layout("dp = 2048, tp = 8", f"replicate, {COLUMNS}")
+    move = "tensor<4096x4096xbf16>", layout("fsdp = 16384", ROWS), serving
+    what = "dist-opt, one rank of 16,384, one weight"
+    run = bench.run(what, program([move]), "dist-opt", "--dist-lower=cur-rank=777")
+    bench.require("the time in seconds", run.seconds, 1)
+
+
+def many_ops(bench: Bench) -> None:
+    alone = layout("x = 1", WHOLE)
+    start = bench.run("a trivial program", program([("tensor<f32>", alone, alone)]))
+    small, large = (
+        bench.run(f"{len(model.weights()):,} weights, 8 ranks", model.to_serving(8))
+        for model in (Model(4096, 1024, 14336, layers) for layers in (1111, 11111))
+    )
+    bench.require_growth(
+        MOST_GROWTH,
+        time=(large.seconds - start.seconds) / (small.seconds - start.seconds),
+        memory=(large.peak_bytes - start.peak_bytes) / (small.peak_bytes - start.peak_bytes),
+    )
 
 
 def main() -> int:
@@ -53,33 +152,12 @@ def main() -> int:
     parser.add_argument("--bin", type=Path, default=ROOT / "build" / "bin")
     parser.add_argument("--repeat", type=int, default=3, help="keep the fastest of this many runs")
     args = parser.parse_args()
+    print(f"{'dist-compile of':<62}{'time':>8}{'peak':>10}{'file':>12}")
     with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder) / "moves.mlir"
-
-        def run(moves: list[tuple[str, str, str]], tool: str, *flags: str) -> Footprint:
-            source.write_text(program(moves))
-            output = Path(folder) / "output"
-            return best_of(args.repeat, args.bin / tool, source, *flags, "-o", output)
-
-        held = []
-        wide = llama_moves(2048, 8)
-        for name, move in [("rows", wide[1]), ("columns", wide[4])]:
-            lowered = run([move], "dist-opt", "--dist-lower=cur-rank=777")
-            held.append(meets(f"dist-opt, 1 rank of 16,384, FSDP to TP by {name}", lowered, 1))
-        model = run(llama_moves(8, 8), "dist-compile")
-        held.append(meets("dist-compile, Llama-3-8B's 291 weights, 64 ranks", model, 5))
-
-        alone = layout("x = 1", "replicate")
-        start = run([("tensor<f32>", alone, alone)], "dist-compile")
-        show("dist-compile, a trivial program", start)
-        small, large = (run(llama_moves(2, 4, layers), "dist-compile") for layers in (111, 1111))
-    time = (large.seconds - start.seconds) / (small.seconds - start.seconds)
-    memory = (large.peak_bytes - start.peak_bytes) / (small.peak_bytes - start.peak_bytes)
-    held.append(max(time, memory) <= MOST_GROWTH)
-    show("dist-compile, 1,002 weights, 8 ranks", small)
-    show("dist-compile, 10,002 weights, 8 ranks", large)
-    print(f"Beyond the trivial program, that is {time:.1f}x the time and {memory:.1f}x the memory.")
-    return int(not all(held))
+        bench = Bench(args.bin, Path(folder), args.repeat)
+        for part in (whole_models, many_ranks, many_ops):
+            part(bench)
+    return int(bench.has_missed)
 
 
 if __name__ == "__main__":
