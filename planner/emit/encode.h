@@ -32,9 +32,9 @@ int64_t *dist_encode_sizes(DistEncoder *encoder, DistPool *pool, const DistSize 
 bool dist_encode_tensors(DistEncoder *encoder, Distrt__Pb__Program *file);
 
 // The messages are in `pool`.
-Distrt__Pb__Rank *dist_encode_role(DistEncoder *encoder, DistPool *pool,
+Distrt__Pb__Rank *dist_encode_role(DistEncoder *shared, DistPool *pool,
                                    const DistRankProgram *role);
-Distrt__Pb__Assignment *dist_encode_assignment(DistEncoder *encoder, DistPool *pool,
+Distrt__Pb__Assignment *dist_encode_assignment(DistEncoder *shared, DistPool *pool,
                                                const DistRankProgram *rank, uint32_t role);
 
 // An initialised message in a pool, or NULL.

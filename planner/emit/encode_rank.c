@@ -98,7 +98,9 @@ static Distrt__Pb__Route *encode_route(RankEncoder *encoder, const DistBoxRoute 
   message->from = (uint32_t *)route->from;
   message->n_to = route->to_count;
   message->to = (uint32_t *)route->to;
-  if (route->from_count + (route->read != NULL) != 1 && !route->fill)
+  // A fill with bits, zero among them, suits even the types that have no sum.
+  size_t sources = route->from_count + (route->read != NULL);
+  if (sources > 1 || (sources == 0 && route->reduce != DIST_REDUCE_SUM))
     message->reduce = dist_encode_reduce(route->reduce);
   message->stage = route->stage;
   message->scale = encode_scale(encoder, route->scale_numerator, route->scale_denominator);

@@ -29,9 +29,11 @@ bool dist_bucket_plan(const DistBucket *bucket, size_t index, DistBucketTensor t
     return true;
   plan->shape = request->shape;
   plan->casts = request->options.cast != DIST_CAST_NOWHERE;
+  plan->source_count = request->source_count;
+  plan->is_held &= !request->views;
   plan->shares_dims = dist_shape_is_dynamic(&plan->shape) &&
                       !dist_mesh_same_ranks(&request->src.mesh, &request->dst.mesh);
-  if (tensor.padded && !dist_request_suits_user_rule(request) &&
+  if (tensor.padded && !request->views && !dist_request_suits_user_rule(request) &&
       dist_bucket_try_padded(bucket, plan, request))
     return true;
   return dist_request_plan(request, bucket->rank, bucket->pool, &plan->steps) &&
@@ -94,6 +96,26 @@ typedef struct Draft {
   bool shares_dims, all_intermediate;
 } Draft;
 
+// Gives the routes of a move through views, from `first` on, the operands that they read.
+static void take_sources(DistPool *pool, const DistTensorPlan *plan, size_t first, Draft *draft) {
+  int64_t *operands = DIST_NEW(pool, int64_t, plan->source_count); // counting from 1
+  for (size_t at = first; operands && at < draft->routes.count; at++) {
+    DistRoute *route = &draft->routes.items[at];
+    size_t source = (size_t)plan->step->routes[at - first].operand;
+    if (!route->read || route->rereads) {
+      route->operand = route->rereads ? route->result : 0;
+      continue;
+    }
+    if (!operands[source]) {
+      DistTensorPlan read = {plan->index, .source_count = plan->source_count, .source = source};
+      (void)DIST_PUSH(pool, &draft->plans.operands, dist_pool_copy(pool, &read, 1, sizeof read));
+      (void)DIST_PUSH(pool, &draft->numbers, plan->number);
+      operands[source] = (int64_t)draft->plans.operands.count;
+    }
+    route->operand = operands[source] - 1;
+  }
+}
+
 static void add_to_draft(const DistBucket *bucket, DistTransferKind kind, DistTensorPlan *plan,
                          Draft *draft) {
   DistPool *pool = bucket->pool;
@@ -105,6 +127,8 @@ static void add_to_draft(const DistBucket *bucket, DistTransferKind kind, DistTe
     draft->routes.items[at].casts = true;
     draft->routes.items[at].wire = plan->shape.element;
   }
+  if (plan->source_count > 0)
+    take_sources(pool, plan, first, draft);
   if (takes_operand(bucket, plan)) {
     (void)DIST_PUSH(pool, &draft->plans.operands, plan);
     (void)DIST_PUSH(pool, &draft->numbers, plan->number);

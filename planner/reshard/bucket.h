@@ -22,6 +22,10 @@ typedef struct DistTensorPlan {
   bool shares_dims;
 
   const DistStep *step; // the current one
+
+  // A move through views has an operand for each source that it reads. Each of those has a plan of
+  // its own, with just these two fields and the `index`.
+  size_t source_count, source;
 } DistTensorPlan;
 
 typedef DIST_VECTOR(DistTensorPlan *) DistTensorPlans;

@@ -19,7 +19,8 @@ static DistRoute whole_box(const int64_t *size) {
 }
 
 static bool add(Speller *speller, DistRoute route) {
-  route.dim_count = speller->dim_count;
+  route.dim_count =
+      route.read_strides || route.write_strides ? route.dim_count : speller->dim_count;
   route.operand = speller->operand;
   route.result = speller->result;
   return DIST_PUSH(speller->pool, speller->routes, route);

@@ -139,7 +139,8 @@ static const DistRule *chosen_rule(DistRequest *request) {
 }
 
 bool dist_request_suits_user_rule(DistRequest *request) {
-  return cheapest(request, dist_registry_user_rules(request->options.registry), true) ||
+  return (!request->views &&
+          cheapest(request, dist_registry_user_rules(request->options.registry), true)) ||
          has_failed(request);
 }
 

@@ -16,6 +16,11 @@ struct DistRequest {
   DistLayout src, dst;
   DistPlanOptions options; // with the defaults filled in
 
+  // Of a move through views (planner/views/move.h), whose `src` only repeats its `dst`. A route's
+  // `operand` then says which of the sources it reads.
+  struct DistViewMove *views;
+  size_t source_count;
+
   DistRequest *root; // itself, or the request that this is a part of
   DIST_VECTOR(DistRequest *) subrequests;
   const char *error; // the root's counts

@@ -27,8 +27,10 @@ typedef struct Speller {
 
 static void spell_tensors(const Speller *speller, const DistTensorPlans *plans) {
   dist_key_add(speller->pool, speller->key, (int64_t)plans->count);
-  for (size_t at = 0; at < plans->count; at++)
+  for (size_t at = 0; at < plans->count; at++) {
     dist_key_add(speller->pool, speller->key, plans->items[at]->index);
+    dist_key_add(speller->pool, speller->key, (int64_t)plans->items[at]->source);
+  }
 }
 
 static void spell_result(const Speller *speller, const DistTensorPlan *plan) {

@@ -1,0 +1,29 @@
+// A move through views, as a request that is planned and bucketed like any reshard. Its rule is
+// `views`, and its one step is routes that read the chain's sources and write its target.
+#ifndef DIST_PLANNER_VIEWS_MOVE_H
+#define DIST_PLANNER_VIEWS_MOVE_H
+
+#include "planner/reshard/bucket_needs.h"
+#include "planner/views/chain.h"
+
+// A move is planned for all its ranks at once, so it has a limit of its own.
+enum { DIST_MOST_MOVE_ROUTES = 1 << 22 };
+
+typedef struct DistViewMove {
+  const DistChain *chain;
+  int64_t routes; // on all ranks together, roughly
+  DistBucketNeeds needs;
+} DistViewMove;
+
+// The chain has one target, and lives in the pool. NULL when out of memory.
+DistRequest *dist_request_through_views(DistPool *pool, const DistChain *chain,
+                                        const DistPlanOptions *options);
+
+// NULL for a plain reshard, and for a move that is over the limit, whose request has failed.
+const DistViewMove *dist_request_views(const DistRequest *request);
+
+// The fewest bytes that give all of a chain's targets: each element enters each rank that lacks it
+// once, in its narrowest type. It is -1 if counting would take too long, or when memory runs out.
+int64_t dist_chain_least_bytes(DistPool *pool, const DistChain *chain);
+
+#endif
