@@ -22,6 +22,8 @@
 #define DIST_ATTR_LOSS "dist.loss"
 // On other dialects' ops: a layout for each result, or `unit` for one that is no tensor.
 #define DIST_ATTR_LAYOUTS "dist.layouts"
+// On a view that has no layout, and is part of the move of the reshard that it leads to.
+#define DIST_ATTR_VIEW "dist.view"
 // On a step of a reshard whose results only feed its next step, so that they count as scratch.
 #define DIST_ATTR_INTERMEDIATE "dist.intermediate"
 // On a dist.allgather: each operand is as large as its result, and has only this rank's tile so

@@ -80,7 +80,7 @@ static const char *verify_element(const DistTransferCheck *check, const DistRout
                : verify_cast(check->pool, route->wire, check->results[route->result].shape.element);
   }
   int bits = dist_element_bits(element);
-  if (route->fill)
+  if (!route->read && route->from.count == 0 && route->reduce == DIST_REDUCE_SUM)
     return bits >= 64 || route->fill >> bits == 0
                ? NULL
                : dist_text(check->pool, "its fill is not the %d bits of an %s", bits, name);

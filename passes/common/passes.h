@@ -16,6 +16,7 @@ DistPass dist_pass_propagate;
 DistPass dist_pass_fsdp_schedule;
 DistPass dist_pass_pipeline_unroll;
 DistPass dist_pass_fold_reshards;
+DistPass dist_pass_fold_views;
 DistPass dist_pass_bucket_reshards;
 DistPass dist_pass_reshard_rank;
 DistPass dist_pass_to_dense;

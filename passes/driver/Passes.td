@@ -96,6 +96,14 @@ def FoldReshards : DistPass<"fold-reshards", [MaxScratch, RanksPerNode]> {
   }];
 }
 
+def FoldViews : DistPass<"fold-views", [MaxScratch, RanksPerNode]> {
+  let summary = "Make one move of the views, casts and reshards between two stored tensors";
+  let description = [{
+    The views lose their layouts, get `dist.view` and lead to one reshard.
+    [views.md](../views.md) says which chains are folded.
+  }];
+}
+
 def BucketReshards : DistPass<"bucket-reshards", [BucketBytes, MaxScratch, RanksPerNode]> {
   let summary = "Let independent reshards travel together";
   let description = [{

@@ -104,6 +104,8 @@ typedef struct Routes {
 } Routes;
 
 static MlirType even_type(const Reshards *reshards) {
+  if (dist_request_views(reshards->kind.request))
+    return reshards->type;
   DistShape shape = dist_request_even_shape(reshards->kind.request);
   return mlirRankedTensorTypeGet(shape.dim_count, shape.dims,
                                  mlirShapedTypeGetElementType(reshards->type), (MlirAttribute){0});
@@ -112,6 +114,8 @@ static MlirType even_type(const Reshards *reshards) {
 // Zero if the planner fails, which lowering then reports in its place.
 static double routes_of(const Survey *survey, const Reshards *reshards, Remedy remedy) {
   Kind kind = reshards->kind;
+  if (dist_request_views(kind.request))
+    return (double)dist_request_views(kind.request)->routes;
   if (remedy.evens)
     kind.request = dist_plan_cache_request(survey->options->plans, survey->options,
                                            even_type(reshards), reshards->src, reshards->dst);

@@ -31,6 +31,7 @@ static const struct {
     {dist_pass_pipeline_unroll, .pipelines = PIPELINE},
     {dist_pass_propagate, .pipelines = PIPELINE}, // brings scalars to the stages that use them
     {dist_pass_fold_reshards, .pipelines = GLOBAL},
+    {dist_pass_fold_views, .pipelines = GLOBAL},
     {dist_pass_bucket_reshards, .pipelines = GLOBAL},
     {dist_pass_propagate, RESHARD, DIST_WHEN_NO_COMPUTE},
     {dist_pass_reshard_rank, .pipelines = RANK | RESHARD},

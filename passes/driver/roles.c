@@ -63,8 +63,9 @@ static bool visit_op(Finder *finder, MlirOperation op) {
       return false;
   if (dist_op_is_reshard(op))
     return dist_op_hands_over_argument(op) || add_bucket(finder, op);
-  return dist_op_kind(op) != DIST_OP_FOREIGN || dist_op_is(op, "func.return") ||
-         finder->roles->sharers.count == 0 || split_by_compute(finder, op);
+  return dist_op_kind(op) != DIST_OP_FOREIGN || dist_op_is_folded_view(op) ||
+         dist_op_is(op, "func.return") || finder->roles->sharers.count == 0 ||
+         split_by_compute(finder, op);
 }
 
 bool dist_find_roles(DistRoles *roles, MlirOperation function, const DistOptions *options) {

@@ -1,6 +1,7 @@
 #include "passes/propagate/layout_check.h"
 
 #include "passes/propagate/check.h"
+#include "passes/views/ops.h"
 
 #include <inttypes.h>
 
@@ -52,9 +53,12 @@ static bool check_call(DistPool *pool, MlirOperation call, MlirOperation callee)
 }
 
 static bool check_dist_op(MlirOperation op) {
-  for (intptr_t i = 0; i < mlirOperationGetNumOperands(op); i++)
-    if (DIST_IS_NULL(dist_value_layout(mlirOperationGetOperand(op, i))))
+  for (intptr_t i = 0; i < mlirOperationGetNumOperands(op); i++) {
+    MlirValue operand = mlirOperationGetOperand(op, i);
+    if (DIST_IS_NULL(dist_value_layout(operand)) &&
+        !(dist_op_is_reshard(op) && dist_op_is_folded_view(dist_value_owner(operand))))
       return dist_op_error(op, "operand %td of %s has no layout; " REMEDY, i, dist_op_name(op));
+  }
   if (dist_op_is_transfer(op) && mlirOperationGetNumResults(op) > 0 &&
       DIST_IS_NULL(dist_op_attr(op, "layouts")))
     return dist_op_error(op,
@@ -97,6 +101,9 @@ static bool check_op(DistPool *pool, MlirSymbolTable symbols, MlirOperation func
     return check_operands(pool, op, function, DIST_RESULT);
   if (dist_op_is(op, "func.call"))
     return check_call(pool, op, dist_call_target(symbols, op));
+  if (dist_op_is_folded_view(op))
+    return DIST_IS_NULL(dist_op_attr(op, DIST_ATTR_LAYOUTS)) ||
+           dist_op_error(op, "an op with dist.view is never stored, so it takes no dist.layouts");
   return dist_op_kind(op) == DIST_OP_FOREIGN ? check_compute(pool, op) : check_dist_op(op);
 }
 

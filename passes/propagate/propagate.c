@@ -56,6 +56,7 @@ static DistGraph *decide(DistPool *pool, MlirOperation function, const DistLayou
 static bool derive_layouts(DistPool *pool, MlirOperation function, const DistLayout *everywhere) {
   DIST_FOR_EACH_OP(op, dist_op_body(function)) {
     dist_op_set_attr(op, DIST_ATTR_LAYOUTS, (MlirAttribute){0});
+    dist_op_set_attr(op, DIST_ATTR_VIEW, (MlirAttribute){0});
   }
   if (!dist_expand_gathers(pool, function) || !dist_simplify_structured_ops(pool, function))
     return false;

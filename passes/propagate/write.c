@@ -4,6 +4,7 @@
 #include "passes/propagate/build.h"
 #include "passes/propagate/describe/reshape.h"
 #include "passes/propagate/graph.h"
+#include "passes/views/ops.h"
 #include "planner/reshard/estimate.h"
 
 // Functions here give a null value after a located error, or when memory runs out.
@@ -170,6 +171,25 @@ static void warn_of_replication(const DistGraph *graph, const DistNode *node) {
         gathered);
 }
 
+// Whether only views lie between a value and layouts that are stated. They will be folded into one
+// move, whose cost does not depend on the layouts that they get here.
+static bool is_only_moved(const DistGraph *graph, MlirValue value, int *steps_left) {
+  for (MlirOpOperand use = mlirValueGetFirstUse(value); !mlirOpOperandIsNull(use);
+       use = mlirOpOperandGetNextUse(use)) {
+    MlirOperation user = mlirOpOperandGetOwner(use);
+    size_t position = mlirOpOperandGetOperandNumber(use);
+    bool is_moved =
+        dist_op_is(user, "func.return")
+            ? graph->results.items[position].wanted != NULL
+            : dist_op_is_reshard(user) ||
+                  (position < dist_view_op_read(user).input_count && --*steps_left > 0 &&
+                   is_only_moved(graph, mlirOperationGetResult(user, 0), steps_left));
+    if (!is_moved)
+      return false;
+  }
+  return true;
+}
+
 // Heads that the ranks cannot share evenly cost a transfer in every layer, which is easy to miss.
 static void warn_of_misfit(const DistGraph *graph, const DistNode *node) {
   const DistDescription *description = node->description;
@@ -234,7 +254,10 @@ static bool write_node(DistGraph *graph, const DistNode *node) {
   const DistDescription *description = node->description;
   if (node->kind == DIST_NODE_COMPUTE && !description->has_rule)
     warn_of_replication(graph, node);
-  if (dist_op_is_reshape(node->op))
+  enum { MOST_VIEWS = 256 };
+  if (dist_op_is_reshape(node->op) &&
+      (dist_view_op_read(node->op).kind == DIST_VIEW_NONE ||
+       !is_only_moved(graph, mlirOperationGetResult(node->op, 0), &(int){MOST_VIEWS})))
     warn_of_misfit(graph, node);
   if (node->kind == DIST_NODE_COMPUTE ? !apply_split(graph, node, description, &node->split)
                                       : !keep_inputs(graph, node))

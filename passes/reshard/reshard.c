@@ -12,7 +12,8 @@ typedef struct Pass {
 
 // What the IR has of a tensor that the bucket plans.
 typedef struct Tensor {
-  MlirValue value; // so far, if this rank holds a piece
+  MlirValue value;          // so far, if this rank holds a piece
+  const MlirValue *sources; // of a move through views
   MlirType type;
   MlirAttribute dst;
   MlirLocation location;
@@ -25,7 +26,7 @@ typedef struct Reshard {
 } Reshard;
 
 static Tensor *tensor_of(const Reshard *reshard, const DistTensorPlan *plan) {
-  return &reshard->tensors[plan - reshard->bucket.plans];
+  return &reshard->tensors[plan->index];
 }
 
 static bool plan_tensor(Pass *pass, const Reshard *reshard, MlirOperation op, size_t index,
@@ -34,6 +35,11 @@ static bool plan_tensor(Pass *pass, const Reshard *reshard, MlirOperation op, si
   tensor->value = mlirOperationGetOperand(op, (intptr_t)index);
   tensor->type = mlirValueGetType(tensor->value);
   tensor->dst = dist_value_layout(mlirOperationGetResult(op, (intptr_t)index));
+  DistCone cone;
+  if (!dist_cone_of_reshard(&cone, reshard->bucket.pool,
+                            dist_plan_cache_layouts(pass->options.plans), op, index))
+    return false;
+  tensor->sources = cone.sources.items;
   reshard->bucket.plans[index].number = pass->tensors_so_far++;
   return dist_bucket_plan(&reshard->bucket, index, moved) ||
          dist_error(tensor->location, "%s", dist_request_error(moved.request));
@@ -47,8 +53,11 @@ static bool build_op(void *state, const DistTransfer *transfer, const DistTransf
   MlirAttribute *layouts = DIST_NEW(pool, MlirAttribute, plans->results.count);
   if (!operands || !types || !layouts)
     return false;
-  for (size_t i = 0; i < plans->operands.count; i++)
-    operands[i] = tensor_of(reshard, plans->operands.items[i])->value;
+  for (size_t i = 0; i < plans->operands.count; i++) {
+    const DistTensorPlan *plan = plans->operands.items[i];
+    const Tensor *tensor = tensor_of(reshard, plan);
+    operands[i] = plan->source_count > 0 ? tensor->sources[plan->source] : tensor->value;
+  }
   for (size_t i = 0; i < plans->results.count; i++) {
     const DistTensorPlan *plan = plans->results.items[i];
     types[i] = tensor_of(reshard, plan)->type;
@@ -110,6 +119,17 @@ static bool visit_op(MlirOperation op, void *state) {
   return replaced;
 }
 
+static void erase_folded_views(MlirOperation module) {
+  DIST_FOR_EACH_OP(function, dist_op_body(module)) {
+    if (!dist_op_is_function(function))
+      continue;
+    DIST_FOR_EACH_OP_REVERSED(op, dist_op_body(function)) {
+      if (dist_op_is_folded_view(op) && dist_op_is_unused(op))
+        mlirOperationDestroy(op);
+    }
+  }
+}
+
 static bool is_global_op(MlirOperation op, void *unused) {
   (void)unused;
   return dist_op_kind(op) < DIST_OP_ABSENT ||
@@ -151,5 +171,8 @@ bool dist_pass_reshard_rank(DistPool *pool, MlirOperation module, const DistOpti
     return true;
   if (lowered_for < 0 && !begin_rank(pool, module, &pass.options))
     return false;
-  return dist_check_layouts(pool, module) && dist_walk(module, visit_op, &pass);
+  if (!dist_check_layouts(pool, module) || !dist_walk(module, visit_op, &pass))
+    return false;
+  erase_folded_views(module);
+  return true;
 }

@@ -54,6 +54,12 @@ static bool is_fence(MlirOperation op) {
                              dist_layout_attr_mesh(dist_op_attr(op, "layout")));
 }
 
+// Views and the constants that they take stand between the moves of any checkpoint.
+static bool is_compute(MlirOperation op) {
+  return dist_op_kind(op) == DIST_OP_FOREIGN && !dist_op_is(op, "arith.constant") &&
+         dist_view_op_read(op).kind == DIST_VIEW_NONE;
+}
+
 static bool number_ops(Bucketer *bucketer, MlirBlock body) {
   Place place = {0};
   DIST_FOR_EACH_OP(op, body) {
@@ -62,7 +68,7 @@ static bool number_ops(Bucketer *bucketer, MlirBlock body) {
     if (!copy || !dist_map_put(bucketer->pool, &bucketer->places, &op, sizeof op, copy))
       return false;
     place.order++;
-    place.compute += dist_op_kind(op) == DIST_OP_FOREIGN;
+    place.compute += is_compute(op);
     place.fences += is_fence(op);
   }
   return true;
@@ -92,7 +98,8 @@ static double held_bytes(const Bucketer *bucketer, MlirValue value) {
   MlirOperation maker = dist_value_owner(value);
   DistShape shape;
   if (DIST_IS_NULL(maker) || mlirOperationGetNumOperands(maker) == 0 ||
-      depends_on_bucket(bucketer, maker) || !dist_shape_from_type(mlirValueGetType(value), &shape))
+      dist_op_is_folded_view(maker) || depends_on_bucket(bucketer, maker) ||
+      !dist_shape_from_type(mlirValueGetType(value), &shape))
     return 0;
   MlirAttribute attr = dist_value_layout(value);
   if (DIST_IS_NULL(attr) || dist_shape_is_dynamic(&shape))
@@ -108,10 +115,13 @@ static bool make_wait(Bucketer *bucketer, Place *place) {
   return DIST_PUSH(bucketer->pool, &bucketer->waiting, place);
 }
 
-// Fills in all but the intermediates. False for a reshard that must go alone.
+// Fills in all but the intermediates, unless it is a move through views. False for a reshard that
+// must go alone.
 static bool measure(const Bucketer *bucketer, MlirOperation op, Needs *needs) {
   MlirValue input = mlirOperationGetOperand(op, 0);
   MlirAttribute src_attr = dist_value_layout(input);
+  if (dist_op_is_folded_view(dist_value_owner(input)))
+    return true;
   DistShape shape;
   if (DIST_IS_NULL(src_attr) || !dist_shape_from_type(mlirValueGetType(input), &shape) ||
       dist_shape_is_dynamic(&shape))
@@ -133,7 +143,10 @@ static bool consult_planner(Bucketer *bucketer, MlirOperation op, Needs *needs,
   DistSummary summary = {0};
   bool planned = dist_request_summarize(request, &summary) &&
                  dist_bucket_needs_add_intermediates(&needs->room, request);
-  *out_communicates = summary.total_bytes > 0;
+  if (dist_request_views(request))
+    needs->room = dist_request_views(request)->needs;
+  *out_communicates =
+      summary.total_bytes > 0 && needs->room.bytes <= bucketer->options->bucket_bytes;
   return planned || dist_op_error(op, "%s", dist_request_error(request));
 }
 
