@@ -1,51 +1,85 @@
 #include "passes/explain/explanation.h"
 
 #include "core/text.h"
+#include "passes/explain/names.h"
 #include "passes/pipeline/schedule.h"
 #include "passes/reshard/plans.h"
 
 #include <string.h>
 
-// The `dist.name` of the argument that a value is a reshard of, or "".
-static const char *tensor_name(DistPool *pool, MlirOperation function, MlirValue value) {
-  enum { MOST_HOPS = 8 };
-  for (int hop = 0; hop < MOST_HOPS && mlirValueIsAOpResult(value); hop++) {
-    MlirOperation owner = dist_value_owner(value);
-    if (!dist_op_is_reshard(owner) && dist_op_kind(owner) != DIST_OP_BARRIER)
-      break;
-    value = mlirOperationGetOperand(owner, mlirOpResultGetResultNumber(value));
-  }
-  if (!mlirValueIsABlockArgument(value))
-    return "";
-  MlirAttribute name = dist_function_attr(
-      function, DIST_ARGUMENT, (size_t)mlirBlockArgumentGetArgNumber(value), DIST_ATTR_NAME);
-  return DIST_IS_NULL(name) ? "" : dist_string_text(pool, mlirStringAttrGetValue(name));
+// Of the tensors of a reshard that have this request, or of all if it is NULL.
+static const char *weight_names(DistPool *pool, MlirOperation op, DistRequest *const *requests,
+                                const DistRequest *request, size_t most) {
+  DistPool scratch = {0};
+  DistNames names = {.pool = &scratch};
+  for (intptr_t index = 0; index < mlirOperationGetNumOperands(op); index++)
+    if (!request || requests[index] == request)
+      dist_names_add(&names, mlirOperationGetOperand(op, index));
+  const char *text = dist_names_text(pool, &names, most);
+  pool->exhausted |= scratch.exhausted;
+  dist_pool_release(&scratch);
+  return text;
 }
 
-static bool describe_move(DistPool *pool, MlirOperation op, size_t index, DistExplainedMove *move) {
+static bool add_source(DistPool *pool, const DistChainValue *value, DistExplainedMove *move) {
+  const char *type = dist_shape_text(pool, &value->shape);
+  for (size_t at = 0; at < move->sources.count; at++) {
+    DistExplainedSource *known = &move->sources.items[at];
+    if (known->layout == value->layout && strcmp(dist_shape_text(pool, &known->shape), type) == 0)
+      return ++known->count;
+  }
+  return DIST_PUSH(pool, &move->sources, (DistExplainedSource){value->shape, value->layout, 1});
+}
+
+static bool describe_views(DistPool *pool, const DistOptions *options, MlirOperation op,
+                           size_t index, DistExplainedMove *move) {
+  DistCone cone;
+  bool ok = dist_cone_of_reshard(&cone, pool, dist_plan_cache_layouts(options->plans), op, index);
+  DistMap named = {0};
+  move->views = "";
+  for (size_t at = 0; ok && at < cone.inner.count; at++) {
+    DistViewOp view = dist_view_op_read(dist_value_owner(cone.inner.items[at]));
+    const char *name = dist_view_op_name(&view);
+    if (!dist_map_get(&named, name, strlen(name)) &&
+        dist_map_put(pool, &named, name, strlen(name), move))
+      move->views = dist_text(pool, "%s%s%s", move->views, at ? ", " : "", name);
+  }
+  for (size_t at = 0; ok && at < cone.chain.values.count; at++)
+    if (cone.chain.values.items[at].kind == DIST_CHAIN_SOURCE)
+      ok = add_source(pool, &cone.chain.values.items[at], move);
+  return ok;
+}
+
+static bool describe_move(DistPool *pool, const DistOptions *options, MlirOperation op,
+                          size_t index, DistExplainedMove *move) {
   MlirValue result = mlirOperationGetResult(op, (intptr_t)index);
   dist_shape_from_type(mlirValueGetType(result), &move->shape);
-  move->src =
-      dist_layout_from_attr(dist_value_layout(mlirOperationGetOperand(op, (intptr_t)index)));
-  move->dst = dist_layout_from_attr(dist_value_layout(result));
+  move->src = move->dst = dist_layout_from_attr(dist_value_layout(result));
+  if (!dist_request_views(move->request))
+    move->src =
+        dist_layout_from_attr(dist_value_layout(mlirOperationGetOperand(op, (intptr_t)index)));
+  else if (!describe_views(pool, options, op, index, move))
+    return false;
   return (dist_request_summarize(move->request, &move->summary) &&
           dist_request_plan(move->request, dist_mesh_rank(&move->dst.mesh, 0), pool,
                             &move->steps)) ||
          dist_op_error(op, "%s", dist_request_error(move->request));
 }
 
-static DistReshard *describe_reshard(DistPool *pool, MlirOperation function, MlirOperation op,
+static DistReshard *describe_reshard(DistPool *pool, const DistOptions *options, MlirOperation op,
                                      DistRequest *const *requests, size_t count) {
+  enum { MOST_NAMES = 8 };
   DistReshard *reshard = DIST_NEW(pool, DistReshard, 1);
   for (size_t index = 0; reshard && index < count; index++) {
     size_t at = 0;
     while (at < reshard->moves.count && reshard->moves.items[at].request != requests[index])
       at++;
     if (at == reshard->moves.count) {
-      DistExplainedMove move = {
-          .request = requests[index],
-          .name = tensor_name(pool, function, mlirOperationGetOperand(op, (intptr_t)index))};
-      if (!describe_move(pool, op, index, &move) || !DIST_PUSH(pool, &reshard->moves, move))
+      DistExplainedMove move = {.request = requests[index],
+                                .names =
+                                    weight_names(pool, op, requests, requests[index], MOST_NAMES)};
+      if (!describe_move(pool, options, op, index, &move) ||
+          !DIST_PUSH(pool, &reshard->moves, move))
         return NULL;
     }
     reshard->moves.items[at].count++;
@@ -70,14 +104,15 @@ static bool track(DistExplanation *explanation, MlirOperation op, DistReshard *r
 
 static bool changes_nothing(MlirOperation op) {
   for (intptr_t index = 0; index < mlirOperationGetNumOperands(op); index++)
-    if (!dist_layout_attr_equivalent(dist_value_layout(mlirOperationGetOperand(op, index)),
+    if (dist_op_is_folded_view(dist_value_owner(mlirOperationGetOperand(op, index))) ||
+        !dist_layout_attr_equivalent(dist_value_layout(mlirOperationGetOperand(op, index)),
                                      dist_value_layout(mlirOperationGetResult(op, index)),
                                      mlirValueGetType(mlirOperationGetResult(op, index))))
       return false;
   return true;
 }
 
-static bool add_reshard(DistExplanation *explanation, MlirOperation function, MlirOperation op,
+static bool add_reshard(DistExplanation *explanation, MlirOperation op,
                         const DistOptions *options) {
   DistPool *pool = explanation->program->pool;
   size_t count = (size_t)mlirOperationGetNumOperands(op);
@@ -94,14 +129,15 @@ static bool add_reshard(DistExplanation *explanation, MlirOperation function, Ml
   size_t key_size = count * sizeof *requests;
   DistReshard *reshard = dist_map_get(&explanation->by_moves, (void *)requests, key_size);
   if (!reshard) {
-    reshard = describe_reshard(pool, function, op, requests, count);
+    reshard = describe_reshard(pool, options, op, requests, count);
     if (!reshard || !track(explanation, op, reshard) ||
         !dist_map_put(pool, &explanation->by_moves, (void *)requests, key_size, reshard))
       return false;
   }
-  explanation->least_bytes = dist_saturating_add(explanation->least_bytes, reshard->least_bytes);
   const char *place = dist_location_text(pool, mlirOperationGetLocation(op));
-  const char *name = count == 1 ? tensor_name(pool, function, mlirOperationGetOperand(op, 0)) : "";
+  // A bucket's first entry names the weights of each of its tensors.
+  const char *name =
+      count == 1 || reshard->places.count > 0 ? weight_names(pool, op, requests, NULL, 3) : "";
   return DIST_PUSH(pool, &reshard->places, *name ? dist_text(pool, "%s (%s)", place, name) : place);
 }
 
@@ -110,10 +146,10 @@ bool dist_explanation_find_reshards(DistExplanation *explanation, MlirOperation 
   explanation->from_lowered_files = false;
   explanation->pipeline = dist_op_attr(function, DIST_ATTR_PIPELINE);
   DIST_FOR_EACH_OP(op, dist_op_body(function)) {
-    if (dist_op_is_reshard(op) && !add_reshard(explanation, function, op, options))
+    if (dist_op_is_reshard(op) && !add_reshard(explanation, op, options))
       return false;
   }
-  return true;
+  return dist_bound_find(explanation->program->pool, function, options, &explanation->bound);
 }
 
 static int64_t load(DistUsage usage) {

@@ -8,12 +8,20 @@
 
 #include "dialect/ir/ir.h"
 #include "passes/common/options.h"
+#include "passes/explain/bound.h"
 #include "planner/program/usage.h"
 #include "planner/reshard/planner.h"
 
 #include <stdio.h>
 
-// The tensors of one reshard or bucket that have one type and one pair of layouts.
+// The sources of a move through views that have one type and layout.
+typedef struct DistExplainedSource {
+  DistShape shape;
+  const DistLayout *layout;
+  size_t count;
+} DistExplainedSource;
+
+// The tensors of one reshard or bucket that have one request.
 typedef struct DistExplainedMove {
   DistRequest *request;
   DistShape shape;
@@ -21,7 +29,10 @@ typedef struct DistExplainedMove {
   DistSummary summary;
   DistSteps steps;
   size_t count;
-  const char *name; // of the first, or ""
+  const char *names; // of their weights, or ""
+  // Of a move through views, which has no `src`. Otherwise NULL and none.
+  const char *views;
+  DIST_VECTOR(DistExplainedSource) sources;
 } DistExplainedMove;
 
 typedef struct DistOpTally {
@@ -50,7 +61,7 @@ typedef struct DistReshard {
   DIST_VECTOR(DistExplainedMove) moves;
   size_t tensor_count;
   int64_t least_bytes;
-  DIST_VECTOR(const char *) places; // source lines, each with its tensor's name if there is one
+  DIST_VECTOR(const char *) places; // source lines, each with its weights' names if they have any
   DistTraffic traffic;              // of one occurrence
 } DistReshard;
 
@@ -62,7 +73,8 @@ typedef struct DistExplanation {
   DIST_VECTOR(DistReshard *) reshards;
   DistMap by_moves, by_location, by_role;
   DistTraffic traffic; // of the whole program
-  int64_t least_bytes, arena_bytes;
+  DistBound bound;
+  int64_t arena_bytes;
   size_t map_side, ranks_per_cell;
 } DistExplanation;
 
@@ -81,8 +93,11 @@ void dist_explanation_draw(const DistExplanation *explanation, FILE *stream);
 const char *dist_bytes_text(DistPool *pool, int64_t bytes);                  // 1.5 MiB
 const char *dist_count_text(DistPool *pool, size_t count, const char *noun); // 2 ranks
 const char *dist_ratio_text(DistPool *pool, int64_t bytes, int64_t least); // 1.00x the bound of...
+const char *dist_bound_text(DistPool *pool, const DistBound *bound); // how it was found, or ""
+const char *dist_excess_text(DistPool *pool, const DistExcess *excess);
 const char *dist_ops_text(DistPool *pool, const DistTraffic *traffic);
 const char *dist_mesh_phrase(DistPool *pool, const DistMesh *mesh); // [tp = 2], ranks 0 to 1
+const char *dist_source_text(DistPool *pool, const DistExplainedSource *source);
 const char *dist_step_text(DistPool *pool, const DistStep *step);
 
 #endif

@@ -101,21 +101,36 @@ static void print_side(const DistPage *page, const DistExplainedMove *move, cons
           *axes && *holders ? "; " : "", holders);
 }
 
+static void print_source(const DistPage *page, const DistExplainedSource *source) {
+  const DistExplainedMove alone = {.shape = source->shape, *source->layout, *source->layout};
+  const char *count = source->count > 1 ? dist_text(page->pool, "%zu of ", source->count) : "";
+  print_side(page, &alone,
+             dist_text(page->pool, "Source: %s%s", count,
+                       escaped(page, dist_shape_text(page->pool, &source->shape))),
+             source->layout);
+}
+
 static void print_move(const DistPage *page, const DistExplainedMove *move,
                        const DistReshard *mapped) {
   FILE *stream = page->stream;
   fprintf(stream, "<h3><code>%s</code> by rule <code>%s</code> <span class=\"soft\">%s",
           escaped(page, dist_shape_text(page->pool, &move->shape)),
-          escaped(page, move->summary.rule), escaped(page, move->name));
+          escaped(page, move->summary.rule), escaped(page, move->names));
   if (move->count > 1)
-    fprintf(stream, *move->name ? " and %zu more like it" : "and %zu more like it",
-            move->count - 1);
-  fputs("</span></h3>\n<ol>", stream);
+    fprintf(stream, *move->names ? "; %zu like it" : "and %zu more like it",
+            move->count - !*move->names);
+  fputs("</span></h3>\n", stream);
+  if (move->views)
+    fprintf(stream, "<p>Through %s</p>\n", move->views);
+  fputs("<ol>", stream);
   for (size_t index = 0; index < move->steps.count; index++)
     fprintf(stream, "<li>%s</li>",
             escaped(page, dist_step_text(page->pool, &move->steps.items[index])));
   fputs("</ol>\n<div class=\"figures\">\n", stream);
-  print_side(page, move, "Source", &move->src);
+  for (size_t index = 0; index < move->sources.count; index++)
+    print_source(page, &move->sources.items[index]);
+  if (!move->views)
+    print_side(page, move, "Source", &move->src);
   print_side(page, move, "Destination", &move->dst);
   if (mapped)
     print_map(page, &mapped->traffic,
@@ -195,9 +210,16 @@ static void print_overview(const DistPage *page) {
   print_facts(page, traffic,
               explanation->from_lowered_files
                   ? ""
-                  : dist_ratio_text(page->pool, traffic->total_bytes, explanation->least_bytes));
+                  : dist_ratio_text(page->pool, traffic->total_bytes, explanation->bound.bytes));
   print_fact(page, "Arena on one rank", explanation->arena_bytes, "");
   fputs("</dl>\n", page->stream);
+  const DistBound *bound = &explanation->bound;
+  if (*dist_bound_text(page->pool, bound))
+    fprintf(page->stream, "<p class=\"soft\">The bound is %s.</p>\n",
+            dist_bound_text(page->pool, bound));
+  for (size_t index = 0; index < bound->excesses.count; index++)
+    fprintf(page->stream, "<p><b>Warning:</b> %s.</p>\n",
+            escaped(page, dist_excess_text(page->pool, &bound->excesses.items[index])));
   if (explanation->reshards.count > 1)
     print_index(page);
   fputs("</div>\n", page->stream);

@@ -27,6 +27,23 @@ const char *dist_ratio_text(DistPool *pool, int64_t bytes, int64_t least) {
                    dist_bytes_text(pool, least));
 }
 
+const char *dist_bound_text(DistPool *pool, const DistBound *bound) {
+  if (bound->alone == 0)
+    return bound->end_to_end > 0 ? "end to end" : "";
+  if (bound->end_to_end == 0)
+    return "for each reshard alone, so other layouts may move less";
+  return dist_text(pool, "end to end for %s, and for each of the other %zu alone",
+                   dist_count_text(pool, bound->end_to_end, "reshard"), bound->alone);
+}
+
+const char *dist_excess_text(DistPool *pool, const DistExcess *excess) {
+  return dist_text(pool, "%s%s %s, %s: %s", excess->place,
+                   excess->count > 1 ? dist_text(pool, " and %zu more move", excess->count - 1)
+                                     : " moves",
+                   dist_bytes_text(pool, excess->bytes),
+                   dist_ratio_text(pool, excess->bytes, excess->least_bytes), excess->cause);
+}
+
 const char *dist_ops_text(DistPool *pool, const DistTraffic *traffic) {
   const char *text = traffic->ops.count ? "" : "no communication";
   for (size_t index = 0; index < traffic->ops.count; index++) {
@@ -63,6 +80,12 @@ static const char *place_text(DistPool *pool, const DistLayout *layout) {
                    dist_mesh_phrase(pool, &layout->mesh));
 }
 
+const char *dist_source_text(DistPool *pool, const DistExplainedSource *source) {
+  return dist_text(pool, "%s%s as %s",
+                   source->count > 1 ? dist_text(pool, "%zu of ", source->count) : "",
+                   dist_shape_text(pool, &source->shape), place_text(pool, source->layout));
+}
+
 const char *dist_step_text(DistPool *pool, const DistStep *step) {
   bool message = step->kind == DIST_TRANSFER_SEND || step->kind == DIST_TRANSFER_RECV;
   bool local = step->kind == DIST_TRANSFER_KEEP || step->kind == DIST_TRANSFER_IDLE;
@@ -94,11 +117,18 @@ static void print_traffic(DistPool *pool, const DistTraffic *traffic, const char
   print_line(stream, "scratch", dist_bytes_text(pool, traffic->scratch_bytes));
 }
 
-static void print_move(DistPool *pool, const DistExplainedMove *move, FILE *stream) {
+static void print_move(DistPool *pool, const DistExplainedMove *move, bool with_names,
+                       FILE *stream) {
   const char *shape = dist_shape_text(pool, &move->shape);
   print_line(stream, "tensor",
              move->count > 1 ? dist_text(pool, "%s, %zu of them", shape, move->count) : shape);
-  print_line(stream, "from", place_text(pool, &move->src));
+  if (with_names && *move->names)
+    print_line(stream, "weights", move->names);
+  for (size_t index = 0; index < move->sources.count; index++)
+    print_line(stream, index == 0 ? "from" : "",
+               dist_source_text(pool, &move->sources.items[index]));
+  print_line(stream, move->views ? "through" : "from",
+             move->views ? move->views : place_text(pool, &move->src));
   print_line(stream, "to", place_text(pool, &move->dst));
   print_line(stream, "rule", move->summary.rule);
   for (size_t index = 0; index < move->steps.count; index++)
@@ -114,7 +144,7 @@ static void print_reshard(const DistReshard *reshard, FILE *stream) {
   else
     fprintf(stream, "%s: reshard\n", reshard->places.items[0]);
   for (size_t index = 0; index < reshard->moves.count; index++)
-    print_move(&pool, &reshard->moves.items[index], stream);
+    print_move(&pool, &reshard->moves.items[index], reshard->tensor_count > 1, stream);
   print_traffic(&pool, &reshard->traffic,
                 dist_ratio_text(&pool, reshard->traffic.total_bytes, reshard->least_bytes), stream);
   for (size_t index = 1; index < reshard->places.count; index++)
@@ -131,9 +161,14 @@ static void print_totals(const DistExplanation *explanation, FILE *stream) {
   print_traffic(pool, traffic,
                 explanation->from_lowered_files
                     ? ""
-                    : dist_ratio_text(pool, traffic->total_bytes, explanation->least_bytes),
+                    : dist_ratio_text(pool, traffic->total_bytes, explanation->bound.bytes),
                 stream);
   print_line(stream, "arena", dist_bytes_text(pool, explanation->arena_bytes));
+  const DistBound *bound = &explanation->bound;
+  if (*dist_bound_text(pool, bound))
+    print_line(stream, "bound", dist_bound_text(pool, bound));
+  for (size_t index = 0; index < bound->excesses.count; index++)
+    print_line(stream, "warning", dist_excess_text(pool, &bound->excesses.items[index]));
   if (dist_program_is_dynamic(explanation->program))
     print_line(stream, "note", "each ? dim counts as 1");
 }
