@@ -1,14 +1,155 @@
-// Answers questions about a loaded program.
+// Loads a program and answers questions about it.
 #include "runtime/core/program.h"
 
+#include "runtime/compute/routines.h"
+#include "runtime/format/container.h"
 #include "runtime/format/pieces.h"
+#include "runtime/format/sizes.h"
+#include "runtime/format/validate.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 const char *distrt_version(void) {
   return DIST_VERSION;
+}
+
+static DistrtStatus public_shape(DistrtBlocks *memory, const int64_t *sizes, size_t dim_count,
+                                 const int64_t **out_shape) {
+  int64_t *shape = NULL;
+  DISTRT_TAKE(memory, shape, dim_count);
+  for (size_t d = 0; d < dim_count; d++)
+    shape[d] = sizes[d] < 0 ? DISTRT_DYNAMIC : sizes[d];
+  *out_shape = shape;
+  return NULL;
+}
+
+static DistrtStatus describe(DistrtProgram *program, const Distrt__Pb__Tensor *source,
+                             DistrtTensorEntry *out_entry) {
+  DistrtBlocks *memory = &program->memory;
+  out_entry->source = source;
+  out_entry->tensor = (DistrtTensor){.name = source->name,
+                                     .layout = source->layout,
+                                     .type = (DistrtType)source->type,
+                                     .dim_count = (int)source->n_shape,
+                                     .reduce = (DistrtReduce)source->reduce,
+                                     .terms = source->terms ? (int)source->terms : 1,
+                                     .divisor = source->divisor ? (int)source->divisor : 1,
+                                     .updates = (int)source->updates - 1,
+                                     .unplaced = source->unplaced};
+  DISTRT_TRY(public_shape(memory, source->shape, source->n_shape, &out_entry->tensor.shape));
+  if (source->like) {
+    out_entry->pieces = program->tensors[source->like - 1].pieces;
+    out_entry->numbers = program->tensors[source->like - 1].numbers;
+    return NULL;
+  }
+  DISTRT_TAKE(memory, out_entry->pieces, distrt_piece_count(source));
+  DISTRT_TAKE(memory, out_entry->numbers, 2 * source->n_shape * distrt_piece_count(source));
+  return NULL;
+}
+
+// A dynamic program's sizes are checked in each call that changes them.
+static DistrtStatus check_static_sizes(DistrtProgram *program) {
+  if (program->source->dim_count > 0)
+    return NULL;
+  int64_t *values = NULL;
+  DISTRT_TAKE(&program->memory, values, program->source->n_expressions);
+  DistrtStatus status = distrt_sizes_evaluate(program->source, NULL, values);
+  if (!status)
+    status = distrt_sizes_check(program->source, values);
+  if (distrt_status_code(status) != DISTRT_INVALID_ARGUMENT)
+    return status;
+  DistrtStatus invalid = distrt_error(DISTRT_INVALID_PROGRAM, "%s", distrt_status_message(status));
+  distrt_status_free(status);
+  return invalid;
+}
+
+static DistrtStatus unpack(DistrtProgram *program, const char *body, size_t bytes) {
+  ProtobufCMessage *message = NULL;
+  DISTRT_TRY(distrt_blocks_unpack(&program->memory, &distrt__pb__program__descriptor, body, bytes,
+                                  &message));
+  const Distrt__Pb__Program *source = program->source = (const Distrt__Pb__Program *)message;
+  DISTRT_TRY(distrt_program_validate(source));
+  size_t coded = source->n_assignment_of ? source->n_assignment_of : source->n_ranks;
+  DISTRT_REQUIRE(coded == source->world, "it has code for %zu of its %u ranks", coded,
+                 source->world);
+  const char *defect = source->library ? distrt_library_defect(source->library) : NULL;
+  DISTRT_REQUIRE(!defect, "%s", defect);
+  DISTRT_TRY(check_static_sizes(program));
+  program->argument_count = (int)source->n_arguments;
+  program->tensor_count = (int)(source->n_arguments + source->n_results);
+  DISTRT_TAKE(&program->memory, program->tensors, (size_t)program->tensor_count);
+  for (int i = 0; i < program->tensor_count; i++)
+    DISTRT_TRY(describe(program, distrt_tensor_at(source, (size_t)i), &program->tensors[i]));
+  return NULL;
+}
+
+DistrtStatus distrt_program_load_memory(const void *data, size_t bytes,
+                                        DistrtProgram **out_program) {
+  if (!out_program || (!data && bytes))
+    return distrt_error(DISTRT_INVALID_ARGUMENT, "distrt_program_load_memory was given NULL");
+  *out_program = NULL;
+  uint64_t checksum = 0;
+  DISTRT_TRY(distrt_container_check(data, bytes, &checksum));
+  DistrtProgram *program = calloc(1, sizeof *program);
+  if (!program)
+    return distrt_out_of_memory();
+  program->checksum = checksum;
+  DistrtStatus status =
+      unpack(program, (const char *)data + DISTRT_HEADER_BYTES, bytes - DISTRT_HEADER_BYTES);
+  if (!status) {
+    *out_program = program;
+    return NULL;
+  }
+  distrt_program_destroy(program);
+  return distrt_status_code(status) == DISTRT_INVALID_PROGRAM
+             ? distrt_status_wrap(status, "the program is invalid")
+             : status;
+}
+
+static DistrtStatus read_error(void) {
+  return distrt_error(errno == ENOMEM ? DISTRT_OUT_OF_MEMORY : DISTRT_UNAVAILABLE, "%s",
+                      strerror(errno));
+}
+
+// Reads the header first, so that a large file of another kind is not read at all.
+static DistrtStatus load_stream(FILE *file, DistrtProgram **out_program) {
+  char header[DISTRT_HEADER_BYTES];
+  size_t bytes = fread(header, 1, sizeof header, file), claimed = 0;
+  if (ferror(file))
+    return read_error();
+  DISTRT_TRY(distrt_container_read_header(header, bytes, &claimed));
+  char *data = malloc(claimed + 1); // one more shows up trailing data
+  if (!data)
+    return distrt_out_of_memory();
+  memcpy(data, header, bytes);
+  if (!feof(file))
+    bytes += fread(data + bytes, 1, claimed + 1 - bytes, file);
+  DistrtStatus status =
+      ferror(file) ? read_error() : distrt_program_load_memory(data, bytes, out_program);
+  free(data);
+  return status;
+}
+
+DistrtStatus distrt_program_load_file(const char *path, DistrtProgram **out_program) {
+  if (!path || !out_program)
+    return distrt_error(DISTRT_INVALID_ARGUMENT, "distrt_program_load_file was given NULL");
+  *out_program = NULL;
+  FILE *file = fopen(path, "rbe");
+  DistrtStatus status = file ? load_stream(file, out_program) : read_error();
+  if (file)
+    (void)fclose(file);
+  return distrt_status_wrap(status, "%s", path);
+}
+
+void distrt_program_destroy(DistrtProgram *program) {
+  if (program)
+    distrt_blocks_free(&program->memory);
+  free(program);
 }
 
 int distrt_program_world_size(const DistrtProgram *program) {

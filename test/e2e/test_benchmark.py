@@ -93,5 +93,5 @@ def test_the_demo_moves_the_fewest_bytes(dist, backend):
     demo = [sys.executable, "-B", ROOT / "docs/examples/llama/demo.py", "--bin", dist.bin]
     printed = dist.start(*demo, *["--backend=nccl"] * (backend != "local")).finish().stdout
     assert ("on the stand-in" in printed) == (backend == "standin")
-    assert printed.count("verified") == 7
-    assert "Moved: 763,363,328 bytes between 8 ranks; the least is 763,363,328" in printed
+    assert printed.count("verified") == 4
+    assert "Moved: 212,860,928 bytes between 8 ranks; the least is 212,860,928" in printed

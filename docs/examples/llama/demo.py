@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Moves one Llama-3-8B layer's weights from 8-way FSDP to 2x4 DP/TP, and verifies the result.
+"""Moves one Llama-3.2-1B layer from FSDP in f32 to vLLM's fused layout in bf16, and verifies it.
 
-NumPy cuts random bf16 matrices of the real shapes into FSDP shards, dist-run reshards them as
-layer.mlir says, and NumPy compares every bit on every rank with the slice that belongs there.
-It needs about 2 GiB of memory and 1.3 GiB in the temporary directory.
+NumPy cuts random matrices of the real shapes into FSDP shards, dist-run moves them as layer.mlir
+says, and NumPy compares every bit on every rank with the rounded slices that belong there.
+It needs under 1 GiB of memory and 0.5 GiB in the temporary directory.
 
 With --backend nccl each rank is a process on one of this host's GPUs. Where there is none, the
 tests' stand-in for CUDA and NCCL takes their place.
@@ -27,46 +27,62 @@ RANKS, TENSOR_PARALLEL = 8, 4
 REPEATS = 5
 MIB = 1 << 20
 
-# Shape, and the dim that tensor parallelism cuts, in the order of layer.mlir's arguments.
-WEIGHTS = {
-    "q_proj": ((4096, 4096), 0),
-    "k_proj": ((1024, 4096), 0),
-    "v_proj": ((1024, 4096), 0),
-    "o_proj": ((4096, 4096), 1),
-    "gate_proj": ((14336, 4096), 0),
-    "up_proj": ((14336, 4096), 0),
-    "down_proj": ((4096, 14336), 1),
+# The trainer's weights, in the order of layer.mlir's arguments.
+SHAPES = {
+    "q_proj": (2048, 2048),
+    "k_proj": (512, 2048),
+    "v_proj": (512, 2048),
+    "o_proj": (2048, 2048),
+    "gate_proj": (8192, 2048),
+    "up_proj": (8192, 2048),
+    "down_proj": (2048, 8192),
+}
+# The server's, in the order of the results: their parts, and the dim that tensor parallelism cuts.
+FUSED = {
+    "qkv_proj": (["q_proj", "k_proj", "v_proj"], 0),
+    "o_proj": (["o_proj"], 1),
+    "gate_up_proj": (["gate_proj", "up_proj"], 0),
+    "down_proj": (["down_proj"], 1),
 }
 
-
-def random_weight(index: int, shape: tuple[int, int]) -> np.ndarray:
-    """The bits of bf16 values of either sign, from 2^-15 up to 2."""
-    bits = np.random.default_rng(index).integers(0, 1 << 16, shape, np.uint16)
-    return bits & 0x87FF | 0x3800
+Weights = dict[str, np.ndarray]
 
 
-def write_shards(weights: list[np.ndarray], folder: Path) -> None:
-    for index, weight in enumerate(weights):
+def bf16_bits(values: np.ndarray) -> np.ndarray:
+    """Rounds finite values to the nearest, and ties to even."""
+    bits = values.view(np.uint32)
+    return ((bits + 0x7FFF + (bits >> 16 & 1)) >> 16).astype(np.uint16)
+
+
+def write_shards(folder: Path) -> Weights:
+    """Returns each whole weight, as the bits that it rounds to."""
+    rounded = {}
+    for index, (name, shape) in enumerate(SHAPES.items()):
+        weight = np.random.default_rng(index).random(shape, np.float32) - np.float32(0.5)
         for rank, shard in enumerate(np.split(weight, RANKS)):
-            np.save(folder / f"arg{index}.rank{rank}.npy", shard.view("V2"))
+            np.save(folder / f"arg{index}.rank{rank}.npy", shard)
+        rounded[name] = bf16_bits(weight)
+    return rounded
 
 
-def verify_shards(weights: list[np.ndarray], folder: Path) -> None:
-    for index, (name, (shape, dim)) in enumerate(WEIGHTS.items()):
-        pieces = np.split(weights[index], TENSOR_PARALLEL, dim)
+def verify_shards(weights: Weights, folder: Path) -> None:
+    for index, (name, (parts, dim)) in enumerate(FUSED.items()):
+        pieces = [np.split(weights[part], TENSOR_PARALLEL, dim) for part in parts]
         for rank in range(RANKS):
             got = np.load(folder / f"result{index}.rank{rank}.npy").view(np.uint16)
-            if not np.array_equal(got, pieces[rank % TENSOR_PARALLEL]):
+            if not np.array_equal(got, np.concatenate([p[rank % TENSOR_PARALLEL] for p in pieces])):
                 sys.exit(f"{name} is wrong on rank {rank}")
-        before, after = f"{shape[0] // RANKS}x{shape[1]}", "x".join(map(str, pieces[0].shape))
-        print(f"  {name:<10} {before:>9} -> {after:<9} on each rank, verified")
+        before = " + ".join(f"{SHAPES[part][0] // RANKS}x{SHAPES[part][1]}" for part in parts)
+        after = "x".join(map(str, got.shape))
+        print(f"  {name:<12} {before:>28} -> {after:<9} on each rank, verified")
 
 
-def bytes_lacked(weights: list[np.ndarray]) -> int:
-    """What the ranks need and do not hold, which no plan can move less than."""
+def bytes_lacked(weights: Weights) -> int:
+    """What the ranks need and do not hold, in bf16, which no plan can move less than."""
     total = 0
-    for weight, (_, dim) in zip(weights, WEIGHTS.values(), strict=True):
-        needed, shard = weight.nbytes // TENSOR_PARALLEL, weight.nbytes // RANKS
+    for parts, dim in FUSED.values():
+        size = sum(weights[part].nbytes for part in parts)
+        needed, shard = size // TENSOR_PARALLEL, size // RANKS
         for rank in range(RANKS):
             among_its_rows = rank * TENSOR_PARALLEL // RANKS == rank % TENSOR_PARALLEL
             held = shard // TENSOR_PARALLEL if dim == 1 else shard * among_its_rows
@@ -99,12 +115,12 @@ def main() -> None:
         launcher = gpurun.command_for(RANKS)
         env, place = nccl_environment(options.bin.parent)
 
-    weights = [random_weight(index, shape) for index, (shape, _) in enumerate(WEIGHTS.values())]
-    size = sum(weight.nbytes for weight in weights)
-    print(f"One Llama-3-8B layer ({size // MIB} MiB of bf16), from 8-way FSDP to 2x4 DP/TP:")
+    size = sum(4 * rows * columns for rows, columns in SHAPES.values())
+    print(f"One Llama-3.2-1B layer ({size // MIB} MiB), from 8-way FSDP in f32")
+    print("to vLLM's fused weights in bf16, on 2 replicas of 4 tensor-parallel ranks:")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        write_shards(weights, folder)
+        weights = write_shards(folder)
         flags = [f"--input-shards={folder}", f"--output-shards={folder}"]
         flags += [f"--repeat={REPEATS}", f"--stats={folder}/stats.json"]
         command = [str(dist_run), str(HERE / "layer.mlir"), f"--backend={options.backend}"]
