@@ -29,6 +29,8 @@ if(modules)
 endif()
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC PATTERN __pycache__ EXCLUDE)
+# The examples import its exporter.
+install(DIRECTORY python/distrt DESTINATION ${CMAKE_INSTALL_DOCDIR}/python PATTERN __pycache__ EXCLUDE)
 
 install(EXPORT Dist NAMESPACE Dist:: FILE DistConfig.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(DistConfigVersion.cmake COMPATIBILITY AnyNewerVersion)

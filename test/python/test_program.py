@@ -1,0 +1,111 @@
+import os
+import subprocess
+import sys
+
+import distrt
+import ml_dtypes
+import numpy as np
+import pytest
+import torch
+from ranks import numbers, on_ranks, same_bits
+
+STEP = """
+#mesh = #dist.mesh<[x = 2]>
+func.func @main(
+    %w: tensor<5x4xTYPE> {dist.name = "w", dist.layout = #dist.layout<#mesh, [shard(0)]>},
+    %g: tensor<5x4xTYPE> {dist.layout = #dist.layout<#mesh, [partial(sum)]>})
+    -> (tensor<5x4xTYPE> {dist.updates = 0},
+        tensor<5x4xTYPE> {dist.layout = #dist.layout<#mesh, [replicate]>}) {
+  %next = arith.subf %w, %g : tensor<5x4xTYPE>
+  return %next, %next : tensor<5x4xTYPE>, tensor<5x4xTYPE>
+}"""
+
+
+@pytest.fixture(scope="module")
+def step():
+    return distrt.compile(STEP.replace("TYPE", "f32"))
+
+
+@on_ranks(2)
+def test_each_process_steps_its_piece_in_place(rank, step):
+    w, g = numbers(5, 4), numbers(2, 5, 4, seed=1)
+    mine, out = w.chunk(2)[rank].clone(), torch.zeros(5, 4)
+    with distrt.Program(step, torch.distributed.group.WORLD) as program:
+        assert program.ranks == range(rank, rank + 1)
+        same_bits(program.run(mine, g[rank])[1], w - g.sum(0))
+        results = program.run(mine, g[rank], out=[None, out])
+        assert program.stats[0]["received_bytes"] > 0
+    assert results[0] is mine and results[1] is out
+    same_bits(out, w - 2 * g.sum(0))
+    same_bits(mine, out.chunk(2)[rank])
+
+
+@pytest.mark.parametrize(("name", "dtype"), [("f32", np.float32), ("bf16", ml_dtypes.bfloat16)])
+def test_one_process_runs_all_ranks_on_numpy(tmp_path, name, dtype):
+    (tmp_path / "step.mlir").write_text(STEP.replace("TYPE", name))
+    (tmp_path / "step.distprog").write_bytes(distrt.compile(tmp_path / "step.mlir"))
+    program = distrt.Program(tmp_path / "step.distprog")
+    info = program.arguments[0]
+    assert (info.name, info.type, info.shape, program.results[0].updates) == ("w", name, (5, 4), 0)
+    assert info.boxes_on(1) == [distrt.Box((3, 0), (2, 4), (0, 0))]
+    w = [np.full(info.shape_on(rank), 7, dtype) for rank in program.ranks]
+    _, wholes = program.run(w, [np.ones((5, 4), dtype)] * 2)
+    for array in (*w, *wholes):
+        assert array.dtype == dtype and (array == 5).all()
+
+
+def test_a_size_that_is_known_at_run_time():
+    program = distrt.Program(distrt.compile("""
+      #one = #dist.layout<#dist.mesh<[x = 1]>, [replicate]>
+      func.func @main(%x: tensor<?xi32> {dist.layout = #one}) -> tensor<?xi32> {
+        %y = arith.addi %x, %x : tensor<?xi32>
+        return %y : tensor<?xi32>
+      }"""))  # fmt: skip
+    for size in (3, 0, 7):
+        x = torch.arange(size, dtype=torch.int32)
+        same_bits(program.run(x)[0], 2 * x)
+
+
+def test_unfit_buffers_are_refused(step):
+    program = distrt.Program(step)
+    w, g = [np.ones((3, 4), "f"), np.ones((2, 4), "f")], [np.ones((5, 4), "f")] * 2
+    frozen, freed = np.ones((2, 4), "f"), torch.ones(2, 4)
+    frozen.flags.writeable = False
+    freed.untyped_storage().resize_(0)
+    for last, message in [
+        (np.ones((3, 4), "f"), "must be tensor<2x4xf32>"),
+        (np.ones((2, 4)), "not tensor<2x4xf64>"),
+        (np.ones((4, 2), "f").T, "not contiguous"),
+        (frozen, "read-only"),
+        (freed, "freed"),
+        (w[0][:2], "overlap"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            program.run([w[0], last], g)
+    with pytest.raises(TypeError, match="rank 1's piece of argument 0: it is a list"):
+        program.run([w[0], [1.0]], g)
+    with pytest.raises(ValueError, match="has 2 arguments, but was given 1"):
+        program.run(w)
+    assert (program.run(w, g)[1][0] == -1).all()
+    program.close()
+    with pytest.raises(ValueError, match="closed"):
+        program.run(w, g)
+
+
+def test_bad_programs_and_a_missing_compiler(step, monkeypatch):
+    with pytest.raises(ValueError, match="cut short|damaged|truncated"):
+        distrt.Program(step[:-9])
+    with pytest.raises(FileNotFoundError):
+        distrt.Program("no.distprog")
+    with pytest.raises(
+        distrt.CompileError, match=r":4:\d+: error: shard\(2\) is out of range|shard\(2\)"
+    ):
+        distrt.compile(STEP.replace("TYPE", "f32").replace("shard(0)", "shard(2)"))
+    monkeypatch.setenv("PATH", os.devnull)
+    with pytest.raises(FileNotFoundError, match="tools/dev build"):
+        distrt.compile(STEP)
+
+
+def test_it_imports_without_pytorch():
+    check = "import distrt, sys; assert 'torch' not in sys.modules"
+    subprocess.run([sys.executable, "-c", check], check=True)
