@@ -1,4 +1,4 @@
-"""Checks an installed wheel, in an environment with no PyTorch. Its argument is gather.mlir, compiled."""
+"""Checks an installed wheel where there is no PyTorch. Its argument is gather.mlir, compiled."""
 
 import importlib.util
 import re

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 import torch
-from torch_export import Attributes, layout
+from distrt.torch.export import Attributes, layout
 from transformers import GPT2LMHeadModel
 from transformers.pytorch_utils import Conv1D
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import torch
 from dist_tools import add_mesh_options, compile_for, dist_run, mesh_name, run
+from distrt.torch.export import annotated, export_module
 from gpt2.model import MODEL_NAME, Gpt2, argument_attributes
 from safetensors.torch import save_file
-from torch_export import annotated, export_module
 from transformers import AutoTokenizer, GPT2LMHeadModel
 
 TOLERANCE = 1e-3  # of the largest logit

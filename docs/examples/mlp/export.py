@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from distrt.torch.export import annotated, export_module, layout
 from safetensors.torch import save_file
 from torch import nn
-from torch_export import annotated, export_module, layout
 
 HERE = Path(__file__).parent
 
@@ -21,7 +21,7 @@ arguments = [{"dist.layout": layout(mesh, dp=0)}] + [
     for name, _ in model.named_parameters()
 ]
 
-(HERE / "mlp.mlir").write_text(annotated(export_module(model, [batch]), arguments))
+(HERE / "mlp.mlir").write_text(annotated(export_module(model, [batch]), arguments, locations=False))
 save_file(model.state_dict(), HERE / "mlp.safetensors")
 np.save(HERE / "batch.npy", batch.numpy())
 np.save(HERE / "expected.npy", model(batch).detach().numpy())

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from distrt.torch.export import Attributes, export_function, layout
 from safetensors.torch import save_file
 from torch import nn
 from torch.fx.experimental.proxy_tensor import make_fx
-from torch_export import Attributes, export_function, layout
 from torch_mlir import ir
 
 LEARNING_RATE = 0.1

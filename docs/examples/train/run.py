@@ -9,7 +9,7 @@ import sys
 
 import numpy as np
 from dist_tools import add_mesh_options, compile_for, dist_run, mesh_name, run
-from torch_export import annotated
+from distrt.torch.export import annotated
 from train.model import Config, export_step, reference_losses, save_data, seeded, step_attributes
 
 TOLERANCE = 1e-4  # relative

@@ -9,8 +9,8 @@ import tempfile
 from pathlib import Path
 
 from dist_tools import compile_for, dist_run, run
+from distrt.torch.export import annotated
 from timing import MIB, Timing, best, time_dist, time_peer, verdict
-from torch_export import annotated
 from train.model import Config, export_step, reference_losses, save_data, seeded, step_attributes
 
 MESH = {"dp": 2}

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import torch
 from dist_tools import run
+from distrt.torch.export import annotated, export_module
 from gpt2.model import MODEL_NAME, Gpt2, argument_attributes, tp_dim
 from safetensors.torch import save_file
 from timing import MIB, Timing, best, time_dist, time_peer, verdict
-from torch_export import annotated, export_module
 from transformers import GPT2LMHeadModel
 
 MESH = {"tp": 2}

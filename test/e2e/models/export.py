@@ -8,9 +8,9 @@ They are stored so that the tests need neither PyTorch nor the network.
 from pathlib import Path
 
 import torch
+from distrt.torch.export import annotated, export_module
 from gpt2.model import Gpt2, argument_attributes
 from safetensors.torch import save_file
-from torch_export import annotated, export_module
 from train.model import Config, export_step, reference_losses, seeded, step_attributes
 from transformers import GPT2Config, GPT2LMHeadModel
 
@@ -44,14 +44,18 @@ def export_gpt2() -> None:
     save_file(answers, HERE / "gpt2.answers.safetensors")
     for name, dynamic in (("gpt2", None), ("gpt2_dynamic", {0: [1]})):
         module = export_module(model, [answers["tokens.8"]], dynamic)
-        (HERE / f"{name}.mlir").write_text(annotated(module, argument_attributes(model, MESH)))
+        (HERE / f"{name}.mlir").write_text(
+            annotated(module, argument_attributes(model, MESH), locations=False)
+        )
 
 
 def export_training_step() -> None:
     model, tokens, targets = seeded(Config(width=16, vocabulary=37, batch=16, length=6))
     save_file(model.state_dict(), HERE / "train.weights.safetensors")
     module = export_step(model, tokens, targets)
-    (HERE / "train.mlir").write_text(annotated(module, *step_attributes(model, MESH, fsdp=True)))
+    (HERE / "train.mlir").write_text(
+        annotated(module, *step_attributes(model, MESH, fsdp=True), locations=False)
+    )
     losses = torch.tensor(reference_losses(model, tokens, targets, steps=20))
     trained = {f"trained.{name}": value for name, value in model.state_dict().items()}
     answers = {"tokens": tokens, "targets": targets, "losses": losses, **trained}

@@ -1,0 +1,89 @@
+"""uint8, which torch-mlir lowers to i8 and then often extends or compares as signed."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch.export import ExportedProgram
+from torch.utils._pytree import tree_leaves, tree_map
+from torch_mlir import ir
+
+_aten = torch.ops.aten
+_ONLY_COPY = (_aten.clone.default, _aten.cat.default, _aten.embedding.default)
+
+
+def _is_unsigned(value: object) -> bool:
+    return isinstance(value, torch.Tensor) and value.dtype == torch.uint8
+
+
+def _holds_unsigned(node: Any) -> bool:
+    return isinstance(node, torch.fx.Node) and any(
+        map(_is_unsigned, tree_leaves(node.meta.get("val")))
+    )
+
+
+def widen_arithmetic(program: ExportedProgram) -> ExportedProgram:
+    """Operators that look at the values of uint8 tensors get them as int32."""
+    is_rewriting = False
+
+    def widen(value: Any) -> Any:
+        if _is_unsigned(value):
+            return value.int() & 255
+        return torch.int32 if value is torch.uint8 else value
+
+    def rewrite(operator: Any) -> Callable[..., Any]:
+        def call(*args: Any, **kwargs: Any) -> Any:
+            nonlocal is_rewriting
+            values = tree_leaves((args, kwargs))
+            if is_rewriting or not any(_is_unsigned(x) or x is torch.uint8 for x in values):
+                return NotImplemented
+            is_rewriting = True
+            try:
+                like = operator(*args, **kwargs)  # only for its types, and later dropped
+                wide = operator(*tree_map(widen, args), **tree_map(widen, kwargs))
+                return tree_map(lambda x, y: x.to(y.dtype) if torch.is_tensor(x) else x, wide, like)
+            finally:
+                is_rewriting = False
+
+        return call
+
+    operators = {
+        node.target
+        for node in program.graph.nodes
+        if isinstance(node.target, torch._ops.OpOverload)
+        and not (
+            node.target.is_view or node.target in _ONLY_COPY or not node.target._schema.returns
+        )
+        and any(map(_holds_unsigned, (node, *node.all_input_nodes)))
+    }
+    return (
+        program.run_decompositions({op: rewrite(op) for op in operators}) if operators else program
+    )
+
+
+def restore_signature(module: ir.Module, program: ExportedProgram) -> None:
+    """@main takes and gives ui8, as files and tensors have it."""
+    nodes = {node.name: node for node in program.graph.nodes}
+    signature = program.graph_signature
+    main = ir.SymbolTable(module.operation)["main"]
+    body = main.regions[0].blocks[0]
+    end = body.operations[len(body.operations) - 1]
+
+    def cast(value: ir.Value, element: ir.Type, before: Any) -> ir.Value:
+        kind = ir.RankedTensorType.get(ir.RankedTensorType(value.type).shape, element)
+        return ir.Operation.create(
+            "tensor.bitcast", [kind], [value], ip=ir.InsertionPoint(before)
+        ).result
+
+    with module.context, main.location:
+        signless, unsigned = ir.IntegerType.get_signless(8), ir.IntegerType.get_unsigned(8)
+        for name, argument in zip(signature.user_inputs, body.arguments, strict=False):
+            if _holds_unsigned(nodes.get(name)):
+                inside = cast(argument, signless, body.operations[0])
+                argument.replace_all_uses_except(inside, inside.owner.operation)
+                argument.set_type(ir.RankedTensorType.get(inside.type.shape, unsigned))
+        for at, name in enumerate(signature.user_outputs):
+            if _holds_unsigned(nodes.get(name)):
+                end.operands[at] = cast(end.operands[at], unsigned, end)
+        types = ([value.type for value in values] for values in (body.arguments, end.operands))
+        main.attributes["function_type"] = ir.TypeAttr.get(ir.FunctionType.get(*types))
