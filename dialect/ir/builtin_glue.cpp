@@ -4,6 +4,7 @@
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>
 #include <mlir/IR/DialectResourceBlobManager.h>
+#include <mlir/IR/Matchers.h>
 #include <mlir/Interfaces/SideEffectInterfaces.h>
 
 using namespace mlir;
@@ -38,6 +39,16 @@ MlirOperation dist_glue_op_previous(MlirOperation op) {
 
 bool dist_glue_op_is_pure(MlirOperation op) {
   return wouldOpBeTriviallyDead(unwrap(op));
+}
+
+MlirAttribute dist_glue_op_fold(MlirOperation op) {
+  SmallVector<OpFoldResult> results;
+  if (failed(unwrap(op)->fold(results)) || results.empty())
+    return {nullptr};
+  Attribute constant = dyn_cast<Attribute>(results[0]);
+  if (!constant)
+    matchPattern(cast<Value>(results[0]), m_Constant(&constant));
+  return wrap(constant);
 }
 
 void dist_glue_emit_warning(MlirLocation location, const char *message) {

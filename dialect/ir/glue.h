@@ -61,6 +61,7 @@ bool dist_glue_attr_bytes(MlirAttribute attr, MlirStringRef *out_bytes);
 MlirStringRef dist_glue_builtin_type_name(MlirType type); // such as bf16
 MlirOperation dist_glue_op_previous(MlirOperation op);
 bool dist_glue_op_is_pure(MlirOperation op);
+MlirAttribute dist_glue_op_fold(MlirOperation op);
 void dist_glue_emit_warning(MlirLocation location, const char *message);
 // The first file position inside a location, or null.
 MlirLocation dist_glue_first_position(MlirLocation location);

@@ -96,6 +96,22 @@ bool dist_op_is_pure(MlirOperation op) {
   return dist_glue_op_is_pure(op);
 }
 
+MlirAttribute dist_op_fold(MlirOperation op) {
+  return dist_glue_op_fold(op);
+}
+
+static bool count_op(MlirOperation op, void *count) {
+  (void)op;
+  ++*(size_t *)count;
+  return true;
+}
+
+size_t dist_op_count(MlirOperation op) {
+  size_t count = 0;
+  dist_walk(op, count_op, &count);
+  return count;
+}
+
 bool dist_op_is_unused(MlirOperation op) {
   for (intptr_t i = 0; i < mlirOperationGetNumResults(op); i++)
     if (!dist_value_is_unused(mlirOperationGetResult(op, i)))

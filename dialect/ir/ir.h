@@ -93,6 +93,10 @@ MlirOperation dist_op_previous(MlirOperation op);
 bool dist_op_is_unused(MlirOperation op);
 // Whether the op may be erased once it is unused.
 bool dist_op_is_pure(MlirOperation op);
+// The constant that MLIR's folder makes of an op with one result, or null.
+MlirAttribute dist_op_fold(MlirOperation op);
+// Itself, and the ops nested in it.
+size_t dist_op_count(MlirOperation op);
 // Redirects the uses of each result to `values`, and erases the op.
 void dist_op_replace(MlirOperation op, const MlirValue *values);
 

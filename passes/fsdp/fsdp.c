@@ -83,7 +83,8 @@ static bool store(DistFsdp *fsdp, MlirOperation module) {
   if (has_work(fsdp))
     dist_op_set_attr(module, DIST_ATTR_WANTS_LAYOUTS,
                      mlirUnitAttrGet(mlirOperationGetContext(module)));
-  return !fsdp->has_stored_ports || (dist_inline_calls(fsdp->pool, module) && store_sharded(fsdp));
+  return !fsdp->has_stored_ports ||
+         (dist_flatten_module(fsdp->pool, module) && store_sharded(fsdp));
 }
 
 static bool schedule(DistFsdp *fsdp, MlirOperation module) {

@@ -72,11 +72,11 @@ static bool pass_on_exhaustion(DistKernels *kernels, bool done) {
   return done && !kernels->library.pool->exhausted;
 }
 
-// --dist-propagate has inlined them, except in files that were lowered by hand.
-static bool inline_calls(DistPool *pool, MlirOperation function) {
+// --dist-propagate has done this, except in files that were lowered by hand.
+static bool flatten(DistPool *pool, MlirOperation function) {
   DIST_FOR_EACH_OP(op, dist_op_body(function)) {
-    if (dist_op_is(op, "func.call"))
-      return dist_inline_calls(pool, mlirOperationGetParentOperation(function));
+    if (dist_op_is(op, "func.call") || dist_op_is(op, "scf.for"))
+      return dist_flatten_module(pool, mlirOperationGetParentOperation(function));
   }
   return true;
 }
@@ -95,7 +95,7 @@ bool dist_kernels_begin(DistKernels *kernels, DistBuilder *builder, MlirOperatio
                              .builder = builder,
                              .library = &kernels->library,
                              .body = dist_op_body(function)};
-  if (!inline_calls(&lowering->pool, function))
+  if (!flatten(&lowering->pool, function))
     return pass_on_exhaustion(kernels, false);
   erase_dead_ops(lowering->body);
   return pass_on_exhaustion(kernels,

@@ -200,7 +200,7 @@ bool dist_pass_pipeline_prepare(DistPool *pool, MlirOperation module, const Dist
   if (count_stages(pool, function, options->pipeline_axis) == 0)
     return false;
   // Inlining erases a private function that is called.
-  if (!dist_function_is_public(function) && !dist_inline_calls(pool, module))
+  if (!dist_function_is_public(function) && !dist_flatten_module(pool, module))
     return false;
   if (!mlirOperationEqual(find_function(module, options->entry), function))
     return dist_op_error(module, "the entry is private and is called; make it public");

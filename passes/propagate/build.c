@@ -42,20 +42,20 @@ bool dist_value_has_one_use(MlirValue value) {
   return !mlirOpOperandIsNull(use) && mlirOpOperandIsNull(mlirOpOperandGetNextUse(use));
 }
 
-static MlirAttribute constant_of(MlirValue value) {
+MlirAttribute dist_value_constant(MlirValue value) {
   MlirOperation owner = dist_value_owner(value);
   return dist_op_is(owner, "arith.constant") ? dist_op_attr(owner, "value") : (MlirAttribute){0};
 }
 
 bool dist_value_is_zero(MlirValue value) {
-  MlirAttribute constant = constant_of(value);
+  MlirAttribute constant = dist_value_constant(value);
   if (!DIST_IS_NULL(constant) && mlirAttributeIsAFloat(constant))
     return mlirFloatAttrGetValueDouble(constant) == 0;
   return dist_attr_int_or(constant, 1) == 0;
 }
 
 int64_t dist_value_int_or(MlirValue value, int64_t fallback) {
-  return dist_attr_int_or(constant_of(value), fallback);
+  return dist_attr_int_or(dist_value_constant(value), fallback);
 }
 
 MlirAffineMap dist_map_at(MlirAttribute maps, intptr_t index) {

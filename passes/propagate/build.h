@@ -22,6 +22,8 @@ bool dist_type_is_bool(MlirType type);
 
 MlirBlock dist_value_block(MlirValue value);
 bool dist_value_has_one_use(MlirValue value);
+// Null unless an arith.constant gives it.
+MlirAttribute dist_value_constant(MlirValue value);
 // Whether the value is a scalar constant zero.
 bool dist_value_is_zero(MlirValue value);
 // The value of an integer constant, or `fallback`.

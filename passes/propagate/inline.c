@@ -2,8 +2,7 @@
 #include "passes/propagate/build.h"
 #include "passes/propagate/prepare.h"
 
-// Calls that each make two calls would otherwise fill memory from a few lines.
-enum { MAX_CALL_DEPTH = 256, MAX_INLINED_OPS = 1 << 20 };
+enum { MAX_CALL_DEPTH = 256 };
 
 typedef struct Callee {
   bool is_done; // or else its own calls are being inlined
@@ -75,16 +74,10 @@ static bool inline_call(MlirOperation call, void *state) {
     return dist_op_error(call, "cannot distribute the recursive call of %s; unroll it", name);
   callee->is_called = true;
   inliner->inlined_ops += callee->op_count;
-  if (inliner->inlined_ops > MAX_INLINED_OPS)
+  if (inliner->inlined_ops > DIST_MAX_EXPANDED_OPS)
     return dist_op_error(call, "with %s, calls expand to more than %d ops; split the program", name,
-                         MAX_INLINED_OPS);
+                         DIST_MAX_EXPANDED_OPS);
   return splice(inliner->pool, call, function);
-}
-
-static bool count_op(MlirOperation op, void *count) {
-  (void)op;
-  ++*(size_t *)count;
-  return true;
 }
 
 static Callee *flatten(Inliner *inliner, MlirOperation function) {
@@ -105,7 +98,7 @@ static Callee *flatten(Inliner *inliner, MlirOperation function) {
   inliner->depth++;
   callee->is_done = dist_walk(function, inline_call, inliner);
   inliner->depth--;
-  dist_walk(function, count_op, &callee->op_count);
+  callee->op_count = dist_op_count(function);
   return callee->is_done ? callee : NULL;
 }
 
@@ -114,7 +107,7 @@ static bool is_private(MlirOperation function) {
   return !DIST_IS_NULL(visibility) && dist_string_is(mlirStringAttrGetValue(visibility), "private");
 }
 
-bool dist_inline_calls(DistPool *pool, MlirOperation module) {
+bool dist_flatten_module(DistPool *pool, MlirOperation module) {
   Inliner inliner = {pool, .symbols = mlirSymbolTableCreate(module)};
   bool done = true;
   DIST_FOR_EACH_OP(op, dist_op_body(module)) {
@@ -125,6 +118,8 @@ bool dist_inline_calls(DistPool *pool, MlirOperation module) {
     const Callee *callee = dist_map_get(&inliner.callees, &op, sizeof op);
     if (done && callee && callee->is_called && is_private(op))
       mlirOperationDestroy(op);
+    else if (done && callee)
+      done = dist_unroll_loops(pool, op);
   }
   return done;
 }

@@ -5,9 +5,15 @@
 
 #include "dialect/ir/ir.h"
 
-// Replaces every call by its callee's body, so that each call site gets layouts of its own, and
-// erases the private functions that were called.
-bool dist_inline_calls(DistPool *pool, MlirOperation module);
+// Calls that each make two calls, or nested loops, would otherwise fill memory from a few lines.
+enum { DIST_MAX_EXPANDED_OPS = 1 << 20 };
+
+// Leaves straight-line functions. It replaces every call by its callee's body, so that each call
+// site gets layouts of its own, erases the private functions that were called, and unrolls loops.
+bool dist_flatten_module(DistPool *pool, MlirOperation module);
+
+// Unrolls each scf.for, and refuses any other control flow.
+bool dist_unroll_loops(DistPool *pool, MlirOperation function);
 
 // Replaces each tensor.gather by a linalg.generic that looks its elements up.
 bool dist_expand_gathers(DistPool *pool, MlirOperation function);

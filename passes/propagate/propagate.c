@@ -125,7 +125,7 @@ bool dist_pass_propagate(DistPool *pool, MlirOperation module, const DistOptions
     return true;
   dist_op_set_attr(module, DIST_ATTR_WANTS_LAYOUTS, (MlirAttribute){0});
   MlirAttribute everywhere = dist_module_default_layout(pool, module);
-  if (DIST_IS_NULL(everywhere) || !dist_inline_calls(pool, module))
+  if (DIST_IS_NULL(everywhere) || !dist_flatten_module(pool, module))
     return false;
   DIST_FOR_EACH_OP(op, dist_op_body(module)) {
     if (dist_op_is_function(op) && !propagate_function(pool, op, everywhere))

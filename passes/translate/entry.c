@@ -42,7 +42,7 @@ bool dist_entry_prepare(DistPool *pool, MlirOperation function) {
   if (!has_scalar_ports(function))
     return true;
   // No call may be left with the old signature.
-  if (!dist_inline_calls(pool, mlirOperationGetParentOperation(function)))
+  if (!dist_flatten_module(pool, mlirOperationGetParentOperation(function)))
     return false;
   MlirBlock body = dist_op_body(function);
   for (intptr_t i = 0; i < mlirBlockGetNumArguments(body); i++)

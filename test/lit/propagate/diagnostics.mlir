@@ -88,10 +88,12 @@ func.func @branches(%x: tensor<8xf32>) -> tensor<8xf32> {
 // -----
 
 func.func @nested_reshard(%x: tensor<8xf32>, %flag: i1) {
-  scf.if %flag {
-    // expected-error @below {{'dist.reshard' cannot be inside 'scf.if'}}
+  %all = tensor.generate {
+  ^bb0(%i: index):
+    // expected-error @below {{'dist.reshard' cannot be inside 'tensor.generate'}}
     %0 = dist.reshard %x : tensor<8xf32> to #dist.layout<#dist.mesh<[tp = 4]>, [shard(0)]>
-  }
+    tensor.yield %flag : i1
+  } : tensor<2xi1>
   return
 }
 
