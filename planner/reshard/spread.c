@@ -213,9 +213,10 @@ static bool form_group(Spreader *spreader, Member *members, int64_t count) {
   return true;
 }
 
-// Members that hold the same range cannot share a group. If there are any, this deals all out in
-// turn to at least `groups` groups, which then lie side by side. It returns their number.
-static int64_t part_copies(Spreader *spreader, int64_t count, int64_t groups) {
+// Deals the members out in turn, by what they hold, to at least `groups` groups, which then lie side
+// by side. So each group's holders span the piece, and no two of them hold the same range. Returns
+// the number of groups.
+static int64_t deal_members(Spreader *spreader, int64_t count, int64_t groups) {
   Member *sorted = memcpy(spreader->seated, spreader->members, (size_t)count * sizeof *sorted);
   qsort(sorted, (size_t)count, sizeof *sorted, compare_members);
   int64_t copies = 1, placed = 0;
@@ -224,7 +225,7 @@ static int64_t part_copies(Spreader *spreader, int64_t count, int64_t groups) {
     copies = dist_most(copies, run);
   }
   groups = (groups + copies - 1) / copies * copies;
-  for (int64_t group = 0; copies > 1 && group < groups; group++)
+  for (int64_t group = 0; group < groups; group++)
     for (int64_t at = group; at < count; at += groups)
       spreader->members[placed++] = sorted[at];
   return groups;
@@ -240,7 +241,7 @@ static bool form_groups(Spreader *spreader, const int64_t *positions, int64_t co
   }
   DistWide needed = (DistWide)longest * count;
   int64_t groups = 2 * needed <= 3 * (DistWide)extent ? 1 : (int64_t)((needed - 1) / extent + 1);
-  groups = part_copies(spreader, count, groups);
+  groups = deal_members(spreader, count, groups);
   for (int64_t group = 0, first = 0; group < groups; group++) {
     int64_t size = count / groups + (group < count % groups);
     if (!form_group(spreader, &spreader->members[first], size))
