@@ -14,6 +14,7 @@ typedef struct DistrtTensorEntry {
 
 struct DistrtProgram {
   const Distrt__Pb__Program *source;
+  DistrtAppendix appendix;
   uint64_t checksum;
   int argument_count, tensor_count;
   DistrtTensorEntry *tensors; // the arguments, then the results

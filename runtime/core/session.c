@@ -182,8 +182,8 @@ static DistrtStatus place_constant(DistrtSession *session, int index) {
 static DistrtStatus create_rank(DistrtSession *session, int index) {
   DistrtRankState *rank = &session->ranks[index];
   rank->shared = &session->shared[index];
-  DISTRT_TRY(distrt_code_unpack(session->program->source, session->placement.first_rank + index,
-                                &rank->shared->code));
+  DISTRT_TRY(distrt_code_unpack(session->program->source, &session->program->appendix,
+                                session->placement.first_rank + index, &rank->shared->code));
   const DistrtRankCode *code = &rank->shared->code;
   DISTRT_TAKE(&session->memory, rank->shared->buffers, (size_t)code->buffer_count);
   for (int i = 0; i < code->buffer_count; i++)

@@ -6,7 +6,7 @@
 #ifndef DIST_RUNTIME_FORMAT_CODE_H
 #define DIST_RUNTIME_FORMAT_CODE_H
 
-#include "runtime/format/blocks.h"
+#include "runtime/format/appendix.h"
 #include "runtime/format/program.pb-c.h"
 #include "runtime/format/status.h"
 
@@ -128,6 +128,7 @@ typedef struct DistrtRankCode {
   int64_t arena_bytes;
   const Distrt__Pb__Program *program;
   const Distrt__Pb__Rank *source;
+  const DistrtAppendix *appendix;
   const Distrt__Pb__Assignment *assignment; // or NULL
   const Distrt__Pb__Call *call;             // while one is decoded
   DistrtBlocks memory;
@@ -139,7 +140,8 @@ DISTRT_MUST_USE DistrtStatus distrt_code_decode(const Distrt__Pb__Program *progr
                                                 const Distrt__Pb__Rank *source, int rank,
                                                 DistrtRankCode *out_code);
 // The same for a rank as the program stores it.
-DISTRT_MUST_USE DistrtStatus distrt_code_unpack(const Distrt__Pb__Program *program, int rank,
+DISTRT_MUST_USE DistrtStatus distrt_code_unpack(const Distrt__Pb__Program *program,
+                                                const DistrtAppendix *appendix, int rank,
                                                 DistrtRankCode *out_code);
 // `values` come from distrt_sizes_evaluate.
 DISTRT_MUST_USE DistrtStatus distrt_code_resolve(DistrtRankCode *code, const int64_t *values);

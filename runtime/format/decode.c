@@ -401,11 +401,11 @@ static DistrtStatus unpack_rank(DistrtRankCode *code) {
   ProtobufCMessage *message = NULL;
   uint32_t role = (uint32_t)code->rank;
   if (program->n_assignment_of) {
-    uint32_t number = program->assignment_of[code->rank];
-    DISTRT_REQUIRE(number < program->n_assignments, "there is no assignment %u", number);
-    DISTRT_TRY(distrt_blocks_unpack(&code->memory, &distrt__pb__assignment__descriptor,
-                                    program->assignments[number].data,
-                                    program->assignments[number].len, &message));
+    ProtobufCBinaryData packed = {0};
+    DISTRT_TRY(distrt_assignment_read(program, code->appendix, program->assignment_of[code->rank],
+                                      &code->memory, &packed));
+    DISTRT_TRY(distrt_blocks_unpack(&code->memory, &distrt__pb__assignment__descriptor, packed.data,
+                                    packed.len, &message));
     code->assignment = (const Distrt__Pb__Assignment *)message;
     role = code->assignment->role;
   }
@@ -415,9 +415,9 @@ static DistrtStatus unpack_rank(DistrtRankCode *code) {
   return decode_rank(code, (const Distrt__Pb__Rank *)message);
 }
 
-DistrtStatus distrt_code_unpack(const Distrt__Pb__Program *program, int rank,
-                                DistrtRankCode *out_code) {
-  *out_code = (DistrtRankCode){.rank = rank, .program = program};
+DistrtStatus distrt_code_unpack(const Distrt__Pb__Program *program, const DistrtAppendix *appendix,
+                                int rank, DistrtRankCode *out_code) {
+  *out_code = (DistrtRankCode){.rank = rank, .program = program, .appendix = appendix};
   DistrtStatus status = unpack_rank(out_code);
   return distrt_status_code(status) == DISTRT_INVALID_PROGRAM
              ? distrt_status_wrap(status, "the program is invalid")

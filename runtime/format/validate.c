@@ -62,6 +62,7 @@ DistrtStatus distrt_program_validate(const Distrt__Pb__Program *program) {
                  DISTRT_MAX_WORLD);
   DISTRT_REQUIRE((unsigned)program->target <= DISTRT_TARGET_CUDA, "it has an unknown target");
   DISTRT_TRY(validate_expressions(program));
+  DISTRT_TRY(distrt_appendix_validate(program));
   DISTRT_TRY(distrt_pieces_validate(program));
   for (size_t i = 0; i < program->n_arguments; i++)
     DISTRT_TRY(distrt_status_wrap(validate_tensor(program, program->arguments[i], true),

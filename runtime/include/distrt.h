@@ -131,6 +131,8 @@ typedef struct DistrtBox {
   int64_t buffer_offsets[DISTRT_MAX_DIMS];
 } DistrtBox;
 
+// A program of many ranks keeps its file open, and each session reads its own ranks' parts. The
+// file may be deleted or replaced meanwhile, but not written over.
 DISTRT_MUST_USE DistrtStatus distrt_program_load_file(const char *path,
                                                       DistrtProgram **out_program);
 // Keeps no pointer to `data`.

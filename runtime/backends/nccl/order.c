@@ -67,9 +67,9 @@ static void list_collective(DistrtBytes *ends, End end, const DistrtTransfer *tr
     }
 }
 
-static DistrtStatus list_rank(DistrtBytes *ends, const Distrt__Pb__Program *program, int rank) {
+static DistrtStatus list_rank(DistrtBytes *ends, const DistrtRankCode *own, int rank) {
   DistrtRankCode code = {0};
-  DistrtStatus status = distrt_code_unpack(program, rank, &code);
+  DistrtStatus status = distrt_code_unpack(own->program, own->appendix, rank, &code);
   for (int t = 0; !status && t < code.transfer_count; t++) {
     const DistrtTransfer *transfer = &code.transfers[t]->transfer;
     End end = {.rank = (uint32_t)rank, .transfer = (uint32_t)t};
@@ -142,7 +142,7 @@ static DistrtStatus step_through(const DistrtRankCode *code, DistrtBytes *list,
                                  DistrtBlocks *scratch, uint64_t **turns) {
   Stepper stepper = {.world = code->program->world};
   for (size_t rank = 0; rank < stepper.world; rank++)
-    DISTRT_TRY(list_rank(list, code->program, (int)rank));
+    DISTRT_TRY(list_rank(list, code, (int)rank));
   End *ends = list->data;
   size_t count = list->size / sizeof *ends;
   if (!count)

@@ -9,6 +9,7 @@ dist_unit_test(runtime_stores_test
                SOURCES stores_test.c ${PROJECT_SOURCE_DIR}/runtime/backends/transport/stores.c
                LIBS distrt_core)
 dist_unit_test(runtime_format_test SOURCES format_test.c LIBS runtime_test_support distrt_core)
+dist_unit_test(runtime_appendix_test SOURCES appendix_test.c LIBS runtime_test_support distrt_core)
 dist_unit_test(runtime_api_test SOURCES api_test.c LIBS runtime_test_support distrt_core)
 
 dist_unit_test(runtime_allocation_test SOURCES allocation_test.c

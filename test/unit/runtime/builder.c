@@ -74,13 +74,44 @@ Builder *builder_create(int world) {
   return builder;
 }
 
+void builder_assign(Builder *builder) {
+  builder->assignments = builder_take(builder, builder->world * sizeof *builder->assignments);
+  for (int rank = 0; rank < builder->world; rank++) {
+    Distrt__Pb__Rank *role = &builder->ranks[rank];
+    Distrt__Pb__Assignment *assignment = &builder->assignments[rank];
+    distrt__pb__assignment__init(assignment);
+    assignment->role = (uint32_t)rank;
+    PUSH(&builder->program, assignment_of, rank);
+    for (size_t at = 0; at < role->n_instructions; at++) {
+      Instruction *instruction = role->instructions[at];
+      if (instruction->body_case != DISTRT__PB__INSTRUCTION__BODY_TRANSFER)
+        continue;
+      Distrt__Pb__Call *call = NEW(Call, CALL);
+      call->transfer = (uint32_t)assignment->n_transfers;
+      for (size_t buffer = 0; buffer < role->n_buffers; buffer++)
+        PUSH(call, buffers, buffer);
+      PUSH(assignment, transfers, instruction->transfer);
+      instruction->body_case = DISTRT__PB__INSTRUCTION__BODY_CALL;
+      instruction->call = call;
+    }
+  }
+}
+
+static ProtobufCBinaryData packed(Builder *builder, const ProtobufCMessage *message) {
+  uint8_t *data = builder_take(builder, protobuf_c_message_get_packed_size(message));
+  return (ProtobufCBinaryData){protobuf_c_message_pack(message, data), data};
+}
+
 void *builder_pack(Builder *builder, size_t *out_bytes) {
   for (int rank = 0; rank < builder->world; rank++) {
-    ProtobufCBinaryData packed = {distrt__pb__rank__get_packed_size(&builder->ranks[rank]), NULL};
-    packed.data = builder_take(builder, packed.len);
-    distrt__pb__rank__pack(&builder->ranks[rank], packed.data);
-    PUSH(&builder->program, ranks, packed);
+    PUSH(&builder->program, ranks, packed(builder, &builder->ranks[rank].base));
+    if (builder->assignments)
+      PUSH(&builder->program, assignments, packed(builder, &builder->assignments[rank].base));
   }
+  ProtobufCBinaryData unused = {builder->unused_bytes,
+                                builder_take(builder, builder->unused_bytes)};
+  if (unused.len)
+    PUSH(&builder->program, assignments, unused);
   void *file = NULL;
   expect_ok(distrt_container_pack(&builder->program, &file, out_bytes));
   distrt_blocks_free(&builder->memory);

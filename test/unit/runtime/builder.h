@@ -22,12 +22,16 @@ typedef Distrt__Pb__Instruction Instruction;
 typedef struct Builder {
   Distrt__Pb__Program program;
   Distrt__Pb__Rank *ranks;
+  Distrt__Pb__Assignment *assignments; // after builder_assign
+  size_t unused_bytes;                 // of a last assignment, which no rank has
   int world;
   DistrtBlocks memory;
 } Builder;
 
 Builder *builder_create(int world);
 void *builder_take(Builder *builder, size_t bytes);
+// Makes each rank a role, and moves its transfers to an assignment.
+void builder_assign(Builder *builder);
 // Both destroy the builder. The caller frees the file.
 void *builder_pack(Builder *builder, size_t *out_bytes);
 DistrtProgram *builder_load(Builder *builder);

@@ -1,6 +1,7 @@
 // Damaged and inconsistent programs are refused by name.
 #include "runtime/format/container.h"
 #include "runtime/format/sizes.h"
+#include "runtime/format/types.h"
 #include "test/unit/runtime/sample.h"
 #include "test/unit/suite.h"
 
@@ -8,21 +9,13 @@
 #include <string.h>
 #include <unistd.h>
 
-static DistrtStatus load_and_run(const void *file, size_t bytes, double timeout_seconds) {
-  DistrtProgram *program = NULL;
-  DISTRT_TRY(distrt_program_load_memory(file, bytes, &program));
-  DistrtStatus status = sample_run(program, timeout_seconds);
-  distrt_program_destroy(program);
-  return status;
-}
-
 START_TEST(every_flipped_bit_is_refused) {
   size_t bytes = 0;
   uint8_t *file = builder_pack(sample_program(true), &bytes);
-  expect_ok(load_and_run(file, bytes, 0));
+  expect_ok(sample_load_and_run(file, bytes, 0));
   for (size_t bit = 0; bit < 8 * bytes; bit++) {
     file[bit / 8] ^= 1 << bit % 8;
-    expect_error(load_and_run(file, bytes, 0), DISTRT_INVALID_PROGRAM,
+    expect_error(sample_load_and_run(file, bytes, 0), DISTRT_INVALID_PROGRAM,
                  bit < 64 ? "magic" : "corrupt");
     file[bit / 8] ^= 1 << bit % 8;
   }
@@ -34,9 +27,10 @@ START_TEST(every_truncation_is_refused) {
   size_t bytes = 0;
   uint8_t *file = builder_pack(sample_program(true), &bytes);
   for (size_t kept = 0; kept < bytes; kept++)
-    expect_error(load_and_run(file, kept, 0), DISTRT_INVALID_PROGRAM, kept ? "truncated" : "empty");
+    expect_error(sample_load_and_run(file, kept, 0), DISTRT_INVALID_PROGRAM,
+                 kept ? "truncated" : "empty");
   file[8] = DISTRT_FORMAT_VERSION + 1;
-  expect_error(load_and_run(file, bytes, 0), DISTRT_INVALID_PROGRAM,
+  expect_error(sample_load_and_run(file, bytes, 0), DISTRT_INVALID_PROGRAM,
                "format version 3, newer than");
   free(file);
 }
@@ -66,14 +60,17 @@ END_TEST
 // The sanitizers judge this one: a right checksum must not get a wrong program past the checks.
 START_TEST(changed_bytes_with_a_right_checksum_stay_in_bounds) {
   size_t bytes = 0;
-  uint8_t *file = builder_pack(sample_program(_i), &bytes);
+  Builder *builder = sample_program(_i == 1);
+  if (_i == 2)
+    builder_assign(builder);
+  uint8_t *file = builder_pack(builder, &bytes);
   int refused = 0, ran = 0;
   for (size_t at = DISTRT_HEADER_BYTES; at < bytes; at++) {
     const uint8_t original = file[at], changes[] = {original + 1, original + 2, original - 2, 0};
     for (size_t c = 0; c < sizeof changes; c++) {
       file[at] = changes[c];
       distrt_container_seal(file, bytes);
-      DistrtStatus status = load_and_run(file, bytes, 0.02); // some changes deadlock
+      DistrtStatus status = sample_load_and_run(file, bytes, 0.02); // some changes deadlock
       refused += status != NULL;
       ran += status == NULL;
       distrt_status_free(status);
@@ -101,6 +98,18 @@ static void add_long_matmul(Builder *builder) {
   builder->program.library->native = NULL;
 }
 
+// Makes rank 0's allgather one in place, with these bounds.
+static void gather_between(Builder *builder, List offsets) {
+  static Distrt__Pb__Bounds bounds = DISTRT__PB__BOUNDS__INIT, *all[] = {&bounds};
+  bounds.n_offsets = offsets.count;
+  bounds.offsets = memcpy(builder_take(builder, sizeof offsets.at), offsets.at, sizeof offsets.at);
+  builder->program.n_bounds = 1;
+  builder->program.bounds = all;
+  Distrt__Pb__Part *part = builder->ranks[0].instructions[3]->transfer->parts[0];
+  part->in_place = true;
+  part->bounds = 1;
+}
+
 // Breaks the sample in the n-th way, and returns part of the message; NULL past the last way.
 static const char *break_program(Builder *builder, int n) {
   Distrt__Pb__Program *program = &builder->program;
@@ -117,7 +126,7 @@ static const char *break_program(Builder *builder, int n) {
   WAY(program->expressions[0]->lhs = -1, "size 0 has an unknown op or operand")
   WAY(program->expressions[0]->rhs = INT64_MAX, "overflows")
   WAY(program->groups[0]->ranks[1] = 0, "rank 0 of group 0 is repeated")
-  WAY(program->arguments[0]->type = 10, "argument 0: it has an unknown type")
+  WAY(program->arguments[0]->type = DISTRT_TYPE_COUNT, "argument 0: it has an unknown type")
   WAY(program->arguments[0]->pieces[1]->offsets[0] = 1, "rank 1's piece lies outside dim 0")
   WAY(program->results[0]->shape[0] = INT64_MAX, "over the limit of 2^56 bytes")
   WAY(program->results[0]->updates = 2, "updates an argument that does not exist")
@@ -142,6 +151,18 @@ static const char *break_program(Builder *builder, int n) {
   WAY(send->part_end = 3, "its part is no range of its box")
   WAY(send->type = DISTRT_I32, "scales an integer")
   WAY(send->type = DISTRT_F16, "differs in type from its match on rank 1")
+  WAY(allgather->parts[0]->bounds = 1, "it has unknown bounds, or is not in place")
+  WAY(gather_between(builder, LIST(0, 4, 12)), "its bounds do not cut one dim")
+  WAY(gather_between(builder, LIST(0, 4, 8, 13)), "its bounds do not cut one dim")
+  WAY(gather_between(builder, LIST(0, 9, 8, 12)), "its bounds do not cut one dim")
+  WAY(gather_between(builder, LIST(-1, 4, 8, 12)), "its bounds do not cut one dim")
+  WAY((builder_assign(builder), program->assignment_of[1] = 3), "there is no assignment 3")
+  WAY((builder_assign(builder), program->n_assignment_of = 2), "code for 2 of its 3 ranks")
+  WAY((builder_assign(builder), builder->assignments[0].role = 3), "there is no role 3")
+  WAY((builder_assign(builder), code[1]->call->transfer = 3), "the rank has no transfer 3")
+  WAY((builder_assign(builder), code[1]->call->n_buffers = 1), "its call gives no buffer 2")
+  WAY((builder_assign(builder), code[1]->call->buffers[2] = 0), "writes to an argument")
+  WAY((builder_assign(builder), program->n_assignment_of = 0), "the rank has no transfer 0")
   WAY(add_long_matmul(builder), "a matmul reaches outside buffer 2")
   return NULL;
 }
@@ -152,7 +173,7 @@ START_TEST(each_inconsistency_is_named) {
     const char *message = break_program(builder, n);
     size_t bytes = 0;
     void *file = builder_pack(builder, &bytes);
-    DistrtStatus status = load_and_run(file, bytes, 0);
+    DistrtStatus status = sample_load_and_run(file, bytes, 0);
     free(file);
     if (!message) {
       expect_ok(status);
@@ -194,7 +215,7 @@ Suite *test_suite(void) {
   tcase_add_test(cases, every_flipped_bit_is_refused);
   tcase_add_test(cases, every_truncation_is_refused);
   tcase_add_test(cases, file_errors_name_the_file);
-  tcase_add_loop_test(cases, changed_bytes_with_a_right_checksum_stay_in_bounds, 0, 2);
+  tcase_add_loop_test(cases, changed_bytes_with_a_right_checksum_stay_in_bounds, 0, 3);
   tcase_add_test(cases, each_inconsistency_is_named);
   tcase_add_test(cases, size_expressions_round_as_named);
   suite_add_tcase(suite, cases);

@@ -79,3 +79,11 @@ DistrtStatus sample_run(const DistrtProgram *program, double timeout_seconds) {
   distrt_session_destroy(run.session);
   return status;
 }
+
+DistrtStatus sample_load_and_run(const void *file, size_t bytes, double timeout_seconds) {
+  DistrtProgram *program = NULL;
+  DISTRT_TRY(distrt_program_load_memory(file, bytes, &program));
+  DistrtStatus status = sample_run(program, timeout_seconds);
+  distrt_program_destroy(program);
+  return status;
+}

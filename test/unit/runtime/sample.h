@@ -11,5 +11,6 @@ Builder *sample_program(bool dynamic);
 // Creates a session and runs it once on buffers of just the right size, with 6 for each `?`. Unlike
 // job.h, it returns errors. It gives up with one on tensors that are not small.
 DistrtStatus sample_run(const DistrtProgram *program, double timeout_seconds);
+DistrtStatus sample_load_and_run(const void *file, size_t bytes, double timeout_seconds);
 
 #endif
