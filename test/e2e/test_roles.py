@@ -99,6 +99,11 @@ def test_gathers_in_place_on_every_back_end(dist, backend, flag):
     assert all("dist.allgather" in row["ops"] for row in counted)
 
 
+def test_more_processes_than_meet_directly(dist):
+    """Beyond 16, a session's ranks compare their programs and hosts in several steps."""
+    move_and_check(dist, serving(19, 1, 40), backend="mpi")
+
+
 def test_each_ranks_own_file_gives_the_same_traffic(dist):
     source = dist.write("global.mlir", weights(serving(8, 2, 16) + serving(8, 2, 21)))
     for rank in range(8):

@@ -200,25 +200,47 @@ static DistrtStatus complete_host_requests(DistrtChannel *channel, const char *w
   return NULL;
 }
 
-// Direct messages, unlike a collective, can be cancelled and tell which rank is late.
-static DistrtStatus allgather_part(DistrtChannel *channel, const char *what, char *all,
-                                   size_t stride, int64_t bytes) {
+static int64_t part_bytes(size_t bytes, size_t done) {
+  return bytes - done < DISTRT_PART_BYTES ? (int64_t)(bytes - done) : DISTRT_PART_BYTES;
+}
+
+static DistrtStatus swap_bytes(DistrtChannel *channel, const char *what, int64_t distance,
+                               char *sent, char *received, size_t bytes) {
   DistrtRequests *requests = &channel->host_requests;
-  for (int distance = 1; distance < channel->size; distance++) {
-    int to = (channel->rank + distance) % channel->size;
-    int from = (channel->rank + channel->size - distance) % channel->size;
+  int from = (int)((channel->rank + distance) % channel->size);
+  int to = (int)((channel->rank + channel->size - distance) % channel->size);
+  for (size_t done = 0; done < bytes || !done; done += DISTRT_PART_BYTES) {
     DISTRT_TRY(distrt_requests_post(requests, channel, false, from, DISTRT_TAG_ALLGATHER,
-                                    all + (size_t)from * stride, bytes));
-    DISTRT_TRY(distrt_requests_post(requests, channel, true, to, DISTRT_TAG_ALLGATHER,
-                                    all + (size_t)channel->rank * stride, bytes));
+                                    received + done, part_bytes(bytes, done)));
+    DISTRT_TRY(distrt_requests_post(requests, channel, true, to, DISTRT_TAG_ALLGATHER, sent + done,
+                                    part_bytes(bytes, done)));
     if (requests->count > requests->capacity - 2 * DISTRT_EAGER_PARTS)
       DISTRT_TRY(complete_host_requests(channel, what));
   }
-  return complete_host_requests(channel, what);
+  return NULL;
 }
 
-static int64_t part_bytes(size_t bytes, size_t done) {
-  return bytes - done < DISTRT_PART_BYTES ? (int64_t)(bytes - done) : DISTRT_PART_BYTES;
+// Bruck's allgather, which leaves the blocks in order from this rank's on. Its messages, unlike a
+// collective, can be cancelled. Up to RADIX ranks they are all direct, and tell which rank is late.
+static DistrtStatus gather_rotated(DistrtChannel *channel, const char *what, char *all,
+                                   size_t bytes) {
+  enum { RADIX = 16 };
+  int64_t size = channel->size;
+  for (int64_t have = 1; have < size; have *= RADIX) {
+    for (int64_t at = have; at < size && at < have * RADIX; at += have)
+      DISTRT_TRY(swap_bytes(channel, what, at, all, all + (size_t)at * bytes,
+                            (size_t)(size - at < have ? size - at : have) * bytes));
+    DISTRT_TRY(complete_host_requests(channel, what));
+  }
+  return NULL;
+}
+
+static void reverse(char *begin, char *end) {
+  for (; end - begin > 1; begin++) {
+    char kept = *begin;
+    *begin = *--end;
+    *end = kept;
+  }
 }
 
 // The caller's memory may be gone once an error has been returned.
@@ -233,11 +255,14 @@ DistrtStatus distrt_channel_allgather(DistrtChannel *channel, const char *what, 
   char nothing;
   char *all = bytes ? out_all : &nothing;
   if (bytes)
-    memmove(all + (size_t)channel->rank * bytes, mine, bytes);
-  DistrtStatus status = NULL;
-  for (size_t done = 0; !status && (done < bytes || !done); done += DISTRT_PART_BYTES)
-    status = allgather_part(channel, what, all + done, bytes, part_bytes(bytes, done));
-  return drop_requests_after(channel, status);
+    memmove(all, mine, bytes);
+  DISTRT_TRY(drop_requests_after(channel, gather_rotated(channel, what, all, bytes)));
+  char *first = all + (size_t)(channel->size - channel->rank) * bytes;
+  char *end = all + (size_t)channel->size * bytes;
+  reverse(all, first);
+  reverse(first, end);
+  reverse(all, end);
+  return NULL;
 }
 
 DistrtStatus distrt_channel_pass(DistrtChannel *channel, bool sends, int peer, void *data,
