@@ -213,9 +213,9 @@ static bool form_group(Spreader *spreader, Member *members, int64_t count) {
   return true;
 }
 
-// Deals the members out in turn, by what they hold, to at least `groups` groups, which then lie side
-// by side. So each group's holders span the piece, and no two of them hold the same range. Returns
-// the number of groups.
+// Deals the members out in turn, by what they hold, to at least `groups` groups, which then lie
+// side by side. So each group's holders span the piece, and no two of them hold the same range.
+// Returns the number of groups.
 static int64_t deal_members(Spreader *spreader, int64_t count, int64_t groups) {
   Member *sorted = memcpy(spreader->seated, spreader->members, (size_t)count * sizeof *sorted);
   qsort(sorted, (size_t)count, sizeof *sorted, compare_members);
