@@ -165,10 +165,15 @@ static const char *rule_cause(Finder *finder, const Hop *hop) {
              : NULL;
 }
 
+static void add_least(DistBound *bound, DistLeast least) {
+  bound->bytes = dist_saturating_add(bound->bytes, least.bytes);
+  bound->across_bytes = dist_saturating_add(bound->across_bytes, least.across_bytes);
+}
+
 static void bound_alone(Finder *finder, const Family *family, size_t *count) {
   for (const Hop *hop = family->hops.items; hop < family->hops.items + family->hops.count; hop++) {
     const char *cause = rule_cause(finder, hop);
-    finder->bound->bytes = dist_saturating_add(finder->bound->bytes, hop->summary.least_bytes);
+    add_least(finder->bound, (DistLeast){hop->summary.least_bytes, hop->summary.least_across_bytes});
     *count += hop->summary.total_bytes > 0;
     add_excess(finder, hop->result, hop->summary.total_bytes, hop->summary.least_bytes,
                cause ? cause
@@ -201,13 +206,13 @@ static bool enters(void *unused, MlirValue value) {
 }
 
 // Equal families, as a model's layers have, are counted once. Negative if that would take too long.
-static int64_t count_chain(Finder *finder, const DistChain *chain) {
+static DistLeast count_chain(Finder *finder, const DistChain *chain) {
   DistKey key = {0};
   dist_chain_spell(chain, chain->pool, &key);
-  const int64_t *known = chain->pool->exhausted ? NULL : dist_map_find(&finder->by_chain, &key);
+  const DistLeast *known = chain->pool->exhausted ? NULL : dist_map_find(&finder->by_chain, &key);
   if (known || chain->pool->exhausted)
-    return known ? *known : -1;
-  int64_t least = dist_chain_least_bytes(chain->pool, chain);
+    return known ? *known : (DistLeast){-1, -1};
+  DistLeast least = dist_chain_least(chain->pool, chain, finder->options->ranks_per_node);
   dist_map_add(&finder->scratch, &finder->by_chain, &key,
                dist_pool_copy(&finder->scratch, &least, 1, sizeof least));
   return least;
@@ -221,8 +226,9 @@ static bool bound_whole(Finder *finder, const Family *family, DistPool *pool) {
     if (!dist_cone_add_target(&cone, family->results.items[at],
                               dist_value_layout(family->results.items[at])))
       return false;
-  int64_t least = count_chain(finder, &cone.chain), bytes = 0;
-  if (least < 0) {
+  DistLeast least = count_chain(finder, &cone.chain);
+  int64_t bytes = 0;
+  if (least.bytes < 0) {
     bound_alone(finder, family, &finder->bound->alone);
     return true;
   }
@@ -232,8 +238,8 @@ static bool bound_whole(Finder *finder, const Family *family, DistPool *pool) {
     finder->bound->end_to_end += hop->summary.total_bytes > 0;
     largest = hop->summary.total_bytes > largest->summary.total_bytes ? hop : largest;
   }
-  finder->bound->bytes = dist_saturating_add(finder->bound->bytes, least);
-  add_excess(finder, largest->result, bytes, least, family_cause(finder, family, &cone.chain));
+  add_least(finder->bound, least);
+  add_excess(finder, largest->result, bytes, least.bytes, family_cause(finder, family, &cone.chain));
   return true;
 }
 

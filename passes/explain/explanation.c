@@ -84,6 +84,8 @@ static DistReshard *describe_reshard(DistPool *pool, const DistOptions *options,
     }
     reshard->moves.items[at].count++;
     reshard->tensor_count++;
+    reshard->traffic.least_across_bytes = dist_saturating_add(
+        reshard->traffic.least_across_bytes, reshard->moves.items[at].summary.least_across_bytes);
     reshard->least_bytes =
         dist_saturating_add(reshard->least_bytes, reshard->moves.items[at].summary.least_bytes);
   }
@@ -149,7 +151,9 @@ bool dist_explanation_find_reshards(DistExplanation *explanation, MlirOperation 
     if (dist_op_is_reshard(op) && !add_reshard(explanation, op, options))
       return false;
   }
-  return dist_bound_find(explanation->program->pool, function, options, &explanation->bound);
+  bool ok = dist_bound_find(explanation->program->pool, function, options, &explanation->bound);
+  explanation->traffic.least_across_bytes = explanation->bound.across_bytes;
+  return ok;
 }
 
 static int64_t load(DistUsage usage) {
@@ -158,6 +162,7 @@ static int64_t load(DistUsage usage) {
 
 static void close_rank(DistTraffic *traffic) {
   traffic->total_bytes = dist_saturating_add(traffic->total_bytes, traffic->open.received_bytes);
+  traffic->across_bytes = dist_saturating_add(traffic->across_bytes, traffic->open.across_bytes);
   if (traffic->open.scratch_bytes > traffic->scratch_bytes)
     traffic->scratch_bytes = traffic->open.scratch_bytes;
   if (load(traffic->open) > load(traffic->busiest)) {
@@ -165,6 +170,11 @@ static void close_rank(DistTraffic *traffic) {
     traffic->busiest_rank = traffic->open_rank;
   }
   traffic->open = (DistUsage){0};
+}
+
+static void close_traffic(const DistExplanation *explanation, DistTraffic *traffic) {
+  close_rank(traffic);
+  traffic->has_nodes = explanation->program->ranks_per_node > 0;
 }
 
 static bool tally_op(DistProgram *program, DistTraffic *traffic, const DistInstruction *transfer) {
@@ -263,8 +273,8 @@ bool dist_explanation_measure(DistExplanation *explanation, bool with_maps) {
   for (size_t rank = 0; rank < world; rank++)
     if (!measure_rank(explanation, &explanation->program->ranks[rank], with_maps))
       return false;
-  close_rank(&explanation->traffic);
+  close_traffic(explanation, &explanation->traffic);
   for (size_t index = 0; index < explanation->reshards.count; index++)
-    close_rank(&explanation->reshards.items[index]->traffic);
+    close_traffic(explanation, &explanation->reshards.items[index]->traffic);
   return true;
 }

@@ -49,6 +49,8 @@ enum { DIST_MAP_SIDE = 64 };
 typedef struct DistTraffic {
   DIST_VECTOR(DistOpTally) ops;
   int64_t total_bytes, scratch_bytes;
+  int64_t across_bytes, least_across_bytes; // between nodes
+  bool has_nodes;
   uint32_t busiest_rank;
   DistUsage busiest;
   int64_t *map; // bytes, by sender and then receiver; NULL unless it is drawn
@@ -95,6 +97,7 @@ const char *dist_count_text(DistPool *pool, size_t count, const char *noun); // 
 const char *dist_ratio_text(DistPool *pool, int64_t bytes, int64_t least); // 1.00x the bound of...
 const char *dist_bound_text(DistPool *pool, const DistBound *bound); // how it was found, or ""
 const char *dist_excess_text(DistPool *pool, const DistExcess *excess);
+const char *dist_across_text(DistPool *pool, const DistTraffic *traffic); // between nodes, 1.00x...
 const char *dist_ops_text(DistPool *pool, const DistTraffic *traffic);
 const char *dist_mesh_phrase(DistPool *pool, const DistMesh *mesh); // [tp = 2], ranks 0 to 1
 const char *dist_source_text(DistPool *pool, const DistExplainedSource *source);

@@ -69,6 +69,8 @@ static void print_fact(const DistPage *page, const char *label, int64_t bytes, c
 
 static void print_facts(const DistPage *page, const DistTraffic *traffic, const char *against) {
   print_fact(page, "Moved", traffic->total_bytes, against);
+  if (traffic->has_nodes)
+    print_fact(page, "Across", traffic->across_bytes, dist_across_text(page->pool, traffic));
   if (traffic->total_bytes > 0)
     print_fact(page, dist_text(page->pool, "Busiest: rank %" PRIu32, traffic->busiest_rank),
                traffic->busiest.sent_bytes,

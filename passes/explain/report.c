@@ -20,9 +20,13 @@ static json_t *count_ops(const DistRankProgram *rank) {
 static json_t *describe_rank(DistProgram *program, size_t index) {
   const DistRankProgram *rank = &program->ranks[index];
   DistUsage usage = dist_rank_usage(program, rank);
-  return json_pack("{sI sI sI sI sI sI sI so}", "rank", (json_int_t)index, "sent_bytes",
+  json_t *across = program->ranks_per_node ? json_integer(usage.across_bytes) : NULL;
+  if (program->ranks_per_node && !across)
+    return NULL;
+  return json_pack("{sI sI sI so* sI sI sI sI so}", "rank", (json_int_t)index, "sent_bytes",
                    (json_int_t)usage.sent_bytes, "received_bytes", (json_int_t)usage.received_bytes,
-                   "scratch_bytes", (json_int_t)usage.scratch_bytes, "arena_bytes",
+                   "received_across_nodes_bytes", across, "scratch_bytes",
+                   (json_int_t)usage.scratch_bytes, "arena_bytes",
                    (json_int_t)dist_rank_arena_bytes(program, rank, usage), "staging_bytes",
                    (json_int_t)usage.staging_bytes, "sent_messages", (json_int_t)usage.messages,
                    "ops", count_ops(rank));

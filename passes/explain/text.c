@@ -97,6 +97,14 @@ const char *dist_step_text(DistPool *pool, const DistStep *step) {
   return dist_text(pool, "%s, giving %s", kind, dist_placements_text(pool, step->dst));
 }
 
+// Files that are already lowered have no bound.
+const char *dist_across_text(DistPool *pool, const DistTraffic *traffic) {
+  return traffic->least_across_bytes == 0
+             ? "between nodes"
+             : dist_text(pool, "between nodes, %s",
+                         dist_ratio_text(pool, traffic->across_bytes, traffic->least_across_bytes));
+}
+
 static void print_line(FILE *stream, const char *label, const char *text) {
   fprintf(stream, "  %-9s%s\n", label, text);
 }
@@ -107,6 +115,10 @@ static void print_traffic(DistPool *pool, const DistTraffic *traffic, const char
   print_line(stream, "bytes",
              dist_text(pool, "%s%s%s", dist_bytes_text(pool, traffic->total_bytes),
                        *against ? ", " : "", against));
+  if (traffic->has_nodes)
+    print_line(stream, "across",
+               dist_text(pool, "%s %s", dist_bytes_text(pool, traffic->across_bytes),
+                         dist_across_text(pool, traffic)));
   print_line(stream, "busiest",
              traffic->total_bytes == 0
                  ? "none"

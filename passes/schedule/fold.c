@@ -44,14 +44,16 @@ static bool merge_equal(Folder *folder, MlirOperation op) {
          dist_map_put(folder->pool, &folder->nodes, key, sizeof key, (void *)result.ptr);
 }
 
-// The bytes that all ranks would move to make `node`'s result from `source`; negative on an error.
+// The bytes that all ranks would move to make `node`'s result from `source`, with those that cross
+// nodes counting first. Negative on an error.
 static double cost(Folder *folder, MlirValue source, MlirOperation node) {
+  enum { ACROSS_WEIGHT = 1 << 20 };
   DistRequest *request = dist_plan_cache_request(
       folder->plans, folder->options, mlirValueGetType(source), dist_value_layout(source),
       dist_value_layout(mlirOperationGetResult(node, 0)));
   DistSummary summary;
   if (request && dist_request_summarize(request, &summary))
-    return (double)summary.total_bytes;
+    return (double)summary.total_bytes + (double)summary.across_bytes * ACROSS_WEIGHT;
   dist_op_error(node, "%s", request ? dist_request_error(request) : "out of memory");
   return -1;
 }

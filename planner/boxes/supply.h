@@ -1,5 +1,6 @@
 // Plans one tensor from each rank's lists of boxes. Each element enters each rank that wants it and
 // lacks it exactly once, which is the fewest bytes, and ranks that hold the same share the sending.
+// It also enters each node once: by a rank that wants it, which passes it on to the others there.
 #ifndef DIST_PLANNER_BOXES_SUPPLY_H
 #define DIST_PLANNER_BOXES_SUPPLY_H
 
@@ -19,15 +20,19 @@ typedef struct DistSupply {
   // A source on any rank, or else an earlier target on the same rank, which must be filled first.
   DistSide from_side;
   size_t from;
+  // Targets on other ranks of the node, which get it from this one's rank and have no supply of it.
+  const size_t *onward;
+  size_t onward_count;
 } DistSupply;
 
 typedef struct DistSupplyRequest {
   DistPool *pool;
   DistShape shape;
   DistRankBoxes sides[2]; // by DistSide: the sources and the targets
-  // What each rank sends, which this adds to, so that the tensors of a program even it out
-  // together.
-  int64_t *sent_bytes;
+  int64_t ranks_per_node; // 0 if nodes are unknown
+  // What each rank sends, and what it takes in for its node. This adds to both, so that the tensors
+  // of a program even them out together.
+  int64_t *sent_bytes, *entered_bytes;
   bool (*visit)(void *state, const DistSupply *supply);
   void *state;
   const char *error; // set, in the pool, if the sources do not cover the targets

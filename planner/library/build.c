@@ -85,6 +85,7 @@ static bool for_buckets(DistplanBuild *build, const Way *way, BucketStep *step) 
 static bool build_ranks(DistplanBuild *build) {
   DistPool *pool = build->program.pool;
   build->sent_bytes = DIST_NEW(pool, int64_t, build->program.world);
+  build->entered_bytes = DIST_NEW(pool, int64_t, build->program.world);
   build->tallies = DIST_NEW(pool, int64_t, build->program.world);
   build->exchanges = DIST_NEW(pool, struct DistplanExchange *, build->program.world);
   Way layouts = {.measure = dist_measure_by_layouts};
@@ -96,7 +97,7 @@ static bool build_ranks(DistplanBuild *build) {
   }
   // Measuring has added what each rank sends, and building adds it again.
   for (size_t rank = 0; ok && rank < build->program.world; rank++)
-    build->sent_bytes[rank] = 0;
+    build->sent_bytes[rank] = build->entered_bytes[rank] = 0;
   return ok && for_buckets(build, &layouts, dist_note_by_layouts) &&
          for_buckets(build, &layouts, dist_build_by_layouts) &&
          for_buckets(build, &boxes, dist_build_by_boxes);

@@ -23,7 +23,7 @@ typedef struct DistplanBuild {
   DistGroups groups;
   DistRoles roles;
   // These have an entry for each rank. The last two are zero between uses.
-  int64_t *sent_bytes;
+  int64_t *sent_bytes, *entered_bytes;
   int64_t *tallies;
   struct DistplanExchange **exchanges;
 } DistplanBuild;

@@ -95,7 +95,11 @@ static bool list_port(Lists *lists, DistSide side, const DistplanPort *port) {
 
 static bool list_boxes(Lists *lists, DistPool *pool) {
   const DistplanEntry *tensor = lists->tensor;
-  lists->request = (DistSupplyRequest){pool, tensor->shape, .sent_bytes = lists->build->sent_bytes,
+  lists->request = (DistSupplyRequest){pool,
+                                       tensor->shape,
+                                       .ranks_per_node = lists->build->plan->ranks_per_node,
+                                       .sent_bytes = lists->build->sent_bytes,
+                                       .entered_bytes = lists->build->entered_bytes,
                                        .state = lists};
   lists->request.shape.element = dist_entry_wire_type(tensor);
   for (DistSide side = DIST_ARGUMENT; side <= DIST_RESULT; side++) {
@@ -120,8 +124,10 @@ static bool count_supply(void *state, const DistSupply *supply) {
   int64_t from = lists->slots[supply->from_side].items[supply->from].rank;
   int64_t to = lists->slots[DIST_RESULT].items[supply->target].rank;
   lists->build->tallies[from] += from != to;
-  lists->build->tallies[to] += from != to;
-  lists->build->routes += from != to ? 2 : 1;
+  lists->build->tallies[to] += (from != to) + (int64_t)supply->onward_count;
+  for (size_t at = 0; at < supply->onward_count; at++)
+    lists->build->tallies[lists->slots[DIST_RESULT].items[supply->onward[at]].rank]++;
+  lists->build->routes += (double)supply->onward_count + (from != to ? 2 : 1);
   return lists->build->routes <= DIST_MOST_ROUTES;
 }
 
@@ -210,6 +216,27 @@ static const int64_t *offsets_within(const Lists *lists, DistSide side, size_t i
   return offsets;
 }
 
+// Has the route that receives a supply pass it on.
+static bool relay(const Lists *lists, const DistSupply *supply, DistRoute *route) {
+  int64_t *ranks = DIST_NEW(lists->bucket_pool, int64_t, supply->onward_count);
+  DistRoute last = *route;
+  last.from = (DistRanks){
+      &lists->build->exchanges[lists->slots[DIST_RESULT].items[supply->target].rank]->rank, 1};
+  last.stage++;
+  for (size_t at = 0; ranks && at < supply->onward_count; at++) {
+    const Slot *to = &lists->slots[DIST_RESULT].items[supply->onward[at]];
+    Exchange *receiver = lists->build->exchanges[to->rank];
+    ranks[at] = to->rank;
+    last.write = offsets_within(lists, DIST_RESULT, supply->onward[at], &supply->box);
+    last.write_strides = slot_strides(to);
+    last.result = (int64_t)to->place;
+    receiver->has_peers = true;
+    (void)DIST_PUSH(lists->bucket_pool, &receiver->routes, last);
+  }
+  route->to = (DistRanks){ranks, supply->onward_count};
+  return ranks != NULL;
+}
+
 static bool add_routes(void *state, const DistSupply *supply) {
   const Lists *lists = state;
   DistPool *pool = lists->bucket_pool;
@@ -241,6 +268,8 @@ static bool add_routes(void *state, const DistSupply *supply) {
     sender->has_peers = receiver->has_peers = true;
     (void)DIST_PUSH(pool, &sender->routes, send);
   }
+  if (supply->onward_count > 0 && !relay(lists, supply, &route))
+    return false;
   DistRouteList *list = supply->from_side == DIST_RESULT ? &receiver->copies : &receiver->routes;
   return DIST_PUSH(pool, list, route) && !pool->exhausted;
 }

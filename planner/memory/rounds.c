@@ -196,9 +196,10 @@ static bool bound_staging(Set *set, const DistStaging *staging, Bound *bound) {
   for (size_t index = 0; index < transfer->member_count; index++) {
     const DistMember *member = &transfer->members[index];
     int64_t members = (int64_t)transfer->group->count;
-    bool tiled = member->split || member->concat;
-    if (!add_slots(set, bound, dist_member_count(sizes, member), (DistPart){0, 1, 1},
-                   tiled ? 3 * members : 3, dist_view_element_bytes(dist_member_whole(member))))
+    int64_t slots =
+        (staging->relay_slots ? 5 : 3) * (member->split || member->concat ? members : 1);
+    if (!add_slots(set, bound, dist_member_count(sizes, member), (DistPart){0, 1, 1}, slots,
+                   dist_view_element_bytes(dist_member_whole(member))))
       return false;
   }
   if (transfer->group)

@@ -183,24 +183,6 @@ bool dist_builder_require(DistBuilder *builder, DistSize condition, const char *
          dist_program_require(builder->program, builder->location, condition, message);
 }
 
-static int compare_ranks(const void *left, const void *right) {
-  uint32_t one = **(const uint32_t *const *)left, other = **(const uint32_t *const *)right;
-  return (one > other) - (one < other);
-}
-
-static uint32_t *order_by_rank(DistPool *pool, const uint32_t *ranks, size_t count) {
-  const uint32_t **members = DIST_NEW(pool, const uint32_t *, count);
-  uint32_t *positions = DIST_NEW(pool, uint32_t, count);
-  if (!members || !positions)
-    return NULL;
-  for (size_t index = 0; index < count; index++)
-    members[index] = &ranks[index];
-  qsort((void *)members, count, sizeof *members, compare_ranks);
-  for (size_t index = 0; index < count; index++)
-    positions[index] = (uint32_t)(members[index] - ranks);
-  return positions;
-}
-
 DistGroup *dist_builder_group(DistBuilder *builder, const int64_t *ranks, size_t count) {
   DistProgram *program = builder->program;
   DistGroup *group = dist_map_get(&program->group_index, ranks, count * sizeof *ranks);
@@ -212,11 +194,12 @@ DistGroup *dist_builder_group(DistBuilder *builder, const int64_t *ranks, size_t
     return NULL;
   for (size_t index = 0; index < count; index++)
     members[index] = (uint32_t)ranks[index];
-  *group = (DistGroup){.ranks = members,
-                       .by_rank = order_by_rank(program->pool, members, count),
-                       .count = count,
-                       .index = program->groups.count};
-  bool ok = group->by_rank && DIST_PUSH(program->pool, &program->groups, group) &&
+  *group =
+      (DistGroup){.ranks = members,
+                  .nodes = dist_nodes_create(program->pool, ranks, count, program->ranks_per_node),
+                  .count = count,
+                  .index = program->groups.count};
+  bool ok = group->nodes && DIST_PUSH(program->pool, &program->groups, group) &&
             dist_map_put(program->pool, &program->group_index, ranks, count * sizeof *ranks, group);
   return ok ? group : NULL;
 }

@@ -15,12 +15,8 @@ void dist_instruction_number_slots(const DistInstruction *instruction) {
 }
 
 int dist_group_position(const DistGroup *group, int64_t rank) {
-  size_t low = 0, high = group->count;
-  while (high - low > 1) {
-    size_t middle = (low + high) / 2;
-    *(group->ranks[group->by_rank[middle]] <= rank ? &low : &high) = middle;
-  }
-  return group->ranks[group->by_rank[low]] == rank ? (int)group->by_rank[low] : -1;
+  int64_t index = dist_nodes_member_index(group->nodes, rank);
+  return index < 0 ? -1 : (int)group->nodes->members[index].position;
 }
 
 DistInstruction *dist_instruction_leader(DistInstruction *transfer) {

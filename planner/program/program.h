@@ -6,6 +6,7 @@
 #ifndef DIST_PLANNER_PROGRAM_PROGRAM_H
 #define DIST_PLANNER_PROGRAM_PROGRAM_H
 
+#include "core/nodes.h"
 #include "core/side.h"
 #include "planner/program/builder.h"
 #include "planner/reshard/step.h"
@@ -69,7 +70,7 @@ typedef struct DistMember {
 // Equal groups are one object.
 typedef struct DistGroup {
   uint32_t *ranks;
-  uint32_t *by_rank; // the members' positions, in order of rank
+  const DistNodes *nodes;
   size_t count, index;
   size_t arrived; // during the check, the members that wait in it
 } DistGroup;

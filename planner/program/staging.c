@@ -1,6 +1,7 @@
 #include "planner/program/staging.h"
 
 #include "planner/program/usage.h"
+#include "runtime/format/relays.h"
 
 int64_t dist_route_nominal_count(DistProgram *program, const DistBoxRoute *route) {
   int64_t count = dist_program_nominal(
@@ -84,10 +85,13 @@ static bool is_padded(const DistMember *member) {
 static bool describe_collective(DistProgram *program, DistPool *pool, DistStaging *staging) {
   const DistInstruction *transfer = staging->transfer;
   DistSizes *sizes = &program->sizes;
+  DistrtTransfer form = dist_collective_runtime_form(program, transfer);
+  staging->relay_slots = distrt_relay_slots(&form);
   staging->parts = DIST_NEW(pool, DistrtStagingPart, transfer->member_count);
   for (size_t index = 0; staging->parts && index < transfer->member_count; index++) {
     const DistMember *member = &transfer->members[index];
-    bool padded = is_padded(member);
+    // A relay packs those of unequal tiles that are small.
+    bool padded = is_padded(member) || (form.relays && member->bounds);
     staging->parts[index] = (DistrtStagingPart){
         .count = (uint64_t)dist_program_nominal(program, dist_member_count(sizes, member)),
         .element_size = (uint32_t)dist_view_element_bytes(dist_member_whole(member)),
@@ -118,9 +122,10 @@ int64_t dist_staging_bytes(const DistStaging *staging, int64_t rounds) {
       [DIST_REDUCE] = DISTRT_STAGING_REDUCE};
   const DistInstruction *transfer = staging->transfer;
   uint64_t bytes = transfer->group
-                       ? distrt_staging_collective_bytes(
-                             collectives[transfer->kind], (uint32_t)transfer->group->count,
-                             staging->parts, transfer->member_count, (uint64_t)rounds)
+                       ? distrt_staging_collective_bytes(collectives[transfer->kind],
+                                                         (uint32_t)transfer->group->count,
+                                                         staging->relay_slots, staging->parts,
+                                                         transfer->member_count, (uint64_t)rounds)
                        : distrt_staging_bytes(&staging->exchange, (uint64_t)rounds);
   return bytes > INT64_MAX ? INT64_MAX : (int64_t)bytes;
 }
@@ -128,10 +133,22 @@ int64_t dist_staging_bytes(const DistStaging *staging, int64_t rounds) {
 int64_t dist_staging_collective_floor(const DistStaging *staging, DistPool *pool) {
   size_t count = staging->transfer->member_count;
   DistStaging least = {.transfer = staging->transfer,
+                       .relay_slots = staging->relay_slots,
                        .parts = dist_pool_copy(pool, staging->parts, count, sizeof *least.parts)};
   for (size_t index = 0; least.parts && index < count; index++)
     least.parts[index].count = 1;
   return least.parts ? dist_staging_bytes(&least, 2) : 0;
+}
+
+// With relays, a rank sends twice to each member on its node, and once to each other node. As it
+// reduces, it sends a sum for each tile that it relays instead.
+static int64_t count_peers(const DistProgram *program, const DistInstruction *collective) {
+  DistrtTransfer form = dist_collective_runtime_form(program, collective);
+  if (!form.relays)
+    return form.member_count - 1;
+  DistrtRelay self = distrt_relay_self(&form);
+  size_t across = form.kind == DISTRT_REDUCE_SCATTER ? self.tile_count : form.nodes->node_count - 1;
+  return (int64_t)(2 * (self.node.count - 1) + across);
 }
 
 int64_t dist_staging_messages(const DistProgram *program, const DistStaging *staging) {
@@ -141,7 +158,7 @@ int64_t dist_staging_messages(const DistProgram *program, const DistStaging *sta
   if (transfer->kind == DIST_REDUCE)
     return (int64_t)transfer->group->count - (transfer->rank == transfer->root);
   if (transfer->group)
-    return ((int64_t)transfer->group->count - 1) * (transfer->kind == DIST_ALLREDUCE ? 2 : 1);
+    return count_peers(program, transfer) * (transfer->kind == DIST_ALLREDUCE ? 2 : 1);
   int64_t sends = 0;
   for (size_t index = 0; index < staging->exchange.message_count; index++)
     sends += staging->exchange.messages[index].links->sends;

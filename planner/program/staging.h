@@ -8,6 +8,7 @@
 typedef struct DistStaging {
   DistInstruction *transfer;
   DistrtStaging exchange;
+  uint64_t relay_slots;
   DistrtStagingPart *parts; // of a collective
 } DistStaging;
 

@@ -1,7 +1,7 @@
 #include "planner/program/usage.h"
 
 #include "planner/program/staging.h"
-#include "runtime/format/code.h"
+#include "runtime/format/relays.h"
 
 int64_t dist_saturating_add(int64_t one, int64_t other) {
   return one > INT64_MAX - other ? INT64_MAX : one + other;
@@ -16,18 +16,22 @@ static int64_t route_bytes(DistProgram *program, const DistBoxRoute *route) {
   return dist_route_nominal_count(program, route) * dist_element_info(route->type)->bytes;
 }
 
-// A collective as the runtime will see it, with none of its tensors yet.
-static DistrtTransfer runtime_form(const DistProgram *program, const DistInstruction *collective) {
-  return (DistrtTransfer){.kind = (DistrtTransferKind)collective->kind,
-                          .type =
-                              (DistrtType)dist_view_type(dist_member_whole(collective->members)),
-                          .reduce = (DistrtReduce)dist_encode_reduce(collective->reduce),
-                          .member_count = (int)collective->group->count,
-                          .self = dist_group_position(collective->group, collective->rank),
-                          .root = collective->kind < DIST_BROADCAST
-                                      ? 0
-                                      : dist_group_position(collective->group, collective->root),
-                          .on_gpu = program->cuda};
+DistrtTransfer dist_collective_runtime_form(const DistProgram *program,
+                                            const DistInstruction *collective) {
+  const DistGroup *group = collective->group;
+  DistrtTransfer form = {
+      .kind = (DistrtTransferKind)collective->kind,
+      .type = (DistrtType)dist_view_type(dist_member_whole(collective->members)),
+      .reduce = (DistrtReduce)dist_encode_reduce(collective->reduce),
+      .member_count = (int)group->count,
+      .self = dist_group_position(group, collective->rank),
+      .root = collective->kind < DIST_BROADCAST ? 0 : dist_group_position(group, collective->root),
+      .on_gpu = program->cuda,
+      .scale = {1, collective->reduce == DIST_REDUCE_AVG ? group->count : 1},
+      .members = group->ranks,
+      .nodes = program->ranks_per_node ? group->nodes : NULL};
+  form.relays = distrt_transfer_needs_relays(&form, collective->members->bounds != NULL);
+  return form;
 }
 
 static DistrtTraffic member_traffic(DistProgram *program, DistrtTransfer transfer,
@@ -52,36 +56,43 @@ static DistrtTraffic member_traffic(DistProgram *program, DistrtTransfer transfe
                          dist_program_nominal(program, dist_member_count(&program->sizes, member))};
   transfer.parts = &part;
   transfer.part_count = 1;
-  return distrt_transfer_traffic(&transfer);
+  return distrt_transfer_traffic(&transfer, NULL);
+}
+
+static void add_times(int64_t *sum, int64_t bytes, int64_t times) {
+  *sum = dist_saturating_add(*sum, dist_saturating_multiply(bytes, times));
+}
+
+static void add_traffic(DistrtTraffic *sum, DistrtTraffic more, int64_t times) {
+  add_times(&sum->sent_bytes, more.sent_bytes, times);
+  add_times(&sum->received_bytes, more.received_bytes, times);
+  add_times(&sum->across_bytes, more.across_bytes, times);
 }
 
 static DistrtTraffic collective_traffic(DistProgram *program, const DistInstruction *collective) {
-  DistrtTransfer transfer = runtime_form(program, collective);
-  DistrtTraffic traffic = {0, 0};
-  for (size_t index = 0; index < collective->member_count; index++) {
-    DistrtTraffic more = member_traffic(program, transfer, &collective->members[index]);
-    traffic.sent_bytes = dist_saturating_add(traffic.sent_bytes, more.sent_bytes);
-    traffic.received_bytes = dist_saturating_add(traffic.received_bytes, more.received_bytes);
-  }
+  DistrtTransfer transfer = dist_collective_runtime_form(program, collective);
+  DistrtTraffic traffic = {0};
+  for (size_t index = 0; index < collective->member_count; index++)
+    add_traffic(&traffic, member_traffic(program, transfer, &collective->members[index]), 1);
   return traffic;
 }
 
 bool dist_collective_is_chain(const DistProgram *program, const DistInstruction *collective) {
   if (collective->kind != DIST_REDUCE)
     return collective->kind == DIST_BROADCAST;
-  DistrtTransfer transfer = runtime_form(program, collective);
+  DistrtTransfer transfer = dist_collective_runtime_form(program, collective);
   return !distrt_reduces_by_shares(&transfer);
 }
 
 static DistrtTraffic exchange_traffic(DistProgram *program, const DistInstruction *exchange) {
-  DistrtTraffic traffic = {0, 0};
+  DistrtTraffic traffic = {0};
   for (size_t index = 0; index < exchange->route_count; index++) {
     const DistBoxRoute *route = &exchange->routes[index];
-    int64_t bytes = route_bytes(program, route);
-    traffic.sent_bytes =
-        dist_saturating_add(traffic.sent_bytes, dist_saturating_multiply(bytes, route->to_count));
-    traffic.received_bytes = dist_saturating_add(
-        traffic.received_bytes, dist_saturating_multiply(bytes, route->from_count));
+    DistrtTraffic peers = {route->to_count, route->from_count, 0};
+    for (size_t peer = 0; program->ranks_per_node && peer < route->from_count; peer++)
+      peers.across_bytes +=
+          dist_crosses_nodes(route->from[peer], exchange->rank, program->ranks_per_node);
+    add_traffic(&traffic, peers, route_bytes(program, route));
   }
   return traffic;
 }
@@ -98,10 +109,9 @@ void dist_usage_add(DistProgram *program, DistUsage *usage, const DistInstructio
     return;
   DistrtTraffic traffic = instruction->group ? collective_traffic(program, instruction)
                                              : exchange_traffic(program, instruction);
-  usage->sent_bytes =
-      dist_saturating_add(usage->sent_bytes, dist_saturating_multiply(traffic.sent_bytes, times));
-  usage->received_bytes = dist_saturating_add(
-      usage->received_bytes, dist_saturating_multiply(traffic.received_bytes, times));
+  add_times(&usage->sent_bytes, traffic.sent_bytes, times);
+  add_times(&usage->received_bytes, traffic.received_bytes, times);
+  add_times(&usage->across_bytes, traffic.across_bytes, times);
   if (traffic.sent_bytes > 0)
     usage->messages = dist_saturating_add(
         usage->messages,
@@ -123,10 +133,32 @@ int64_t dist_rank_arena_bytes(DistProgram *program, const DistRankProgram *rank,
                              usage.staging_bytes);
 }
 
+// To the other members on its node, and to its relay on each other node.
+static void visit_relayed(const DistrtTransfer *form, int64_t sent, DistSendVisitor *visit,
+                          void *state) {
+  DistrtRelay self = distrt_relay_self(form);
+  uint32_t rank = form->members[form->self];
+  int64_t nodes = (int64_t)form->nodes->node_count, mates = (int64_t)self.node.count - 1;
+  int64_t weight = (int64_t)self.tile_count + 1, tile = sent / (mates * weight + nodes - 1);
+  for (size_t at = 0; at < self.node.count; at++)
+    if (self.node.members[at].rank != rank)
+      visit(state, rank, self.node.members[at].rank, tile * weight);
+  for (int64_t index = 0; index < nodes; index++) {
+    DistNode node = dist_nodes_at(form->nodes, index);
+    if (node.members != self.node.members)
+      visit(state, rank, *distrt_relay(node, self.index), tile);
+  }
+}
+
 static void visit_collective(DistProgram *program, const DistInstruction *collective,
                              DistSendVisitor *visit, void *state) {
   const DistGroup *group = collective->group;
   int64_t sent = collective_traffic(program, collective).sent_bytes;
+  DistrtTransfer form = dist_collective_runtime_form(program, collective);
+  if (form.relays) {
+    visit_relayed(&form, sent, visit, state);
+    return;
+  }
   bool chain = dist_collective_is_chain(program, collective);
   int64_t peers = chain ? 1 : (int64_t)group->count - 1;
   size_t self = (size_t)dist_group_position(group, collective->rank);

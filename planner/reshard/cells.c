@@ -225,6 +225,26 @@ static int64_t block_at(const DistTiling *tiling, const GridIndex *index) {
   return block;
 }
 
+bool dist_cells_visit_among(const DistCells *cells, int64_t src_block, const int64_t *dst_blocks,
+                            size_t count, DistCellVisitor *visit, void *context) {
+  GridIndex held = grid_index(cells->src, src_block), first = {0}, last = {0};
+  find_overlapped(cells->src, &held, cells->dst, &first, &last);
+  int64_t first_block = block_at(cells->dst, &first), last_block = block_at(cells->dst, &last);
+  size_t at = 0;
+  for (size_t end = count; at < end;) {
+    size_t middle = (at + end) / 2;
+    if (dst_blocks[middle] < first_block)
+      at = middle + 1;
+    else
+      end = middle;
+  }
+  DistCell cell = {0};
+  for (; at < count && dst_blocks[at] <= last_block; at++)
+    if (overlap_blocks(cells, src_block, dst_blocks[at], &cell) && !visit(context, &cell))
+      return false;
+  return true;
+}
+
 typedef DIST_VECTOR(DistResident) ResidentList;
 
 static void add_residents(DistPool *pool, DistCells *cells, DistHolding has, ResidentList *list) {

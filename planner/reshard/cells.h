@@ -52,6 +52,10 @@ const DistCells *dist_request_cells(DistRequest *request);
 bool dist_cells_visit_all(const DistCells *cells, DistCellVisitor *visit, void *context);
 bool dist_cells_visit_with_residents(const DistCells *cells, DistCellVisitor *visit, void *context);
 
+// The cells of a source block with some destination blocks, which ascend. They list no residents.
+bool dist_cells_visit_among(const DistCells *cells, int64_t src_block, const int64_t *dst_blocks,
+                            size_t count, DistCellVisitor *visit, void *context);
+
 // The cells that a rank holds or wants. Also false when memory runs out.
 bool dist_cells_visit_rank(const DistCells *cells, DistPool *pool, int64_t rank,
                            DistCellVisitor *visit, void *context);

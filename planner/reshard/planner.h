@@ -48,6 +48,7 @@ typedef struct DistSummary {
   int64_t total_bytes;   // received by all ranks together
   int64_t busiest_bytes; // the most that one rank sends, or receives
   int64_t least_bytes;   // the lower bound on total_bytes; for a partial `dst`, the least known
+  int64_t across_bytes, least_across_bytes; // of those two, between nodes; 0 if nodes are unknown
 } DistSummary;
 
 // Requires layouts that core/check.h accepts for the shape. Copies the structs, but

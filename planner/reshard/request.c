@@ -1,12 +1,20 @@
 #include "planner/reshard/request.h"
 
 #include "core/check.h"
+#include "core/nodes.h"
 #include "core/piece.h"
 #include "core/text.h"
 
 #include <string.h>
 
 enum { DEFAULT_SMALL_BYTES = 16 * 1024, SCRATCH_ALLOWANCE_BYTES = 64 * 1024 };
+
+static bool is_on_node_of(const DistMesh *mesh, int64_t rank, int64_t ranks_per_node) {
+  for (int64_t position = dist_mesh_size(mesh); position-- > 0;)
+    if (dist_crosses_nodes(dist_mesh_rank(mesh, position), rank, ranks_per_node))
+      return false;
+  return true;
+}
 
 DistRequest *dist_request_create(DistPool *pool, const DistShape *shape, const DistLayout *src,
                                  const DistLayout *dst, const DistPlanOptions *options) {
@@ -21,6 +29,9 @@ DistRequest *dist_request_create(DistPool *pool, const DistShape *shape, const D
     request->options.max_scratch = DIST_DEFAULT_MAX_SCRATCH;
   if (request->options.small_bytes <= 0)
     request->options.small_bytes = DEFAULT_SMALL_BYTES;
+  int64_t node_size = request->options.ranks_per_node, first = dist_mesh_rank(&src->mesh, 0);
+  request->spans_nodes = node_size > 1 && !(is_on_node_of(&src->mesh, first, node_size) &&
+                                            is_on_node_of(&dst->mesh, first, node_size));
   if (!request->options.groups)
     request->options.groups =
         dist_pool_copy(pool, &(DistGroups){.pool = pool}, 1, sizeof(DistGroups));

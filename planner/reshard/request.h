@@ -8,6 +8,7 @@
 
 struct DistCost {
   int64_t total_bytes, busiest_bytes;
+  int64_t across_bytes; // between nodes; the planner counts it, and not the rules
 };
 
 struct DistRequest {
@@ -15,6 +16,7 @@ struct DistRequest {
   DistShape shape;
   DistLayout src, dst;
   DistPlanOptions options; // with the defaults filled in
+  bool spans_nodes;        // nodes are known, and there are several to share work within
 
   // Of a move through views (planner/views/move.h), whose `src` only repeats its `dst`. A route's
   // `operand` then says which of the sources it reads.
@@ -35,6 +37,7 @@ struct DistRequest {
   const struct DistRouting *routing;
   const struct DistSpread *spread;
   struct DistLayoutBoxes *boxes; // those that users' rules have asked for
+  DistMap node_holders;
   DistSummary summary;
 };
 

@@ -1,5 +1,7 @@
 #include "planner/reshard/routing.h"
 
+#include "planner/reshard/node_routes.h"
+
 // Past this many paths, loads are estimated so that planning stays quick.
 enum { MOST_PATHS_TO_MEASURE = 1 << 18 };
 
@@ -167,7 +169,7 @@ static bool choose_by_measuring(DistRouting *routing) {
       break;
   }
   routing->cost = (DistCost){dist_saturate(best.total / cells->unit),
-                             dist_saturate(best.busiest / cells->unit)};
+                             .busiest_bytes = dist_saturate(best.busiest / cells->unit)};
   return true;
 }
 
@@ -196,7 +198,7 @@ const DistRouting *dist_request_routing(DistRequest *request) {
   DistWide path_count = cells->count * dist_least(cells->src->replicas, cells->dst->replicas);
   if (cells->dst->addends > 1 && cells->src->addends > 1)
     path_count *= cells->src->addends + cells->dst->addends;
-  if (path_count > MOST_PATHS_TO_MEASURE)
+  if (path_count > MOST_PATHS_TO_MEASURE || dist_request_routes_by_nodes(request))
     choose_by_estimate(routing);
   else if (!choose_by_measuring(routing))
     return NULL;

@@ -7,7 +7,7 @@
 
 typedef struct DistRouting {
   DistPaths paths;
-  DistCost cost; // with very many cells, its busiest rank is an upper estimate
+  DistCost cost; // with very many cells or across nodes, its busiest rank is an estimate
 } DistRouting;
 
 // NULL when out of memory.

@@ -1,7 +1,7 @@
 #include "planner/reshard/spread.h"
 
 #include "core/piece.h"
-#include "planner/reshard/tiling.h"
+#include "planner/reshard/node_holders.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,7 +27,8 @@ typedef struct Spreader {
   DistPool *pool;
   DistSpread spread;
   int64_t boxes;
-  Load *loads; // by source position, then by destination position for the rest
+  int64_t rank_limit; // above those of the source
+  Load *loads;        // by source position, then by destination position for the rest
   DistPiece piece;
   Member *members, *seated; // of that piece, in the mesh's order and in the tiles'
 } Spreader;
@@ -43,11 +44,11 @@ static int64_t rank_of(const Spreader *spreader, const Member *member) {
   return dist_mesh_rank(spreader->dst->mesh, member->position);
 }
 
-static Member find_held(Spreader *spreader, int64_t position) {
+// Widens the member's range by what a rank holds.
+static Member add_held(Spreader *spreader, Member member, int64_t rank) {
   int dim = spreader->spread.dim;
-  Member member = {position, INT64_MAX, 0};
-  DistHoldings held = dist_tiling_holdings_at(
-      spreader->src, dist_tiling_position(spreader->src, rank_of(spreader, &member)));
+  DistHoldings held =
+      dist_tiling_holdings_at(spreader->src, dist_tiling_position(spreader->src, rank));
   for (int64_t at = 0; at < held.count && spreader->boxes <= MOST_BOXES; at++) {
     DistBox block = dist_tiling_box(spreader->src, held.items[at].block), shared;
     for (size_t index = 0; index < dist_piece_box_count(&spreader->piece); index++) {
@@ -72,14 +73,44 @@ static int compare_members(const void *left, const void *right) {
   return (one->position > other->position) - (one->position < other->position);
 }
 
+// Of sorted members; -1 if two hold some of the same range.
+static int64_t count_holders(const Member *members, int64_t count) {
+  int64_t holders = 0;
+  for (; holders < count && members[holders].end > 0; holders++)
+    if (holders > 0 && members[holders].begin < members[holders - 1].end)
+      return -1;
+  return holders;
+}
+
+// Shares all that a node holds among its members, as if they held it, so that none of it comes from
+// another node. Each keeps its own range, unless those overlap.
+static void claim_node(Spreader *spreader, Member *members, int64_t count) {
+  int64_t size = spreader->request->options.ranks_per_node,
+          first = rank_of(spreader, members) / size * size;
+  Member node = {0, INT64_MAX, 0};
+  for (int64_t rank = first; rank < dist_least(first + size, spreader->rank_limit); rank++)
+    node = add_held(spreader, node, rank);
+  if (node.end == 0)
+    return;
+  qsort(members, (size_t)count, sizeof *members, compare_members);
+  int64_t holders = count_holders(members, count), length = node.end - node.begin;
+  int64_t claimants = holders > 0 ? holders : count, begin = node.begin;
+  for (Member *member = members; member < members + claimants; member++) {
+    int64_t end = node.begin + (int64_t)((DistWide)length * (member - members + 1) / claimants);
+    if (member + 1 < members + holders)
+      end = dist_least(dist_most(end, member->end), member[1].begin);
+    *member = (Member){member->position, begin < end ? begin : INT64_MAX, begin < end ? end : 0};
+    begin = end;
+  }
+}
+
 // Gives each holder the tile that is nearest to what it holds, and the others the rest in order.
 // False if two hold some of the same range.
 static bool seat(Member *members, int64_t count, int64_t extent, Member *out_seated) {
   qsort(members, (size_t)count, sizeof *members, compare_members);
-  int64_t holders = 0;
-  for (; holders < count && members[holders].end > 0; holders++)
-    if (holders > 0 && members[holders].begin < members[holders - 1].end)
-      return false;
+  int64_t holders = count_holders(members, count);
+  if (holders < 0)
+    return false;
   const Member *holder = members, *other = members + holders;
   for (int64_t tile = 0; tile < count; tile++) {
     bool is_due =
@@ -113,11 +144,18 @@ static void append(DistDelivery **link, DistDeliveries *list, DistDelivery *deli
   list->last = delivery;
 }
 
-// A receiver that is a replica of the source stays within its own copy. For the others, the block's
-// replicas take turns by the load that they have so far.
+// A receiver stays within its node, or else within its own copy of the source. For the others, the
+// block's replicas take turns by the load that they have so far.
 static int64_t choose_sender(const Spreader *spreader, const Member *member, int64_t block) {
   const int64_t *holders = dist_tiling_holders(spreader->src, block, 0);
   int64_t replicas = dist_tiling_replicas(spreader->src, block);
+  const DistNodes *nodes =
+      spreader->request->spans_nodes && replicas > 1
+          ? dist_request_holders(spreader->request, spreader->src, block, 0, DIST_ALL_HOLDERS)
+          : NULL;
+  DistNode near = nodes ? dist_nodes_near(nodes, rank_of(spreader, member)) : (DistNode){0};
+  if (near.count > 0)
+    return dist_node_turn(near, (uint64_t)member->position)->rank;
   DistHolding own = dist_tiling_holding(spreader->src, rank_of(spreader, member));
   if (own.block >= 0 && dist_tiling_replicas(spreader->src, own.block) == replicas)
     return holders[own.replica];
@@ -233,20 +271,77 @@ static int64_t deal_members(Spreader *spreader, int64_t count, int64_t groups) {
 
 // A member sends its tile to all the others. So where a tile cannot be as short as an even share,
 // the replicas form several smaller groups.
-static bool form_groups(Spreader *spreader, const int64_t *positions, int64_t count) {
+static int64_t count_groups(const Spreader *spreader, int64_t count) {
   int64_t extent = spreader->piece.shape.dims[spreader->spread.dim], longest = 1;
-  for (int64_t at = 0; at < count; at++) {
-    Member member = spreader->members[at] = find_held(spreader, positions[at]);
-    longest = member.end > 0 ? dist_most(longest, member.end - member.begin) : longest;
-  }
+  for (const Member *member = spreader->members; member < spreader->members + count; member++)
+    longest = member->end > 0 ? dist_most(longest, member->end - member->begin) : longest;
   DistWide needed = (DistWide)longest * count;
-  int64_t groups = 2 * needed <= 3 * (DistWide)extent ? 1 : (int64_t)((needed - 1) / extent + 1);
-  groups = deal_members(spreader, count, groups);
+  return 2 * needed <= 3 * (DistWide)extent ? 1 : (int64_t)((needed - 1) / extent + 1);
+}
+
+static Member find_member(Spreader *spreader, int64_t position) {
+  Member member = {position, INT64_MAX, 0};
+  return add_held(spreader, member, rank_of(spreader, &member));
+}
+
+static bool form_groups(Spreader *spreader, const int64_t *positions, int64_t count) {
+  for (int64_t at = 0; at < count; at++)
+    spreader->members[at] = find_member(spreader, positions[at]);
+  int64_t groups = deal_members(spreader, count, count_groups(spreader, count));
   for (int64_t group = 0, first = 0; group < groups; group++) {
     int64_t size = count / groups + (group < count % groups);
     if (!form_group(spreader, &spreader->members[first], size))
       return false;
     first += size;
+  }
+  return true;
+}
+
+// Nodes that hold the piece once between them stay in one group, as they have no room for more. The
+// groups start from the first of those.
+static int64_t count_node_groups(const Spreader *spreader, const DistNodes *nodes,
+                                 int64_t *out_first) {
+  int64_t extent = spreader->piece.shape.dims[spreader->spread.dim];
+  int64_t held = 0, first = -1, last = -1, node = 0;
+  for (size_t at = 0; at < nodes->member_count; at++) {
+    const Member *member = &spreader->members[at];
+    node += at == nodes->starts[node + 1];
+    if (member->end > 0) {
+      held += member->end - member->begin;
+      first = first < 0 ? node : first;
+      last = node;
+    }
+  }
+  *out_first = dist_most(first, 0);
+  if (held == 0 || held > extent)
+    return dist_least(count_groups(spreader, (int64_t)nodes->member_count),
+                      (int64_t)nodes->node_count);
+  return dist_most((int64_t)((DistWide)nodes->node_count * held / extent / (last - first + 1)), 1);
+}
+
+// Groups of whole nodes.
+static bool form_node_groups(Spreader *spreader, const int64_t *positions, int64_t count) {
+  int64_t *ranks = DIST_NEW(spreader->pool, int64_t, (size_t)count);
+  for (int64_t at = 0; ranks && at < count; at++)
+    ranks[at] = dist_mesh_rank(spreader->dst->mesh, positions[at]);
+  const DistNodes *nodes = ranks ? dist_nodes_create(spreader->pool, ranks, (size_t)count,
+                                                     spreader->request->options.ranks_per_node)
+                                 : NULL;
+  if (!nodes)
+    return false;
+  for (int64_t at = 0; at < count; at++)
+    spreader->members[at] = find_member(spreader, positions[nodes->members[at].position]);
+  for (const uint32_t *start = nodes->starts; *start < count; start++)
+    claim_node(spreader, &spreader->members[*start], start[1] - start[0]);
+  memcpy(spreader->members + count, spreader->members, (size_t)count * sizeof(Member));
+  int64_t first, groups = count_node_groups(spreader, nodes, &first);
+  int64_t node_count = (int64_t)nodes->node_count, begin = nodes->starts[first];
+  for (int64_t group = 1; group <= groups; group++) {
+    int64_t node = first + node_count * group / groups;
+    int64_t end = nodes->starts[node % node_count] + node / node_count * count;
+    if (!form_group(spreader, &spreader->members[begin], end - begin))
+      return false;
+    begin = end;
   }
   return true;
 }
@@ -263,8 +358,11 @@ static bool form_all_groups(Spreader *spreader) {
   size_t count = (size_t)dist_mesh_group_size(&grid, replicated);
   int64_t *positions = DIST_NEW(spreader->pool, int64_t, count);
   bool *is_done = DIST_NEW(spreader->pool, bool, (size_t)spreader->dst->rank_count);
-  spreader->members = DIST_NEW(spreader->pool, Member, count);
+  spreader->members = DIST_NEW(spreader->pool, Member, 2 * count); // twice over, to go round
   spreader->seated = DIST_NEW(spreader->pool, Member, count);
+  for (int64_t position = 0; position < spreader->src->rank_count; position++)
+    spreader->rank_limit =
+        dist_most(spreader->rank_limit, dist_mesh_rank(spreader->src->mesh, position) + 1);
   bool ok = !spreader->pool->exhausted;
   for (int64_t position = 0; ok && position < spreader->dst->rank_count; position++) {
     if (is_done[position])
@@ -275,12 +373,14 @@ static bool form_all_groups(Spreader *spreader) {
     ok = dist_layout_piece_at(spreader->pool, &request->dst, &request->shape, position,
                               &spreader->piece) &&
          (dist_piece_box_count(&spreader->piece) == 0 ||
-          form_groups(spreader, positions, (int64_t)count));
+          (request->spans_nodes ? form_node_groups : form_groups)(spreader, positions,
+                                                                  (int64_t)count));
   }
   return ok;
 }
 
-// No plan's busiest rank moves less than the most that one receives.
+// No plan's busiest rank moves less than the most that one receives. Whole nodes share out less
+// evenly, and their relays take some of the sending.
 static bool is_balanced(Spreader *spreader) {
   DistWide total = 0, busiest = 0, most_received = 0;
   for (int64_t at = 0; at < spreader->src->rank_count + spreader->dst->rank_count; at++) {
@@ -290,8 +390,9 @@ static bool is_balanced(Spreader *spreader) {
     busiest = dist_wide_max(busiest, dist_wide_max(load.sent, load.received));
   }
   int64_t bytes = dist_request_element_bytes(spreader->request);
-  spreader->spread.cost = (DistCost){dist_saturate(total * bytes), dist_saturate(busiest * bytes)};
-  return total > 0 && busiest <= 2 * most_received;
+  spreader->spread.cost =
+      (DistCost){dist_saturate(total * bytes), .busiest_bytes = dist_saturate(busiest * bytes)};
+  return total > 0 && busiest <= (spreader->request->spans_nodes ? 3 : 2) * most_received;
 }
 
 // A failed attempt leaves nothing in the request's pool.

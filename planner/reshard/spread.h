@@ -3,7 +3,9 @@
 // and the group then gathers in place.
 //
 // Whatever a member already holds of the piece lies in its own tile. So no rank receives an element
-// that it has, and the total is the lower bound.
+// that it has, and the total is the lower bound. Across nodes the same goes for what a node holds
+// and its members' tiles, so each element also enters a node once. Only if members on one node hold
+// the same range does the total pass the bound, by that range.
 #ifndef DIST_PLANNER_RESHARD_SPREAD_H
 #define DIST_PLANNER_RESHARD_SPREAD_H
 

@@ -1,5 +1,6 @@
 #include "planner/reshard/step.h"
 
+#include "core/nodes.h"
 #include "planner/reshard/wide.h"
 
 const char *dist_step_kind_name(DistTransferKind kind) {
@@ -82,4 +83,44 @@ void dist_step_traffic(const DistStep *step, const DistShape *shape, int64_t ran
   }
   *out_sent = dist_saturate(sent);
   *out_received = dist_saturate(received);
+}
+
+// As runtime/format/relays.h has it. A broadcast or a reduce may become routes that know nothing of
+// nodes, so it counts as if all its hops crossed.
+static DistWide across_in_group(DistTransferKind kind, const DistNodes *nodes, DistWide whole) {
+  DistWide members = nodes->member_count, others = nodes->node_count - 1, pairs = members * members;
+  if (kind == DIST_TRANSFER_BROADCAST || kind == DIST_TRANSFER_REDUCE)
+    return others ? whole * (members - 1) : 0;
+  if (kind != DIST_TRANSFER_ALLTOALL)
+    return whole * others * (kind == DIST_TRANSFER_ALLREDUCE ? 2 : 1);
+  for (size_t index = 0; index < nodes->node_count; index++) {
+    DistWide near = dist_nodes_at(nodes, (int64_t)index).count;
+    pairs -= near * near;
+  }
+  return whole / members * pairs;
+}
+
+bool dist_step_across(const DistStep *step, const DistShape *shape, int64_t rank,
+                      int64_t ranks_per_node, DistPool *pool, int64_t *out_bytes) {
+  DistWide bytes = 0;
+  if (step->group.count > 0 && *step->group.items == rank) {
+    const DistNodes *nodes =
+        dist_nodes_create(pool, step->group.items, step->group.count, ranks_per_node);
+    if (!nodes)
+      return false;
+    bytes = across_in_group(
+        step->kind, nodes,
+        dist_wide_max(piece_bytes(step->src, shape, rank), piece_bytes(step->dst, shape, rank)));
+  } else if (step->kind == DIST_TRANSFER_RECV) {
+    bytes = dist_crosses_nodes(step->peer, rank, ranks_per_node)
+                ? piece_bytes(step->dst, shape, rank)
+                : 0;
+  }
+  for (size_t i = 0; step->kind == DIST_TRANSFER_EXCHANGE && i < step->route_count; i++)
+    for (size_t from = 0; from < step->routes[i].from.count; from++)
+      if (dist_crosses_nodes(step->routes[i].from.items[from], rank, ranks_per_node))
+        bytes += (DistWide)dist_route_volume(&step->routes[i]) *
+                 dist_element_info(shape->element)->bytes;
+  *out_bytes = dist_saturate(bytes);
+  return true;
 }

@@ -38,4 +38,9 @@ const char *dist_step_kind_name(DistTransferKind kind);
 void dist_step_traffic(const DistStep *step, const DistShape *shape, int64_t rank,
                        int64_t *out_sent, int64_t *out_received);
 
+// The rank's share of what its step sends between nodes: what it receives, but for a named
+// collective, whose first member counts all of it. False when out of memory.
+bool dist_step_across(const DistStep *step, const DistShape *shape, int64_t rank,
+                      int64_t ranks_per_node, DistPool *pool, int64_t *out_bytes);
+
 #endif

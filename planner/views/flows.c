@@ -4,6 +4,7 @@
 #include "planner/reshard/wide.h"
 #include "planner/views/overlaps.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 enum { MOST_COUNTING_STEPS = 1 << 27, NOBODY = -1 };
@@ -13,6 +14,9 @@ typedef DIST_VECTOR(int32_t) Members;
 // A rank, and its part in the current cell.
 typedef struct Member {
   int64_t node, sent_bytes, entered_bytes;
+  struct Member *first; // on its node, which keeps the next two for that node
+  int64_t node_cell;    // the latest that the node has
+  int node_wire_bytes;
   int64_t cell; // the latest that it holds or wants, for which the rest is set
   const DistPlacedBox *held, *wanted;
   int wire_bytes;
@@ -26,7 +30,7 @@ typedef struct Router {
   const DistDemand *demand;
   const DistSourceDemand *source;
   Member *members;
-  int64_t cell;
+  int64_t ranks_per_node, cell;
   Members holders, lackers, entries;
 
   DistFlowCount count;
@@ -42,8 +46,12 @@ static bool begin(Router *router, int64_t ranks_per_node) {
   Members *lists[] = {&router->holders, &router->lackers, &router->entries};
   for (size_t at = 0; at < sizeof lists / sizeof *lists; at++)
     lists[at]->items = DIST_NEW(&router->scratch, int32_t, count);
-  for (size_t at = 0; router->members && at < count; at++)
-    router->members[at].node = router->demand->ranks.items[at] / ranks_per_node;
+  router->ranks_per_node = ranks_per_node;
+  for (size_t at = 0; router->members && at < count; at++) {
+    Member *member = &router->members[at];
+    member->node = router->demand->ranks.items[at] / dist_most(ranks_per_node, 1);
+    member->first = at > 0 && member[-1].node == member->node ? member[-1].first : member;
+  }
   return !router->scratch.exhausted && !router->pool->exhausted;
 }
 
@@ -87,6 +95,25 @@ static void meet(Router *router, const DistOverlap *cell) {
 
 // ---- Counting ----
 
+// Of each element of the current cell.
+static DistWide count_entering_bytes(const Router *router) {
+  for (size_t at = 0; at < router->holders.count; at++) {
+    Member *node = router->members[router->holders.items[at]].first;
+    node->node_cell = router->cell;
+    node->node_wire_bytes = INT_MAX;
+  }
+  DistWide bytes = 0;
+  for (size_t at = 0; at < router->lackers.count; at++) {
+    const Member *lacker = &router->members[router->lackers.items[at]];
+    Member *node = lacker->first;
+    int had = node->node_cell == router->cell ? node->node_wire_bytes : 0;
+    node->node_cell = router->cell;
+    node->node_wire_bytes = (int)dist_most(had, lacker->wire_bytes);
+    bytes += node->node_wire_bytes - had;
+  }
+  return bytes;
+}
+
 static bool count_cell(void *state, const DistOverlap *cell) {
   // Finding a cell costs about as much as looking at this many ranks.
   enum { STEPS_FOR_A_CELL = 16 };
@@ -97,6 +124,9 @@ static bool count_cell(void *state, const DistOverlap *cell) {
     bytes += router->members[router->lackers.items[at]].wire_bytes;
   bytes *= dist_box_volume(&cell->box);
   router->count.bytes = dist_saturate(router->count.bytes + bytes);
+  if (router->ranks_per_node > 0)
+    router->count.across_bytes = dist_saturate(
+        router->count.across_bytes + count_entering_bytes(router) * dist_box_volume(&cell->box));
   for (size_t at = 0; bytes > 0 && at < router->holders.count; at++) {
     int64_t *direct = &router->count.direct_bytes[router->holders.items[at]];
     *direct = dist_saturate(*direct + bytes / router->holders.count);
@@ -109,14 +139,14 @@ static bool count_cell(void *state, const DistOverlap *cell) {
   return router->steps_left >= 0 && router->count.routes <= router->most_routes;
 }
 
-bool dist_flows_count(DistPool *pool, const DistDemand *demand, int64_t most_routes,
+bool dist_flows_count(DistPool *pool, const DistDemand *demand, int64_t ranks_per_node, int64_t most_routes,
                       DistFlowCount *out_count) {
   Router router = {pool, .demand = demand, .steps_left = MOST_COUNTING_STEPS,
                    .most_routes = most_routes,
                    .count.direct_bytes = DIST_NEW(pool, int64_t, demand->ranks.count)};
   for (size_t at = 0; at < demand->fills.count; at++)
     router.count.routes += (int64_t)demand->fills.items[at].box.block->count;
-  bool ok = visit_all(&router, begin(&router, 1), count_cell);
+  bool ok = visit_all(&router, begin(&router, ranks_per_node), count_cell);
   *out_count = router.count;
   return ok;
 }
@@ -338,6 +368,5 @@ const DistFlows *dist_flows_plan(DistPool *pool, const DistDemand *demand,
     for (size_t index = 0; index < fill->box.block->count; index++)
       (void)DIST_PUSH(pool, &router.flows[fill->box.block->items[index]].fills, fill);
   }
-  int64_t ranks_per_node = options->ranks_per_node > 0 ? options->ranks_per_node : 1;
-  return visit_all(&router, begin(&router, ranks_per_node), plan_cell) ? router.flows : NULL;
+  return visit_all(&router, begin(&router, options->ranks_per_node), plan_cell) ? router.flows : NULL;
 }

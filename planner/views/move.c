@@ -153,7 +153,9 @@ static void measure(DistRequest *request, Move *move) {
   request->summary = (DistSummary){.rule = rule.name,
                                    .total_bytes = move->count.bytes,
                                    .busiest_bytes = sent,
-                                   .least_bytes = move->count.bytes};
+                                   .least_bytes = move->count.bytes,
+.across_bytes = move->count.across_bytes,
+.least_across_bytes = move->count.across_bytes};
 }
 
 DistRequest *dist_request_through_views(DistPool *pool, const DistChain *chain,
@@ -168,7 +170,7 @@ DistRequest *dist_request_through_views(DistPool *pool, const DistChain *chain,
   request->source_count = chain->source_count;
   move->facts.chain = chain;
   if (dist_demand_trace(pool, chain, &move->demand) &&
-      dist_flows_count(pool, &move->demand, DIST_MOST_MOVE_ROUTES, &move->count)) {
+      dist_flows_count(pool, &move->demand, options->ranks_per_node, DIST_MOST_MOVE_ROUTES, &move->count)) {
     request->views = &move->facts;
     measure(request, move);
   } else {
@@ -183,13 +185,13 @@ const DistViewMove *dist_request_views(const DistRequest *request) {
   return request->views;
 }
 
-int64_t dist_chain_least_bytes(DistPool *pool, const DistChain *chain) {
+DistLeast dist_chain_least(DistPool *pool, const DistChain *chain, int64_t ranks_per_node) {
   DistPool scratch = {0};
   DistDemand demand;
   DistFlowCount count;
   bool is_counted = dist_demand_trace(&scratch, chain, &demand) &&
-                    dist_flows_count(&scratch, &demand, INT64_MAX, &count);
+                    dist_flows_count(&scratch, &demand, ranks_per_node, INT64_MAX, &count);
   pool->exhausted |= scratch.exhausted;
   dist_pool_release(&scratch);
-  return is_counted ? count.bytes : -1;
+  return is_counted ? (DistLeast){count.bytes, count.across_bytes} : (DistLeast){-1, -1};
 }

@@ -22,8 +22,12 @@ DistRequest *dist_request_through_views(DistPool *pool, const DistChain *chain,
 // NULL for a plain reshard, and for a move that is over the limit, whose request has failed.
 const DistViewMove *dist_request_views(const DistRequest *request);
 
+typedef struct DistLeast {
+  int64_t bytes, across_bytes; // in all, and between nodes
+} DistLeast;
+
 // The fewest bytes that give all of a chain's targets: each element enters each rank that lacks it
-// once, in its narrowest type. It is -1 if counting would take too long, or when memory runs out.
-int64_t dist_chain_least_bytes(DistPool *pool, const DistChain *chain);
+// once, in its narrowest type. Both are -1 if counting would take too long, or when memory runs out.
+DistLeast dist_chain_least(DistPool *pool, const DistChain *chain, int64_t ranks_per_node);
 
 #endif

@@ -69,7 +69,7 @@ static DistrtStatus queue_on_device(DistrtSession *session, DistrtRankState *ran
 static DistrtStatus execute(DistrtSession *session, DistrtRankState *rank) {
   DistrtRank *shared = rank->shared;
   Execution execution = {session, rank, 0, 0};
-  shared->traffic = (DistrtTraffic){0, 0};
+  shared->traffic = (DistrtTraffic){0};
   rank->event_count = 0;
   if (session->backend->begin)
     DISTRT_TRY(session->backend->begin(session->state, shared));

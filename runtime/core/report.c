@@ -85,7 +85,7 @@ void distrt_report_resize(DistrtRankState *rank) {
     if (instruction->intermediate_bytes > rank->intermediate_bytes)
       rank->intermediate_bytes = instruction->intermediate_bytes;
     if (rank->shared->events && instruction->kind == DISTRT_EVENT_TRANSFER) {
-      DistrtTraffic traffic = distrt_transfer_traffic(&instruction->transfer);
+      DistrtTraffic traffic = distrt_transfer_traffic(&instruction->transfer, code);
       rank->shared->events[i].sent_bytes = traffic.sent_bytes;
       rank->shared->events[i].received_bytes = traffic.received_bytes;
     }
@@ -97,7 +97,8 @@ void distrt_report_finish(DistrtRankState *rank) {
   const DistrtRank *shared = rank->shared;
   rank->stats.sent_bytes = shared->traffic.sent_bytes;
   rank->stats.received_bytes = shared->traffic.received_bytes;
-  rank->stats.received_across_nodes_bytes = -1;
+  rank->stats.received_across_nodes_bytes =
+      shared->code.program->ranks_per_node ? shared->traffic.across_bytes : -1;
   rank->stats.scratch_bytes = shared->scratch_bytes > rank->intermediate_bytes
                                   ? shared->scratch_bytes
                                   : rank->intermediate_bytes;

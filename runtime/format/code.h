@@ -6,6 +6,7 @@
 #ifndef DIST_RUNTIME_FORMAT_CODE_H
 #define DIST_RUNTIME_FORMAT_CODE_H
 
+#include "core/nodes.h"
 #include "runtime/format/appendix.h"
 #include "runtime/format/program.pb-c.h"
 #include "runtime/format/status.h"
@@ -81,6 +82,8 @@ typedef struct DistrtTransfer {
   const uint32_t *members;
   int self, root; // positions in `members`
   bool on_gpu;
+  const DistNodes *nodes; // of the members; NULL if the program knows of none
+  bool relays;            // see relays.h
 } DistrtTransfer;
 
 typedef struct DistrtCopy {
@@ -131,6 +134,7 @@ typedef struct DistrtRankCode {
   const DistrtAppendix *appendix;
   const Distrt__Pb__Assignment *assignment; // or NULL
   const Distrt__Pb__Call *call;             // while one is decoded
+  DistNodes **nodes;                        // for each group, once a transfer has needed them
   DistrtBlocks memory;
 } DistrtRankCode;
 
@@ -185,7 +189,13 @@ bool distrt_copy_is_idle(const DistrtCopy *copy, char *const *buffers);
 
 typedef struct DistrtTraffic {
   int64_t sent_bytes, received_bytes;
+  int64_t across_bytes; // received from other nodes
 } DistrtTraffic;
+
+void distrt_traffic_add(DistrtTraffic *sum, DistrtTraffic more, int64_t times);
+
+// Whether NCCL has a call for an allgather or a reduction, in a program for GPUs.
+bool distrt_suits_nccl_call(const DistrtTransfer *transfer, bool has_bounds);
 
 // Whether each member reduces one share of the tensor from all its terms. An allreduce does. A
 // reduce is a chain, which moves less, unless that would round f16 or bf16 at each hop on the host.
@@ -197,7 +207,7 @@ static inline int distrt_chain_depth(const DistrtTransfer *transfer) {
   return (transfer->self - first + members) % members;
 }
 
-// The payload that this rank sends and receives.
-DistrtTraffic distrt_transfer_traffic(const DistrtTransfer *transfer);
+// The payload that this rank sends and receives. A collective needs no `code`.
+DistrtTraffic distrt_transfer_traffic(const DistrtTransfer *transfer, const DistrtRankCode *code);
 
 #endif

@@ -2,6 +2,7 @@
 #include "runtime/format/code.h"
 #include "runtime/format/compute_abi.h"
 #include "runtime/format/pieces.h"
+#include "runtime/format/relays.h"
 #include "runtime/format/sizes.h"
 #include "runtime/format/types.h"
 #include "runtime/format/validate.h"
@@ -226,7 +227,26 @@ static int position_in(const Distrt__Pb__Group *group, uint32_t rank) {
   return -1;
 }
 
-static DistrtStatus decode_group(const DistrtRankCode *code, const Distrt__Pb__Transfer *source,
+static DistrtStatus find_nodes(DistrtRankCode *code, DistrtTransfer *transfer) {
+  if (!code->nodes)
+    DISTRT_TAKE(&code->memory, code->nodes, code->program->n_groups);
+  DistNodes **nodes = &code->nodes[transfer->group];
+  if (!*nodes) {
+    size_t count = (size_t)transfer->member_count;
+    DistNodeMember *members = NULL;
+    uint32_t *starts = NULL;
+    DISTRT_TAKE(&code->memory, members, count);
+    DISTRT_TAKE(&code->memory, starts, count + 1);
+    DISTRT_TAKE(&code->memory, *nodes, 1);
+    for (size_t m = 0; m < count; m++)
+      members[m] = (DistNodeMember){transfer->members[m], (uint32_t)m};
+    **nodes = dist_nodes_sort(members, count, code->program->ranks_per_node, starts);
+  }
+  transfer->nodes = *nodes;
+  return NULL;
+}
+
+static DistrtStatus decode_group(DistrtRankCode *code, const Distrt__Pb__Transfer *source,
                                  DistrtTransfer *transfer) {
   DISTRT_REQUIRE(source->group < code->program->n_groups, "there is no group %u", source->group);
   const Distrt__Pb__Group *group = code->program->groups[source->group];
@@ -239,7 +259,7 @@ static DistrtStatus decode_group(const DistrtRankCode *code, const Distrt__Pb__T
   transfer->root = rooted ? position_in(group, source->root) : 0;
   DISTRT_REQUIRE(transfer->self >= 0 && transfer->root >= 0,
                  "the rank or the root is not in its group");
-  return NULL;
+  return code->program->ranks_per_node ? find_nodes(code, transfer) : NULL;
 }
 
 static DistrtStatus decode_collective(DistrtRankCode *code, const Distrt__Pb__Transfer *source,
@@ -257,6 +277,7 @@ static DistrtStatus decode_collective(DistrtRankCode *code, const Distrt__Pb__Tr
                  "it has an unknown type, or no reduction that its type can take");
   DISTRT_TRY(decode_scale(source->scale, transfer->type, &transfer->scale));
   DISTRT_REQUIRE(reduces || distrt_scale_is_one(transfer->scale), "it scales without reducing");
+  transfer->relays = distrt_transfer_needs_relays(transfer, first->bounds != 0);
   transfer->part_count = (int)source->n_parts;
   DISTRT_TAKE(&code->memory, transfer->parts, source->n_parts);
   for (size_t i = 0; i < source->n_parts; i++)

@@ -277,11 +277,11 @@ static uint64_t piece_slot(const DistrtStagingPart *part, uint64_t count, uint64
 }
 
 uint64_t distrt_staging_collective_bytes(DistrtStagingCollective collective, uint32_t members,
-                                         const DistrtStagingPart *parts, size_t part_count,
-                                         uint64_t rounds) {
+                                         uint64_t relay_slots, const DistrtStagingPart *parts,
+                                         size_t part_count, uint64_t rounds) {
   if (members < 2)
     return 0;
-  bool fused = part_count > 1;
+  bool fused = part_count > 1 || relay_slots > 0; // a relay has several tiles for one peer
   bool has_owners = collective == DISTRT_STAGING_ALLREDUCE || collective == DISTRT_STAGING_REDUCE;
   uint64_t bytes = 0;
   for (const DistrtStagingPart *part = parts; part < parts + part_count; part++) {
@@ -290,6 +290,9 @@ uint64_t distrt_staging_collective_bytes(DistrtStagingCollective collective, uin
     bool shared = fused && is_small(count - (has_owners && count), part->element_size);
     uint64_t slots = collective_slots(collective, members, fused, shared || part->read_strided,
                                       shared || part->write_strided);
+    bool in_place = collective == DISTRT_STAGING_ALLGATHER && !shared && !part->read_strided &&
+                    !part->write_strided;
+    slots = relay_slots == 0 ? slots : in_place ? 0 : relay_slots;
     uint64_t size = piece_slot(part, count, rounds);
     if (collective == DISTRT_STAGING_ALLREDUCE && members == 2 && !fused && rounds <= 1) {
       // A pair may swap whole tensors: one slot of twice the size, and another to pack into.

@@ -118,10 +118,11 @@ typedef struct DistrtStagingPart {
 } DistrtStagingPart;
 
 // As distrt_staging_bytes, for a named collective over `members` ranks. The bound for run-time
-// sizes holds with S = 3 * members * (the parts' bytes), or 3 * (their bytes) without tiles.
+// sizes holds with S = 3 * members * (the parts' bytes), or 3 * (their bytes) without tiles, and
+// with 5 for 3 if it has relays. `relay_slots` come from distrt_relay_slots.
 uint64_t distrt_staging_collective_bytes(DistrtStagingCollective collective, uint32_t members,
-                                         const DistrtStagingPart *parts, size_t part_count,
-                                         uint64_t rounds);
+                                         uint64_t relay_slots, const DistrtStagingPart *parts,
+                                         size_t part_count, uint64_t rounds);
 
 // The rest is for back ends.
 

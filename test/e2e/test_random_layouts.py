@@ -1,7 +1,8 @@
 """A seeded property test: any layout reaches any other with its value intact, on every back end.
 
-A third of the programs give their shards options. Several pairs share a program, which exercises buckets and saves launches. Set DIST_TEST_SEEDS to
-try more than the default number of programs.
+A third of the programs give their shards options, and half know of nodes. Several pairs share a
+program, which exercises buckets and saves launches. Set DIST_TEST_SEEDS to try more than the
+default number of programs.
 """
 
 import os
@@ -37,6 +38,8 @@ class Case:
         self.ranks = 1 + max(rank for move in self.moves for side in move for rank in side.ranks)
         self.text = oracle.reshard_program(self.shape, self.element, *self.moves)
         self.flags = ["--max-scratch=4096"] if rng.random() < 0.4 else []
+        self.is_tight = bool(self.flags)
+        self.flags += [f"--ranks-per-node={rng.integers(2, 5)}"] * (seed % 2)
 
     def draw(self, source, destination):
         if source.kinds or destination.kinds:
@@ -89,9 +92,9 @@ def test_every_rank_gets_its_piece(dist, backend, seed):
     assert len(list(dist.folder.glob("out/*"))) == sum(len(move[1].ranks) for move in case.moves)
 
     predicted, counted = (dist.load(name)["ranks"] for name in ("report.json", "stats.json"))
-    for key in ("rank", "sent_bytes", "received_bytes", "ops"):
-        assert [row[key] for row in counted] == [row[key] for row in predicted]
-    assert not case.flags or max(row["scratch_bytes"] for row in counted) <= 4096
+    for key in ("rank", "sent_bytes", "received_bytes", "received_across_nodes_bytes", "ops"):
+        assert [row.get(key) for row in counted] == [row.get(key) for row in predicted]
+    assert not case.is_tight or max(row["scratch_bytes"] for row in counted) <= 4096
 
 
 @pytest.mark.parametrize("seed", range(5000, 5000 + SEEDS // 2))

@@ -1,7 +1,5 @@
-# Tests of the nccl back end. All but the first need several processes or a choice of GPU, so
+# Tests of the nccl back end. They need several processes or a choice of GPU, so
 # test/e2e/test_nccl*.py start them.
-dist_unit_test(staging_test SOURCES staging_test.c LIBS distrt_staged runtime_test_support distrt)
-
 if(NOT TARGET distrt_nccl)
   return()
 endif()

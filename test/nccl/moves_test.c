@@ -1,6 +1,6 @@
 // The device kernels against the host's copies and reductions, on random strided boxes.
 #include "runtime/backends/nccl/mover.h"
-#include "test/nccl/dice.h"
+#include "test/unit/dice.h"
 #include "test/unit/runtime/builder.h"
 #include "test/unit/runtime/elements.h"
 #include "test/unit/suite.h"

@@ -43,11 +43,15 @@ static void add_stats(const Job *job, int rank, Items *items) {
         json_object_set_new(ops, stats->ops[i].name, json_integer(stats->ops[i].count)) != 0;
   json_t *library = job->team.on_gpus ? json_integer(stats->library_bytes) : NULL;
   items->failed |= job->team.on_gpus && !library;
-  add_item(items, json_pack("{s:i, s:I, s:I, s:I, s:I, s:o*, s:o}", "rank", rank, "sent_bytes",
-                            (json_int_t)stats->sent_bytes, "received_bytes",
-                            (json_int_t)stats->received_bytes, "scratch_bytes",
-                            (json_int_t)stats->scratch_bytes, "arena_bytes",
-                            (json_int_t)stats->arena_bytes, "library_bytes", library, "ops", ops));
+  bool has_nodes = stats->received_across_nodes_bytes >= 0;
+  json_t *across = has_nodes ? json_integer(stats->received_across_nodes_bytes) : NULL;
+  items->failed |= has_nodes && !across;
+  add_item(items,
+           json_pack("{s:i, s:I, s:I, s:o*, s:I, s:I, s:o*, s:o}", "rank", rank, "sent_bytes",
+                     (json_int_t)stats->sent_bytes, "received_bytes",
+                     (json_int_t)stats->received_bytes, "received_across_nodes_bytes", across,
+                     "scratch_bytes", (json_int_t)stats->scratch_bytes, "arena_bytes",
+                     (json_int_t)stats->arena_bytes, "library_bytes", library, "ops", ops));
 }
 
 // Viewers take thread ids to be unique across processes, and 0 to be the idle thread.

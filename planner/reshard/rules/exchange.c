@@ -4,7 +4,9 @@
 // which fix the total bytes at the lower bound (plan/jobs.h). Each part of a job takes a path
 // (plan/paths.h), with as few hops as the busiest rank allows (plan/routing.h). Here a rank walks
 // the paths of the cells that it holds or wants, and adds a route for each role that it has. All
-// ranks walk in one order, so their routes match.
+// ranks walk in one order, so their routes match. Across nodes, node_routes.h takes the paths'
+// place.
+#include "planner/reshard/node_routes.h"
 #include "planner/reshard/routing.h"
 #include "planner/reshard/rules/rules.h"
 
@@ -112,8 +114,11 @@ static bool walk_job(void *context, const DistJob *job) {
     dist_plan_add_route(
         walk->plan,
         &(DistMove){.box = &cell->box, .reads = true, .writes = true, .scale = job->scale});
-  if (walk->holds_job || walk->wants_job)
-    dist_paths_visit(walk->paths, job, walk->holds_job ? -1 : walk->wants.replica, walk_path, walk);
+  if (!walk->holds_job && !walk->wants_job)
+    return true;
+  if (dist_request_routes_by_nodes(walk->paths->cells->request))
+    return dist_plan_add_node_routes(walk->plan, walk->paths->cells, job);
+  dist_paths_visit(walk->paths, job, walk->holds_job ? -1 : walk->wants.replica, walk_path, walk);
   return !walk->plan->pool->exhausted;
 }
 

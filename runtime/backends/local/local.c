@@ -90,9 +90,7 @@ static DistrtStatus launch(void *state, DistrtRank *rank, const DistrtInstructio
   const DistrtTransfer *transfer = &instruction->transfer;
   distrt_scheduler_launch(((Local *)state)->scheduler, rank->code.rank, transfer->index,
                           transfer->overlaps);
-  DistrtTraffic traffic = distrt_transfer_traffic(transfer);
-  rank->traffic.sent_bytes += traffic.sent_bytes;
-  rank->traffic.received_bytes += traffic.received_bytes;
+  distrt_traffic_add(&rank->traffic, distrt_transfer_traffic(transfer, &rank->code), 1);
   return NULL;
 }
 

@@ -82,7 +82,7 @@ DistrtSchedule distrt_collective_schedule(const DistrtTransfer *transfer,
   const DistrtSchedule by_routes = {.method = DISTRT_BY_ROUTES};
   // NCCL has no 16-bit integers, and before 2.29.7 a one-rank average can drop its tail. A sum in
   // f16 can overflow before it is scaled.
-  if (transfer->kind == DISTRT_EXCHANGE || transfer->member_count < 2 ||
+  if (transfer->kind == DISTRT_EXCHANGE || transfer->member_count < 2 || transfer->relays ||
       (reduces(transfer) && distrt_type_is_short(transfer->type)) ||
       (transfer->type == DISTRT_F16 && !distrt_scale_is_one(late_scale(transfer))))
     return by_routes;

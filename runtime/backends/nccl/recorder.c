@@ -225,7 +225,7 @@ DistrtStatus distrt_record(DistrtRecorder *recorder, DistrtRank *rank, const Dis
   if (!recorder->transfers)
     DISTRT_TRY(set_up(recorder, code));
   recorder->staging_bytes = rank->scratch_bytes = 0;
-  recorder->traffic = (DistrtTraffic){0, 0};
+  recorder->traffic = (DistrtTraffic){0};
   for (int t = 0; t < code->transfer_count; t++) {
     const DistrtInstruction *instruction = code->transfers[t];
     DISTRT_TRY(schedule(recorder, &instruction->transfer, api));
@@ -233,9 +233,8 @@ DistrtStatus distrt_record(DistrtRecorder *recorder, DistrtRank *rank, const Dis
     int64_t staging = chosen->lane_count * chosen->lane_bytes;
     recorder->staging_bytes = larger(recorder->staging_bytes, staging);
     rank->scratch_bytes = larger(rank->scratch_bytes, staging + instruction->intermediate_bytes);
-    DistrtTraffic traffic = distrt_transfer_traffic(&instruction->transfer);
-    recorder->traffic.sent_bytes += traffic.sent_bytes;
-    recorder->traffic.received_bytes += traffic.received_bytes;
+    distrt_traffic_add(&recorder->traffic, distrt_transfer_traffic(&instruction->transfer, code),
+                       1);
   }
   DistrtTape *tape = &recorder->tape;
   DISTRT_TRY(distrt_tape_start(tape, code));

@@ -1,6 +1,9 @@
-// Replicas get the same bits, and sums of f16 and bf16 are rounded once. format/staging.c bounds
-// the slots that these routes take, and format/traffic.c predicts their bytes.
+// Replicas get the same bits, and sums of f16 and bf16 are rounded once, and once more by a relay.
+// format/staging.c bounds the slots that these routes take, and format/traffic.c predicts their
+// bytes.
 #include "runtime/backends/staged/collective.h"
+
+#include "runtime/format/relays.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -12,7 +15,8 @@ enum { PAIR_SWAP_BYTES = 128 * 1024 };
 typedef struct Lowering {
   const DistrtTransfer *transfer;
   DistrtCollectiveRoutes *lowered;
-  int next; // the route to be added
+  int next;         // the route to be added
+  DistrtRelay self; // if the transfer has relays
 } Lowering;
 
 static DistrtRoute *add_route(Lowering *lowering, int stage, int64_t begin, int64_t count) {
@@ -49,7 +53,7 @@ static void send_to(const Lowering *lowering, DistrtRoute *route, int member) {
 
 static void send_to_all(const Lowering *lowering, DistrtRoute *route) {
   route->to = lowering->lowered->others;
-  route->to_count = lowering->transfer->member_count - 1;
+  route->to_count = lowering->lowered->other_count;
 }
 
 static void receive_from(const Lowering *lowering, DistrtRoute *route, int member) {
@@ -59,7 +63,7 @@ static void receive_from(const Lowering *lowering, DistrtRoute *route, int membe
 
 static void reduce_all(const Lowering *lowering, DistrtRoute *route) {
   route->from = lowering->lowered->others;
-  route->from_count = lowering->transfer->member_count - 1;
+  route->from_count = lowering->lowered->other_count;
   route->reduce = lowering->transfer->reduce;
   route->scale = lowering->transfer->scale;
 }
@@ -76,11 +80,15 @@ static void gather_tiles(Lowering *lowering, const DistrtPart *part) {
       receive_from(lowering, add_tile(lowering, part, 1, m, true), m);
 }
 
-static void lower_allgather(Lowering *lowering, const DistrtPart *part) {
+static DistrtRoute *add_own_tile(Lowering *lowering, const DistrtPart *part) {
   DistrtRoute *own = add_tile(lowering, part, 0, lowering->transfer->self, true);
   own->read = part->input;
   own->write = part->in_place ? NULL : own->write;
-  send_to_all(lowering, own);
+  return own;
+}
+
+static void lower_allgather(Lowering *lowering, const DistrtPart *part) {
+  send_to_all(lowering, add_own_tile(lowering, part));
   gather_tiles(lowering, part);
 }
 
@@ -165,9 +173,83 @@ static void lower_pair_allreduce(Lowering *lowering, const DistrtPart *part) {
   reduce_all(lowering, result);
 }
 
+// The rank that a member's tile passes between this rank and its owner: this rank itself if it is
+// the relay, and NULL if the owner is on this node.
+static const uint32_t *relay_for(const Lowering *lowering, int member) {
+  const DistrtTransfer *transfer = lowering->transfer;
+  uint32_t owner = transfer->members[member];
+  if (!dist_crosses_nodes(owner, transfer->members[transfer->self],
+                          transfer->nodes->ranks_per_node))
+    return NULL;
+  return distrt_relay(lowering->self.node, (size_t)dist_nodes_member_index(transfer->nodes, owner));
+}
+
+static DistrtRoute *add_owned(Lowering *lowering, const DistrtPart *part, int stage, int member,
+                              bool writes) {
+  if (lowering->transfer->kind != DISTRT_ALLREDUCE)
+    return add_tile(lowering, part, stage, member, writes);
+  DistrtRoute *route = add_share(lowering, part, stage, member);
+  *(writes ? &route->write : &route->read) = writes ? part->output : part->input;
+  return route;
+}
+
+// Terms go to a relay in stage 0, and to their owner in stage 1. Returns this rank's own route.
+static DistrtRoute *reduce_by_relays(Lowering *lowering, const DistrtPart *part) {
+  const DistrtTransfer *transfer = lowering->transfer;
+  for (int m = 0; m < transfer->member_count; m++) {
+    if (m == transfer->self)
+      continue;
+    const uint32_t *relay = relay_for(lowering, m);
+    bool is_relay = relay && *relay == transfer->members[transfer->self];
+    DistrtRoute *term = add_owned(lowering, part, !relay || is_relay, m, false);
+    send_to(lowering, term, m);
+    if (is_relay) {
+      term->from = lowering->lowered->others;
+      term->from_count = (int)lowering->self.node.count - 1;
+      term->reduce = transfer->reduce;
+    } else if (relay) {
+      term->to = relay;
+    }
+  }
+  DistrtRoute *own = add_owned(lowering, part, 2, transfer->self, false);
+  own->write = part->output;
+  reduce_all(lowering, own);
+  return own;
+}
+
+// Every member sends what its `own` route has, which is of the same stage on all.
+static void gather_by_relays(Lowering *lowering, const DistrtPart *part, DistrtRoute *own) {
+  const DistrtTransfer *transfer = lowering->transfer;
+  send_to_all(lowering, own);
+  for (int m = 0; m < transfer->member_count; m++) {
+    if (m == transfer->self)
+      continue;
+    const uint32_t *relay = relay_for(lowering, m);
+    bool is_relay = relay && *relay == transfer->members[transfer->self];
+    DistrtRoute *tile = add_owned(lowering, part, own->stage + 1 + (relay && !is_relay), m, true);
+    receive_from(lowering, tile, m);
+    if (is_relay) {
+      tile->to = lowering->lowered->others;
+      tile->to_count = (int)lowering->self.node.count - 1;
+    } else if (relay) {
+      tile->from = relay;
+    }
+  }
+}
+
+static void lower_by_relays(Lowering *lowering, const DistrtPart *part) {
+  DistrtTransferKind kind = lowering->transfer->kind;
+  DistrtRoute *own =
+      kind == DISTRT_ALLGATHER ? add_own_tile(lowering, part) : reduce_by_relays(lowering, part);
+  if (kind != DISTRT_REDUCE_SCATTER)
+    gather_by_relays(lowering, part, own);
+}
+
 static void lower_part(Lowering *lowering, const DistrtPart *part) {
   const DistrtTransfer *transfer = lowering->transfer;
-  if (transfer->kind == DISTRT_ALLGATHER)
+  if (transfer->relays)
+    lower_by_relays(lowering, part);
+  else if (transfer->kind == DISTRT_ALLGATHER)
     lower_allgather(lowering, part);
   else if (transfer->kind == DISTRT_REDUCE_SCATTER)
     lower_reduce_scatter(lowering, part);
@@ -182,6 +264,23 @@ static void lower_part(Lowering *lowering, const DistrtPart *part) {
     lower_reduction(lowering, part);
 }
 
+static void list_others(const DistrtTransfer *transfer, DistrtCollectiveRoutes *lowered) {
+  if (!transfer->relays) {
+    for (int m = 0; m + 1 < transfer->member_count; m++)
+      lowered->others[lowered->other_count++] = transfer->members[m + (m >= transfer->self)];
+    return;
+  }
+  DistrtRelay self = distrt_relay_self(transfer);
+  for (size_t at = 0; at < self.node.count; at++)
+    if (self.node.members[at].rank != transfer->members[transfer->self])
+      lowered->others[lowered->other_count++] = self.node.members[at].rank;
+  for (size_t index = 0; index < transfer->nodes->node_count; index++) {
+    DistNode node = dist_nodes_at(transfer->nodes, (int64_t)index);
+    if (node.members != self.node.members)
+      lowered->others[lowered->other_count++] = *distrt_relay(node, self.index);
+  }
+}
+
 static bool allocate(const DistrtTransfer *transfer, DistrtCollectiveRoutes *lowered) {
   size_t members = (size_t)transfer->member_count;
   size_t most_routes = (size_t)transfer->part_count * 2 * members + 1;
@@ -194,15 +293,16 @@ static bool allocate(const DistrtTransfer *transfer, DistrtCollectiveRoutes *low
     distrt_collective_routes_destroy(lowered);
     return false;
   }
-  for (int m = 0; m + 1 < transfer->member_count; m++)
-    lowered->others[m] = transfer->members[m + (m >= transfer->self)];
+  list_others(transfer, lowered);
   return true;
 }
 
 bool distrt_collective_lower(const DistrtTransfer *transfer, DistrtCollectiveRoutes *lowered) {
   if (!lowered->routes && !allocate(transfer, lowered))
     return false;
-  Lowering lowering = {transfer, lowered, 0};
+  Lowering lowering = {transfer, lowered, .next = 0};
+  if (transfer->relays)
+    lowering.self = distrt_relay_self(transfer);
   for (int p = 0; p < transfer->part_count; p++)
     lower_part(&lowering, &transfer->parts[p]);
   lowered->route_count = lowering.next;

@@ -13,7 +13,9 @@ typedef struct DistrtCollectiveRoutes {
   int route_count;
   DistrtRoute *routes;
   DistrtTile *tiles; // one for each route
-  uint32_t *others;  // the other members, in order
+  // The other members, in order. With relays: those on this node, and then this rank's relays.
+  uint32_t *others;
+  int other_count;
 } DistrtCollectiveRoutes;
 
 // Sets the routes' sizes from the transfer's, and allocates them the first time, when `lowered` is

@@ -69,7 +69,7 @@ DistrtStatus distrt_endpoint_launch(void *state, DistrtRank *rank,
                                     const DistrtInstruction *launched) {
   DistrtEndpoint *endpoint = state;
   int index = launched->transfer.index;
-  endpoint->engine.transfers[index].traffic = (DistrtTraffic){0, 0};
+  endpoint->engine.transfers[index].traffic = (DistrtTraffic){0};
   if (index == 0) {
     endpoint->launched_before_run = endpoint->engine.launched;
     endpoint->counted = 0;
@@ -88,10 +88,7 @@ DistrtStatus distrt_endpoint_wait(void *state, DistrtRank *rank, const DistrtIns
   int64_t goal = endpoint->launched_before_run + awaited->transfer.index + 1;
   DISTRT_TRY(endpoint->progress.running ? distrt_progress_complete(&endpoint->progress, goal)
                                         : distrt_engine_complete(&endpoint->engine, goal));
-  for (; endpoint->counted <= awaited->transfer.index; endpoint->counted++) {
-    DistrtTraffic traffic = endpoint->engine.transfers[endpoint->counted].traffic;
-    rank->traffic.sent_bytes += traffic.sent_bytes;
-    rank->traffic.received_bytes += traffic.received_bytes;
-  }
+  for (; endpoint->counted <= awaited->transfer.index; endpoint->counted++)
+    distrt_traffic_add(&rank->traffic, endpoint->engine.transfers[endpoint->counted].traffic, 1);
   return NULL;
 }

@@ -158,6 +158,9 @@ static DistrtStatus post(const DistrtEngine *engine, DistrtEngineLane *lane, boo
       continue;
     DistrtTraffic *traffic = &engine->transfers[engine->current].traffic;
     *(sends ? &traffic->sent_bytes : &traffic->received_bytes) += message.bytes;
+    if (!sends && dist_crosses_nodes(message.peer, engine->rank->code.rank,
+                                     engine->rank->code.program->ranks_per_node))
+      traffic->across_bytes += message.bytes;
     if (lane->addresses.plan->staging.messages[m].lent)
       DISTRT_TRY(distrt_loans_open(&lane->loans, engine->neighbours, sends, m, tag, &message));
     DISTRT_TRY(distrt_requests_post(&lane->requests, engine->channel, sends, message.peer, tag,

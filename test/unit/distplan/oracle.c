@@ -129,6 +129,7 @@ static Outcome read_stats(const DistrtSession *session, int world) {
     const DistrtStats *stats = distrt_session_stats(session, rank);
     outcome.sent[rank] = stats->sent_bytes;
     outcome.received[rank] = stats->received_bytes;
+    outcome.across += stats->received_across_nodes_bytes;
     if (stats->scratch_bytes > outcome.most_scratch)
       outcome.most_scratch = stats->scratch_bytes;
     for (int op = 0; rank == 0 && op < stats->op_count; op++) {

@@ -18,7 +18,7 @@
 enum { MOST_RANKS = 40 };
 
 typedef struct Outcome {
-  int64_t sent[MOST_RANKS], received[MOST_RANKS], most_scratch;
+  int64_t sent[MOST_RANKS], received[MOST_RANKS], most_scratch, across;
   char ops[256]; // rank 0's, such as "dist.allgather=1 "
 } Outcome;
 

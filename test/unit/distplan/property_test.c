@@ -30,7 +30,7 @@ typedef struct Trial {
   uint64_t random;
   Distplan *plan;
   int world, tensor_count, added_count;
-  int64_t max_scratch;
+  int64_t max_scratch, ranks_per_node;
   Tensor tensors[TENSORS];
   Added added[PIECES];
 } Trial;
@@ -45,7 +45,10 @@ static Trial *begin(int seed, int number) {
   trial->random = (uint64_t)seed * PLANS + (uint64_t)number;
   trial->world = 1 + below(trial, RANKS);
   trial->max_scratch = below(trial, 3) ? 1 << 20 : 4096;
-  DistplanOptions options = {.size = sizeof options, .max_scratch = trial->max_scratch};
+  trial->ranks_per_node = number % 4;
+  DistplanOptions options = {.size = sizeof options,
+                             .max_scratch = trial->max_scratch,
+                             .ranks_per_node = trial->ranks_per_node};
   OK(distplan_create(trial->world, &options, &trial->plan));
   return trial;
 }
@@ -198,17 +201,19 @@ static void end(Trial *trial) {
   free(trial);
 }
 
-static int64_t lacking_bytes(const Trial *trial, int rank) {
+// What some ranks, as bits, want and do not hold between them.
+static int64_t lacking_bytes(const Trial *trial, unsigned ranks) {
   int64_t bytes = 0;
   for (const Tensor *tensor = trial->tensors; tensor < trial->tensors + trial->tensor_count;
        tensor++)
     for (int at = 0; at < ELEMENTS; at++)
-      if ((tensor->ranks[DISTPLAN_TARGET][at] & ~tensor->ranks[DISTPLAN_SOURCE][at]) >> rank & 1)
+      if (tensor->ranks[DISTPLAN_TARGET][at] & ranks &&
+          !(tensor->ranks[DISTPLAN_SOURCE][at] & ranks))
         bytes += (int64_t)distrt_type_size(tensor->type);
   return bytes;
 }
 
-START_TEST(each_rank_receives_just_what_it_lacks) {
+START_TEST(each_rank_and_node_receives_just_what_it_lacks) {
   for (int number = 0; number < PLANS; number++) {
     Trial *trial = begin(_i, number);
     for (int count = below(trial, TENSORS + 1); count > 0; count--) {
@@ -218,7 +223,11 @@ START_TEST(each_rank_receives_just_what_it_lacks) {
     }
     Outcome outcome = run(trial);
     for (int rank = 0; rank < trial->world; rank++)
-      ck_assert_int_eq(outcome.received[rank], lacking_bytes(trial, rank));
+      ck_assert_int_eq(outcome.received[rank], lacking_bytes(trial, 1u << rank));
+    int64_t across = trial->ranks_per_node ? 0 : -trial->world;
+    for (unsigned node = (1u << trial->ranks_per_node) - 1; node; node <<= trial->ranks_per_node)
+      across += lacking_bytes(trial, node);
+    ck_assert_int_eq(outcome.across, across);
     end(trial);
   }
 }
@@ -292,7 +301,7 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("distplan properties");
   TCase *cases = tcase_create("properties");
-  tcase_add_loop_test(cases, each_rank_receives_just_what_it_lacks, 0, SEEDS);
+  tcase_add_loop_test(cases, each_rank_and_node_receives_just_what_it_lacks, 0, SEEDS);
   tcase_add_loop_test(cases, layouts_keep_the_value, 0, SEEDS);
   tcase_add_loop_test(cases, exactly_the_uncovered_are_refused, 0, SEEDS);
   suite_add_tcase(suite, cases);

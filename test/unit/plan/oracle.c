@@ -219,3 +219,13 @@ Bounds oracle_bounds(DistPool *pool, const Case *reshard, const Piece *inputs,
   int bytes = dist_element_info(reshard->shape.element)->bytes;
   return (Bounds){bounds.total * bytes, bounds.busiest * bytes};
 }
+
+int64_t oracle_across_bytes(DistPool *pool, const Case *reshard, const Piece *inputs,
+                            const Piece *outputs, int64_t ranks_per_node) {
+  int64_t count = element_count(&reshard->shape), entries = 0;
+  const uint64_t *have = rank_sets(pool, count, inputs), *want = rank_sets(pool, count, outputs);
+  for (uint64_t node = ((uint64_t)1 << ranks_per_node) - 1; node; node <<= ranks_per_node)
+    for (int64_t i = 0; i < count; i++)
+      entries += (want[i] & node) && !(have[i] & node);
+  return entries * dist_element_info(reshard->shape.element)->bytes;
+}

@@ -37,4 +37,8 @@ typedef struct Bounds {
 Bounds oracle_bounds(DistPool *pool, const Case *reshard, const Piece *inputs,
                      const Piece *outputs);
 
+// The bytes that must enter nodes, where neither layout has a partial.
+int64_t oracle_across_bytes(DistPool *pool, const Case *reshard, const Piece *inputs,
+                            const Piece *outputs, int64_t ranks_per_node);
+
 #endif

@@ -298,6 +298,67 @@ START_TEST(large_meshes_stay_within_the_bounds) {
 }
 END_TEST
 
+// What the routes really bring from other nodes; -1 if there are named collectives.
+static int64_t routed_across(DistPool *pool, const Case *reshard, DistRequest *request,
+                             int64_t ranks_per_node) {
+  int64_t total = 0, bytes;
+  for (int64_t rank = 0; rank < case_world(reshard); rank++) {
+    DistSteps steps = plan_rank(pool, request, rank);
+    for (const DistStep *step = steps.items; step && step < steps.items + steps.count; step++) {
+      if (step->group.count > 0)
+        return -1;
+      ck_assert(dist_step_across(step, &reshard->shape, rank, ranks_per_node, pool, &bytes));
+      total += bytes;
+    }
+  }
+  return total;
+}
+
+static void check_across(DistPool *pool, const Case *reshard, DistRequest *request,
+                         const Simulation *run, int64_t ranks_per_node) {
+  DistSummary summary = summarize(request);
+  int64_t routed = routed_across(pool, reshard, request, ranks_per_node);
+  at_most(pool, reshard, "the error across",
+          routed < 0 ? 0 : (double)llabs(routed - summary.across_bytes), 0);
+  if (dist_layout_addends(&reshard->dst) > 1 ||
+      (reshard->shape.element == DIST_F16 && dist_layout_divisor(&reshard->src) > 1))
+    return;
+  if (dist_layout_addends(&reshard->src) > 1) {
+    // With replicas, the one that has a resident may be on more nodes than another.
+    if (dist_mesh_group_size(&reshard->src.mesh, axes_with_replicas(&reshard->src)) == 1)
+      at_most(pool, reshard, "the sums across", (double)summary.across_bytes,
+              (double)summary.least_across_bytes);
+    return;
+  }
+  int64_t least = oracle_across_bytes(pool, reshard, run->inputs, run->outputs, ranks_per_node);
+  at_most(pool, reshard, "the error in the bound across",
+          (double)llabs(summary.least_across_bytes - least), 0);
+  at_most(pool, reshard, "the bytes across", (double)summary.across_bytes, (double)least);
+  at_most(pool, reshard, "the total", (double)run->total_bytes,
+          (double)oracle_bounds(pool, reshard, run->inputs, run->outputs).total);
+}
+
+START_TEST(each_element_enters_a_node_once) {
+  static const int64_t NODE_SIZES[] = {1, 2, 2, 3, 4, 4, 8};
+  Random random = {(uint64_t)setting("DIST_TEST_SEED", 1)};
+  DistPool pool = {0};
+  for (int64_t i = setting("DIST_TEST_CASES", 8000); i > 0; i--) {
+    DistShape shape = i % 16 ? small_shape(&random) : large_shape(&random);
+    Case reshard = random_case(&pool, &random, shape, i % 32 ? 24 : MAX_WORLD);
+    if (i % 3 == 0) {
+      add_options(&pool, &random, &shape, &reshard.src, NULL);
+      add_options(&pool, &random, &shape, &reshard.dst, &reshard.src);
+    }
+    DistPlanOptions options = {.ranks_per_node = PICK(&random, NODE_SIZES)};
+    DistRequest *request = case_request(&pool, &reshard, &options);
+    const Simulation *run = simulate(&pool, &reshard, request);
+    if (!dist_shape_is_dynamic(&shape))
+      check_across(&pool, &reshard, request, run, options.ranks_per_node);
+    dist_pool_release(&pool);
+  }
+}
+END_TEST
+
 START_TEST(the_estimate_agrees_with_the_plan) {
   Random random = {(uint64_t)setting("DIST_TEST_SEED", 1)};
   DistPool pool = {0};
@@ -350,6 +411,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, small_tensors_keep_their_value_under_every_rule);
   tcase_add_test(tests, shards_with_options_keep_their_value_and_the_bounds);
   tcase_add_test(tests, large_meshes_stay_within_the_bounds);
+  tcase_add_test(tests, each_element_enters_a_node_once);
   tcase_add_test(tests, the_estimate_agrees_with_the_plan);
   tcase_add_test(tests, a_few_ranks_give_the_routes_of_all);
   suite_add_tcase(suite, tests);

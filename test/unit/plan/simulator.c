@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_STAGE = 4 };
+enum { MAX_STAGE = 16 };
 
 typedef struct Message {
   const double *values;

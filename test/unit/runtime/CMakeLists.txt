@@ -8,6 +8,8 @@ dist_unit_test(runtime_host_test SOURCES host_test.c LIBS runtime_test_support d
 dist_unit_test(runtime_stores_test
                SOURCES stores_test.c ${PROJECT_SOURCE_DIR}/runtime/backends/transport/stores.c
                LIBS distrt_core)
+dist_unit_test(runtime_staging_test SOURCES staging_test.c
+               LIBS distrt_staged runtime_test_support distrt)
 dist_unit_test(runtime_format_test SOURCES format_test.c LIBS runtime_test_support distrt_core)
 dist_unit_test(runtime_appendix_test SOURCES appendix_test.c LIBS runtime_test_support distrt_core)
 dist_unit_test(runtime_api_test SOURCES api_test.c LIBS runtime_test_support distrt_core)

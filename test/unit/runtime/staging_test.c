@@ -1,6 +1,7 @@
 // The staging arithmetic, and that the engine stays within what it promises the compiler.
 #include "runtime/backends/staged/plan.h"
-#include "test/nccl/dice.h"
+#include "runtime/format/relays.h"
+#include "test/unit/dice.h"
 #include "test/unit/runtime/builder.h"
 #include "test/unit/suite.h"
 
@@ -64,10 +65,10 @@ START_TEST(sizes_saturate) {
 START_TEST(any_collective_of_64_ranks_fits_4096_bytes) {
   DistrtStagingPart part = {1 << 30, 8, true, true};
   for (int kind = DISTRT_STAGING_ALLREDUCE; kind <= DISTRT_STAGING_REDUCE; kind++)
-    ck_assert_uint_le(distrt_staging_collective_bytes(kind, 64, &part, 1, UINT64_MAX), 2048);
+    ck_assert_uint_le(distrt_staging_collective_bytes(kind, 64, 0, &part, 1, UINT64_MAX), 2048);
 }
 
-enum { MOST_PARTS = 4, MOST_MEMBERS = 8 };
+enum { MOST_PARTS = 4, MOST_MEMBERS = 12 };
 
 typedef struct Matrix {
   DistrtView view;
@@ -95,7 +96,7 @@ static bool make_matrix(uint64_t *dice, DistrtType type, const int64_t tile[2], 
 }
 
 static void check_random_collective(uint64_t *dice) {
-  static const uint32_t members[MOST_MEMBERS] = {0, 1, 2, 3, 4, 5, 6, 7};
+  static const uint32_t members[MOST_MEMBERS] = {0, 1, 2, 3, 9, 5, 6, 7, 4, 12, 20, 8};
   static const DistrtTransferKind kinds[] = {[DISTRT_STAGING_ALLREDUCE] = DISTRT_ALLREDUCE,
                                              [DISTRT_STAGING_REDUCE_SCATTER] =
                                                  DISTRT_REDUCE_SCATTER,
@@ -118,6 +119,13 @@ static void check_random_collective(uint64_t *dice) {
                              .members = members,
                              .self = roll(dice, n),
                              .root = roll(dice, n)};
+  DistNodeMember sorted[MOST_MEMBERS];
+  uint32_t starts[MOST_MEMBERS + 1];
+  for (int m = 0; m < n; m++)
+    sorted[m] = (DistNodeMember){members[m], (uint32_t)m};
+  DistNodes nodes = dist_nodes_sort(sorted, (size_t)n, roll(dice, 5), starts);
+  transfer.nodes = &nodes;
+  transfer.relays = distrt_transfer_needs_relays(&transfer, false);
   bool splits = transfer.kind == DISTRT_REDUCE_SCATTER || transfer.kind == DISTRT_ALLTOALL;
   bool concats = transfer.kind == DISTRT_ALLGATHER || transfer.kind == DISTRT_ALLTOALL;
   for (int p = 0; p < transfer.part_count; p++) {
@@ -130,7 +138,8 @@ static void check_random_collective(uint64_t *dice) {
                             .count = tile[0] * tile[1]};
   }
   uint64_t promised = distrt_staging_collective_bytes(
-      collective, (uint32_t)n, shapes, (size_t)transfer.part_count, (uint64_t)transfer.rounds);
+      collective, (uint32_t)n, distrt_relay_slots(&transfer), shapes, (size_t)transfer.part_count,
+      (uint64_t)transfer.rounds);
   DistrtPlan plan = {0};
   expect_ok(
       distrt_plan_update(&plan, &transfer, roll(dice, 2) ? UINT64_MAX : 65536, (DistrtLending){0}));

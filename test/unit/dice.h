@@ -1,6 +1,6 @@
 // Seeded choices for property tests.
-#ifndef DIST_TEST_NCCL_DICE_H
-#define DIST_TEST_NCCL_DICE_H
+#ifndef DIST_TEST_UNIT_DICE_H
+#define DIST_TEST_UNIT_DICE_H
 
 #include <stdint.h>
 
