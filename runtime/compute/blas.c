@@ -16,7 +16,8 @@ enum {
   COLUMN_MAJOR = 102,
   AS_IT_IS = 111,
   TRANSPOSED = 112,
-  PANEL = 512,     // both sides of a block of f16 or bf16 that is widened at once
+  PANEL = 512, // both sides of a block of f16 or bf16 that is widened at once
+  PANEL_FLOATS = PANEL * PANEL,
   SPLIT_STEP = 16, // parts start at multiples of this, so that they keep to whole vectors
   // OpenBLAS has a fixed number of buffers, and ends the process when its callers need more.
   MOST_CALLERS = 48,
@@ -119,29 +120,6 @@ bool distrt_blas_can_run(const DistrtGemmCall *call) {
   return (call->m | call->n | call->k | call->lda | call->ldb | call->ldc) <= INT_MAX;
 }
 
-static int64_t input_bytes(const DistrtGemmCall *call) {
-  return call->type == DISTRT__PB__MATMUL__TYPE__F64   ? 8
-         : call->type == DISTRT__PB__MATMUL__TYPE__F32 ? 4
-                                                       : 2;
-}
-
-static int64_t output_bytes(const DistrtGemmCall *call) {
-  return call->type == DISTRT__PB__MATMUL__TYPE__F64 ? 8 : 4;
-}
-
-// The same product without the first `rows` and `columns` of the result and `depth` of the sum.
-static DistrtGemmCall skip(DistrtGemmCall call, int64_t rows, int64_t columns, int64_t depth) {
-  int64_t in_a = call.transpose_a ? depth + rows * call.lda : rows + depth * call.lda;
-  int64_t in_b = call.transpose_b ? columns + depth * call.ldb : depth + columns * call.ldb;
-  call.a = (const char *)call.a + in_a * input_bytes(&call);
-  call.b = (const char *)call.b + in_b * input_bytes(&call);
-  call.c = (char *)call.c + (rows + columns * call.ldc) * output_bytes(&call);
-  call.m -= rows;
-  call.n -= columns;
-  call.k -= depth;
-  return call;
-}
-
 // A matrix times a vector need not pack the matrix first, which would take longer than the product.
 static void multiply_vector(const DistrtBlas *blas, const DistrtGemmCall *call) {
   bool by_a = call->n == 1;
@@ -177,27 +155,56 @@ static int64_t least(int64_t one, int64_t other) {
   return one < other ? one : other;
 }
 
+static void add_column(const DistrtGemmCall *call, const void *terms, void *sums) {
+  if (call->type == DISTRT__PB__MATMUL__TYPE__F64)
+    for (int64_t i = 0; i < call->m; i++)
+      ((double *)sums)[i] += ((const double *)terms)[i];
+  else
+    for (int64_t i = 0; i < call->m; i++)
+      ((float *)sums)[i] += ((const float *)terms)[i];
+}
+
+// Puts the bias and the residual in c, for BLAS to add to. That spares it the pass that clears c.
+static void start_from_addends(DistrtGemmCall *call) {
+  if (!call->bias && !call->residual)
+    return;
+  for (int64_t column = 0; column < call->n; column++) {
+    DistrtGemmCall rest = distrt_gemm_skip(*call, 0, column, 0);
+    const void *first = rest.residual ? rest.residual : rest.bias;
+    if (first != rest.c)
+      memcpy(rest.c, first, (size_t)(call->m * distrt_gemm_output_bytes(call)));
+    if (rest.residual && rest.bias)
+      add_column(call, rest.bias, rest.c);
+  }
+  call->bias = call->residual = NULL;
+  call->accumulate = true;
+}
+
+static const DistElementInfo *half_of(Distrt__Pb__Matmul__Type type) {
+  return dist_element_info(type == DISTRT__PB__MATMUL__TYPE__F16 ? DIST_F16 : DIST_BF16);
+}
+
 // Copies a column-major block into dense f32, and gives its leading dimension.
 static int64_t widen_block(Distrt__Pb__Matmul__Type type, const uint16_t *from, int64_t stride,
                            bool transposed, int64_t rows, int64_t columns, float *to) {
   int64_t length = transposed ? columns : rows, count = transposed ? rows : columns;
   for (int64_t i = 0; i < count; i++)
-    dist_convert(dist_element_info(type == DISTRT__PB__MATMUL__TYPE__F16 ? DIST_F16 : DIST_BF16),
-                 from + i * stride, length, dist_element_info(DIST_F32), to + i * length);
+    dist_convert(half_of(type), from + i * stride, length, dist_element_info(DIST_F32),
+                 to + i * length);
   return length;
 }
 
 // OpenBLAS has no 16-bit floats. Widening a block at a time keeps it in the cache, and needs no
 // second copy of a weight.
 static void multiply_halves(const DistrtBlas *blas, const DistrtGemmCall *call, float *workspace) {
-  float *wide_a = workspace, *wide_b = workspace + DISTRT_WIDENING_FLOATS / 2;
+  float *wide_a = workspace, *wide_b = workspace + PANEL_FLOATS;
   for (int64_t column = 0; column < call->n; column += PANEL)
     for (int64_t depth = 0; depth < call->k; depth += PANEL) {
       int64_t n = least(call->n - column, PANEL), k = least(call->k - depth, PANEL);
-      int64_t ldb = widen_block(call->type, skip(*call, 0, column, depth).b, call->ldb,
+      int64_t ldb = widen_block(call->type, distrt_gemm_skip(*call, 0, column, depth).b, call->ldb,
                                 call->transpose_b, k, n, wide_b);
       for (int64_t row = 0; row < call->m; row += PANEL) {
-        DistrtGemmCall block = skip(*call, row, column, depth);
+        DistrtGemmCall block = distrt_gemm_skip(*call, row, column, depth);
         block.m = least(block.m, PANEL);
         block.n = n;
         block.k = k;
@@ -209,6 +216,34 @@ static void multiply_halves(const DistrtBlas *blas, const DistrtGemmCall *call, 
         block.accumulate |= depth > 0;
         multiply(blas, &block);
       }
+    }
+}
+
+// Sums a block of the result at a time in f32, and rounds it when it is complete.
+static void multiply_and_round(const DistrtBlas *blas, const DistrtGemmCall *call,
+                               float *workspace) {
+  float *sums = workspace + (ptrdiff_t)2 * PANEL_FLOATS, bias[PANEL];
+  for (int64_t column = 0; column < call->n; column += PANEL)
+    for (int64_t row = 0; row < call->m; row += PANEL) {
+      DistrtGemmCall block = distrt_gemm_skip(*call, row, column, 0);
+      uint16_t *result = block.c;
+      block.m = block.ldc = least(block.m, PANEL);
+      block.n = least(block.n, PANEL);
+      block.c = sums;
+      block.narrow = false;
+      if (block.bias) {
+        widen_block(call->type, block.bias, 0, false, block.m, 1, bias);
+        block.bias = bias;
+      }
+      if (block.residual) {
+        widen_block(call->type, block.residual, call->ldc, false, block.m, block.n, sums);
+        block.residual = sums;
+      }
+      start_from_addends(&block);
+      multiply_halves(blas, &block, workspace);
+      for (int64_t i = 0; i < block.n; i++)
+        dist_convert(dist_element_info(DIST_F32), sums + i * block.m, block.m, half_of(call->type),
+                     result + i * call->ldc);
     }
 }
 
@@ -227,7 +262,7 @@ static DistrtGemmCall take_part(const DistrtGemmCall *call, int part, int part_c
   int64_t start = part_start(size, step, part, part_count),
           end = part_start(size, step, part + 1, part_count);
   DistrtGemmCall piece =
-      by_batch ? *call : skip(*call, by_rows ? start : 0, by_rows ? 0 : start, 0);
+      by_batch ? *call : distrt_gemm_skip(*call, by_rows ? start : 0, by_rows ? 0 : start, 0);
   *(by_batch ? &piece.batch : by_rows ? &piece.m : &piece.n) = end - start;
   *out_first = by_batch ? start : 0;
   return piece;
@@ -237,8 +272,9 @@ static DistrtGemmCall take_part(const DistrtGemmCall *call, int part, int part_c
 static void clear(const DistrtGemmCall *call) {
   for (int64_t i = 0; !call->accumulate && i < call->batch; i++)
     for (int64_t column = 0; column < call->n; column++)
-      memset((char *)call->c + (i * call->stride_c + column * call->ldc) * output_bytes(call), 0,
-             (size_t)(call->m * output_bytes(call)));
+      memset((char *)call->c +
+                 (i * call->stride_c + column * call->ldc) * distrt_gemm_output_bytes(call),
+             0, (size_t)(call->m * distrt_gemm_output_bytes(call)));
 }
 
 void distrt_blas_run(const DistrtBlas *blas, const DistrtGemmCall *call, int part, int part_count,
@@ -257,10 +293,15 @@ void distrt_blas_run(const DistrtBlas *blas, const DistrtGemmCall *call, int par
   int openmp_threads = swap_openmp_threads(blas, 1);
   for (int64_t i = first; i < first + piece.batch; i++) {
     DistrtGemmCall one = piece;
-    one.a = (const char *)one.a + i * one.stride_a * input_bytes(call);
-    one.b = (const char *)one.b + i * one.stride_b * input_bytes(call);
-    one.c = (char *)one.c + i * one.stride_c * output_bytes(call);
-    if (input_bytes(call) == 2)
+    one.a = (const char *)one.a + i * one.stride_a * distrt_gemm_input_bytes(call);
+    one.b = (const char *)one.b + i * one.stride_b * distrt_gemm_input_bytes(call);
+    one.c = (char *)one.c + i * one.stride_c * distrt_gemm_output_bytes(call);
+    if (call->narrow) {
+      multiply_and_round(blas, &one, workspace);
+      continue;
+    }
+    start_from_addends(&one);
+    if (distrt_gemm_input_bytes(call) == 2)
       multiply_halves(blas, &one, workspace);
     else
       multiply(blas, &one);

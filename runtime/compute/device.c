@@ -37,6 +37,7 @@ bool distrt_gemm_call(const Distrt__Pb__Routine *routine, void *const *pointers,
       .transpose_a = matmul->transpose_b,
       .transpose_b = matmul->transpose_a,
       .accumulate = matmul->accumulate,
+      .narrow = matmul->narrow,
       .m = n,
       .n = m,
       .k = k,
@@ -44,6 +45,8 @@ bool distrt_gemm_call(const Distrt__Pb__Routine *routine, void *const *pointers,
       .a = pointers[1],
       .b = pointers[0],
       .c = pointers[2],
+      .bias = matmul->bias ? pointers[3] : NULL,
+      .residual = matmul->residual ? pointers[routine->pointer_count - 1] : NULL,
       .lda = leading_dimension(integers[DISTRT_MATMUL_ROW_STRIDE_B], matmul->transpose_b ? k : n),
       .ldb = leading_dimension(integers[DISTRT_MATMUL_ROW_STRIDE_A], matmul->transpose_a ? m : k),
       .ldc = leading_dimension(integers[DISTRT_MATMUL_ROW_STRIDE_C], n),
@@ -52,4 +55,31 @@ bool distrt_gemm_call(const Distrt__Pb__Routine *routine, void *const *pointers,
       .stride_c = integers[DISTRT_MATMUL_BATCH_STRIDE_C],
   };
   return m > 0 && n > 0 && batch > 0;
+}
+
+int64_t distrt_gemm_input_bytes(const DistrtGemmCall *call) {
+  return call->type == DISTRT__PB__MATMUL__TYPE__F64   ? 8
+         : call->type == DISTRT__PB__MATMUL__TYPE__F32 ? 4
+                                                       : 2;
+}
+
+int64_t distrt_gemm_output_bytes(const DistrtGemmCall *call) {
+  return call->type == DISTRT__PB__MATMUL__TYPE__F64 ? 8 : call->narrow ? 2 : 4;
+}
+
+DistrtGemmCall distrt_gemm_skip(DistrtGemmCall call, int64_t rows, int64_t columns, int64_t depth) {
+  int64_t in_a = call.transpose_a ? depth + rows * call.lda : rows + depth * call.lda;
+  int64_t in_b = call.transpose_b ? columns + depth * call.ldb : depth + columns * call.ldb;
+  int64_t in_c = rows + columns * call.ldc, output_bytes = distrt_gemm_output_bytes(&call);
+  call.a = (const char *)call.a + in_a * distrt_gemm_input_bytes(&call);
+  call.b = (const char *)call.b + in_b * distrt_gemm_input_bytes(&call);
+  call.c = (char *)call.c + in_c * output_bytes;
+  if (call.bias)
+    call.bias = (const char *)call.bias + rows * output_bytes;
+  if (call.residual)
+    call.residual = (const char *)call.residual + in_c * output_bytes;
+  call.m -= rows;
+  call.n -= columns;
+  call.k -= depth;
+  return call;
 }

@@ -22,20 +22,26 @@ bool distrt_kernel_launch(const Distrt__Pb__Routine *routine, void *const *statu
                           void *const *pointers, const int64_t *integers,
                           DistrtKernelLaunch *out_launch);
 
-// For cublasGemmStridedBatchedEx_64, already in its column-major terms, with alpha = 1 and
-// beta = accumulate. For F64 everything is double. Otherwise a and b are of `type`, while c, alpha,
-// beta and the computation (CUBLAS_COMPUTE_32F) are float. k may be zero.
+// A matmul in BLAS's column-major terms. For F64 everything is double. Otherwise a and b are of
+// `type`, the sums are float, and so is c unless the call is `narrow`. k may be zero.
 typedef struct DistrtGemmCall {
   Distrt__Pb__Matmul__Type type;
-  bool transpose_a, transpose_b, accumulate;
+  bool transpose_a, transpose_b, accumulate, narrow;
   int64_t m, n, k, batch;
   const void *a, *b;
   void *c;
+  const void *bias, *residual; // a column, and a matrix that lies like c; either may be NULL
   int64_t lda, ldb, ldc, stride_a, stride_b, stride_c;
 } DistrtGemmCall;
 
 // False if there is nothing to compute.
 bool distrt_gemm_call(const Distrt__Pb__Routine *routine, void *const *pointers,
                       const int64_t *integers, DistrtGemmCall *out_call);
+
+int64_t distrt_gemm_input_bytes(const DistrtGemmCall *call);
+int64_t distrt_gemm_output_bytes(const DistrtGemmCall *call);
+
+// The same product without the first `rows` and `columns` of the result and `depth` of the sum.
+DistrtGemmCall distrt_gemm_skip(DistrtGemmCall call, int64_t rows, int64_t columns, int64_t depth);
 
 #endif

@@ -3,10 +3,16 @@
 enum { MAX_BLOCK_THREADS = 1024 };
 
 static const char *matmul_defect(const Distrt__Pb__Routine *routine) {
-  if (routine->pointer_count != 3 || routine->integer_count != DISTRT_MATMUL_INTEGER_COUNT)
+  const Distrt__Pb__Matmul *matmul = routine->matmul;
+  if (routine->pointer_count != 3u + !!matmul->bias + !!matmul->residual ||
+      routine->integer_count != DISTRT_MATMUL_INTEGER_COUNT)
     return "a matmul takes the wrong number of arguments";
-  if ((unsigned)routine->matmul->type > DISTRT__PB__MATMUL__TYPE__BF16)
+  if ((unsigned)matmul->type > DISTRT__PB__MATMUL__TYPE__BF16)
     return "a matmul has an unknown element type";
+  if ((matmul->narrow && matmul->type < DISTRT__PB__MATMUL__TYPE__F16) ||
+      (matmul->narrow && matmul->bias && matmul->residual) ||
+      (matmul->accumulate && (matmul->narrow || matmul->bias || matmul->residual)))
+    return "a matmul has options that exclude each other";
   return NULL;
 }
 

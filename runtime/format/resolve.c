@@ -145,7 +145,8 @@ static DistrtStatus resolve_part(Resolver *resolver, const DistrtTransfer *trans
     DISTRT_TRY(resolve_view(resolver, source->input, source->input->extents, false, part->input));
   if (part->output)
     DISTRT_TRY(resolve_view(resolver, source->output, source->output->extents, true, part->output));
-  if (part->in_place)
+  bool in_place = part->in_place && part->input && part->output;
+  if (in_place)
     *part->input =
         distrt_view_tile(part->output, part->concat, transfer->self, part->input->extents);
   // Without bounds, the first tile is never short.
@@ -153,7 +154,7 @@ static DistrtStatus resolve_part(Resolver *resolver, const DistrtTransfer *trans
     part->count = tile_count(part->input, part->split, 0);
   else if (part->output)
     part->count = tile_count(part->output, part->concat, 0);
-  for (int m = 1; part->in_place && part->output->bounds && m < transfer->member_count; m++) {
+  for (int m = 1; in_place && part->output->bounds && m < transfer->member_count; m++) {
     int64_t count = tile_count(part->output, part->concat, m);
     part->count = count > part->count ? count : part->count;
   }
@@ -183,7 +184,7 @@ static DistrtStatus resolve_transfer(Resolver *resolver, const Distrt__Pb__Trans
 // A kernel is native code and is trusted. What BLAS will touch can be checked.
 static DistrtStatus check_matmul(const DistrtRankCode *code, const Distrt__Pb__Matmul *matmul,
                                  const DistrtCompute *compute) {
-  DISTRT_REQUIRE(compute->pointer_count == 3 &&
+  DISTRT_REQUIRE(compute->pointer_count == 3 + !!matmul->bias + !!matmul->residual &&
                      code->program->library->routines[compute->routine]->integer_count ==
                          DISTRT_MATMUL_INTEGER_COUNT &&
                      distrt_buffer_is_writable(&code->buffers[compute->pointers[2].buffer]),
@@ -192,17 +193,23 @@ static DistrtStatus check_matmul(const DistrtRankCode *code, const Distrt__Pb__M
   int64_t batch = integers[DISTRT_MATMUL_BATCH], m = integers[DISTRT_MATMUL_M];
   int64_t n = integers[DISTRT_MATMUL_N], k = integers[DISTRT_MATMUL_K];
   DISTRT_REQUIRE(batch >= 0 && m >= 0 && n >= 0 && k >= 0, "a matmul has a negative size");
-  const int64_t extents[3][3] = {{batch, matmul->transpose_a ? k : m, matmul->transpose_a ? m : k},
+  DISTRT_REQUIRE(compute->pointer_count == 3 ||
+                     (batch == 1 && k > 0 && integers[DISTRT_MATMUL_ROW_STRIDE_C] == n),
+                 "a matmul with addends has a batch or gaps, or sums nothing");
+  // The fourth pointer is the bias if there is one, and any other addend lies like the result.
+  const int64_t extents[5][3] = {{batch, matmul->transpose_a ? k : m, matmul->transpose_a ? m : k},
                                  {batch, matmul->transpose_b ? n : k, matmul->transpose_b ? k : n},
-                                 {batch, m, n}};
-  int64_t output_size = matmul->type == DISTRT__PB__MATMUL__TYPE__F64 ? 8 : 4;
+                                 {batch, m, n},
+                                 {1, matmul->bias ? 1 : m, n},
+                                 {1, m, n}};
+  int64_t output_size = matmul->type == DISTRT__PB__MATMUL__TYPE__F64 ? 8 : matmul->narrow ? 2 : 4;
   int64_t input_size = matmul->type >= DISTRT__PB__MATMUL__TYPE__F16 ? 2 : output_size;
-  for (int i = k ? 0 : 2; i < 3 && batch && m && n; i++) {
+  for (int i = k ? 0 : 2; i < compute->pointer_count && batch && m && n; i++) {
     const DistrtPointer *pointer = &compute->pointers[i];
     const DistrtBuffer *buffer = &code->buffers[pointer->buffer];
-    int64_t size = i == 2 ? output_size : input_size;
-    const int64_t strides[3] = {integers[DISTRT_MATMUL_BATCH_STRIDE_A + i],
-                                integers[DISTRT_MATMUL_ROW_STRIDE_A + i], 1};
+    int64_t size = i >= 2 ? output_size : input_size, matrix = i < 2 ? i : 2;
+    const int64_t strides[3] = {integers[DISTRT_MATMUL_BATCH_STRIDE_A + matrix],
+                                integers[DISTRT_MATMUL_ROW_STRIDE_A + matrix], 1};
     DISTRT_REQUIRE(is_aligned(code, buffer, pointer->offset, size) &&
                        fits(pointer->offset / size, 3, extents[i], strides, buffer->bytes / size),
                    "a matmul reaches outside buffer %d", pointer->buffer);

@@ -19,6 +19,7 @@ import ml_dtypes
 import numpy as np
 import ptx_to_c
 import pytest
+from harness import ROOT, target_of
 from oracle import DTYPES
 
 TARGETS = ["cpu", "ptx", "gpu"]
@@ -87,10 +88,16 @@ def require_ptxas():
         pytest.skip("ptxas is not installed")
 
 
-def assemble(dist, program):
-    """The program's PTX, once ptxas has accepted it."""
-    found = re.search(rb"\.version \d[\t\n -~]*\n}\n", program.read_bytes())
-    ptx = found[0].decode() if found else ""
+def ptx_of(program):
+    """The program's modules, for the oldest GPUs first."""
+    texts = re.split(rb"(?=\.version \d)", program.read_bytes())[1:]
+    return [re.match(rb"[\t\n -~]*\n}\n", text)[0].decode() for text in texts]
+
+
+def assemble(dist, program, oldest=False):
+    """The PTX that a new GPU gets, or else the oldest, once ptxas has accepted it."""
+    modules = ptx_of(program)
+    ptx = modules[0 if oldest else -1] if modules else ""
     assert ".extern" not in ptx
     if ptx:
         source = dist.write("kernels.ptx", ptx)
@@ -98,14 +105,14 @@ def assemble(dist, program):
     return ptx
 
 
-def translate_for_standin(dist, program):
+def translate_for_standin(dist, program, oldest=False):
     """The environment in which the stand-in runs the program's kernels."""
-    ptx = assemble(dist, program)
     library = dist.folder / "kernels.so"
     flags = ["-shared", "-fPIC", "-w", "-fwrapv", "-ffp-contract=off", "-frounding-math"]
-    source = dist.write("kernels.c", ptx_to_c.translate(ptx))
-    subprocess.run(["cc", *flags, source, "-o", library, "-lm"], check=True)
-    return {"STANDIN_KERNELS": str(library)}
+    source = dist.write("kernels.c", ptx_to_c.translate(assemble(dist, program, oldest)))
+    machine = ROOT / "test/nccl/standin"
+    subprocess.run(["cc", *flags, f"-I{machine}", source, "-o", library, "-lm"], check=True)
+    return {"STANDIN_KERNELS": str(library)} | ({"STANDIN_GENERATION": "7"} if oldest else {})
 
 
 class Compiled:
@@ -117,6 +124,12 @@ class Compiled:
             require_ptxas()
         self.path = dist.compile(text, *flags, backend=self.backend)
         self.env = translate_for_standin(dist, self.path) if target == "ptx" else {}
+
+    def routines(self):
+        """What each instruction calls, without a kernel's number."""
+        flags = ["--listing", "--target", target_of(self.backend)]
+        listing = self.dist.tool("dist-compile", self.path.with_suffix(".mlir"), *flags).stdout
+        return re.findall(r"^ +\d+  (\w+?)(?:_\d+)? ", listing, re.MULTILINE)
 
     def start(self, inputs, results, status, env):
         flags = [f"--input={self.dist.write(f'input{i}.npy', x)}" for i, x in enumerate(inputs)]
@@ -209,6 +222,10 @@ class Program:
 
     def check(self, dist, target, *flags, **env):
         compiled = Compiled(dist, target, self.text(), *flags)
+        self.check_run(compiled, **env)
+        return compiled
+
+    def check_run(self, compiled, **env):
         results = compiled.run(self.arrays, len(self.expected), **env)
         for actual, (_, expected, ulps, tolerance, line) in zip(
             results, self.expected, strict=True

@@ -1,86 +1,22 @@
 """Translates the PTX that dist-compile writes into C, so that the NCCL stand-in can run it.
 
 This checks the kernels' indexing, reductions and arithmetic without a GPU. It follows the PTX
-manual for the instructions that LLVM and libdevice use, and refuses any other. A block's threads
-are coroutines that take turns between barriers. What only hardware can show stays unchecked.
+manual for the instructions that LLVM and libdevice use, and refuses any other. The result runs on
+test/nccl/standin/ptx_machine.h, which checks each access. What only hardware can show stays
+unchecked.
 """
 
+import itertools
 import re
 
-PRELUDE = r"""
-#include <fenv.h>
-#include <math.h>
-#include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
-#include <ucontext.h>
-typedef uint8_t u8; typedef uint16_t u16; typedef uint32_t u32; typedef uint64_t u64;
-typedef int8_t s8; typedef int16_t s16; typedef int32_t s32; typedef int64_t s64;
-typedef unsigned __int128 u128; typedef __int128 s128;
-typedef _Float16 f16; typedef float f32; typedef double f64;
-#define REAL(type) \
-  static inline type as_##type(u64 bits) { type x; memcpy(&x, &bits, sizeof x); return x; } \
-  static inline u64 of_##type(type x) { u64 bits = 0; memcpy(&bits, &x, sizeof x); return bits; }
-REAL(f16) REAL(f32) REAL(f64)
-static inline f64 least(f64 a, f64 b) { return a == b ? (signbit(a) ? a : b) : fmin(a, b); }
-static inline f64 most(f64 a, f64 b) { return a == b ? (signbit(a) ? b : a) : fmax(a, b); }
-static inline f64 flush(f32 x) { return fabsf(x) < 0x1p-126f ? copysignf(0, x) : x; }
-static inline s128 saturate(f64 x, s128 low, s128 high) {
-  return x != x ? 0 : x <= (f64)low ? low : x >= (f64)high ? high : (s128)x;
-}
-static inline u32 permute(u64 bytes, u32 selector) {
-  u32 result = 0;
-  for (int i = 0; i < 4; i++, selector >>= 4) {
-    u8 byte = bytes >> 8 * (selector & 7);
-    result |= (u32)(selector & 8 ? (byte >> 7) * 0xff : byte) << 8 * i;
-  }
-  return result;
-}
-static inline u64 reverse(u64 x, int bits) {
-  u64 result = 0;
-  for (int i = 0; i < bits; i++) result |= (x >> i & 1) << (bits - 1 - i);
-  return result;
-}
-
-enum { MOST_THREADS = 1024, STACK_BYTES = 1 << 16 };
-static const u64 *parameters;
-static u64 carry, tid, ntid, ctaid, nctaid;
-static void (*kernel)(void);
-/* Contexts only start the threads, once for all blocks, because they take system calls. */
-static void *scheduler[5], *threads[MOST_THREADS][5];
-static void resume(void **point) { __builtin_longjmp(point, 1); }
-static char stacks[MOST_THREADS][STACK_BYTES];
-static unsigned started, ended;
-static void barrier(void) { if (!__builtin_setjmp(threads[tid])) resume(scheduler); }
-static void run_thread(void) { for (;;) { kernel(); ended++; barrier(); } }
-static void start_thread(void) {
-  static ucontext_t start;
-  getcontext(&start);
-  start.uc_stack = (stack_t){.ss_sp = stacks[tid], .ss_size = STACK_BYTES};
-  makecontext(&start, run_thread, 0);
-  started++;
-  setcontext(&start);
-}
-static void run_block_together(void) {
-  for (ended = 0; !ended;)
-    for (tid = 0; tid < ntid; tid++)
-      if (!__builtin_setjmp(scheduler)) tid < started ? resume(threads[tid]) : start_thread();
-  if (ended != ntid) abort(); /* some threads left while others wait at a barrier */
-}
-/* A short grid makes kernels stride, and going backwards shows any reliance on order. */
-static void launch(void (*code)(void), const u64 *values, u64 blocks, u64 size, int barriers) {
-  kernel = code, parameters = values, nctaid = blocks < 3 ? blocks : 3, ntid = size;
-  for (ctaid = nctaid; ctaid-- > 0;)
-    if (barriers) run_block_together();
-    else for (tid = ntid; tid-- > 0;) kernel();
-}
-"""
-
-TYPE = re.compile(r"[usbf]\d+|pred")
+TYPE = re.compile(r"([usbf]|bf)\d+(x2)?|pred")
 COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 ROUNDINGS = {"rz": "FE_TOWARDZERO", "rm": "FE_DOWNWARD", "rp": "FE_UPWARD"}
 TO_WHOLE = {"rni": "nearbyint", "rzi": "trunc", "rmi": "floor", "rpi": "ceil"}
-# Expressions of the operands a, b and c, which have the instruction's type of `bits` bits.
+KNOWN_MODIFIERS = {*ROUNDINGS, "rn", "lo", "hi", "wide", "cc", "ftz", "approx", "full", "NaN"}
+KNOWN_MODIFIERS |= {"global", "to", "local"}
+APPROXIMATE_ULPS = {"ex2": 2, "rcp": 1}
+# Expressions of the operands a to d, which have the instruction's type of `bits` bits.
 COMMON = {
     "add": "a + b",
     "sub": "a - b",
@@ -107,10 +43,11 @@ INTEGER = COMMON | {
     "shl": "amount < bits ? a << amount : 0",
     "shr": "a >> (amount < bits ? amount : bits)",
     "bfe": "(__typeof__(a))(a >> b << (128 - c)) >> (128 - c)",
+    "bfi": "b & ~((((u128)1 << d) - 1) << c) | (a & ((u128)1 << d) - 1) << c",
     "prmt": "permute(b << 32 | a, c)",
 }
 REAL = COMMON | {
-    "fma": "bits == 64 ? fma(a, b, c) : fmaf(a, b, c)",
+    "fma": "bits == 32 ? fmaf(a, b, c) : fma(a, b, c)",
     "abs": "fabs(a)",
     "min": "least(a, b)",
     "max": "most(a, b)",
@@ -124,7 +61,11 @@ REAL = COMMON | {
 
 
 def width(kind):
-    return 1 if kind == "pred" else int(kind[1:])
+    return 1 if kind == "pred" else int(kind.lstrip("usbf"))
+
+
+def is_real(kind):
+    return "f" in kind
 
 
 def name_of(operand):
@@ -145,7 +86,7 @@ def read(operand, kind, flush=False):
     """An operand's value. Integers are widened, so that no arithmetic overflows."""
     if kind == "pred":
         return f"(u128)({bits_of(operand)} & 1)"
-    if kind[0] == "f":
+    if is_real(kind):
         value = f"as_{kind}({bits_of(operand)})"
         return f"(f32)flush({value})" if flush and kind == "f32" else value
     sign = "s" if kind[0] == "s" else "u"
@@ -155,7 +96,7 @@ def read(operand, kind, flush=False):
 def write(operand, kind, value):
     if kind == "pred":
         return f"{name_of(operand)} = ({value}) & 1;"
-    if kind[0] == "f":
+    if is_real(kind):
         return f"{name_of(operand)} = of_{kind}({value});"
     return f"{name_of(operand)} = ({'s' if kind[0] == 's' else 'u'}{width(kind)})({value});"
 
@@ -168,13 +109,18 @@ def memory_access(opcode, modifiers, kind, operands):
     place, registers = operands[::-1] if opcode == "ld" else operands
     base, _, offset = place.strip("[]").partition("+")
     number = base.rpartition("_")[2]
-    base = f"(u64)&parameters[{number}]" if "param" in modifiers else bits_of(base)
-    stored = f"{'s' if kind[0] == 's' else 'u'}{width(kind)}"
-    statements = []
-    for i, register in enumerate(members(registers)):
-        element = f"(({stored} *)({base} + {offset or 0}))[{i}]"
-        load = f"{name_of(register)} = {element};"
-        statements.append(load if opcode == "ld" else f"{element} = {bits_of(register)};")
+    base = f"(u64)&launch->parameters[{number}]" if "param" in modifiers else bits_of(base)
+    address, registers = f"{base} + {offset or 0}", members(registers)
+    access = "WRITE" if opcode == "st" else "READ_CONSTANT" if "nc" in modifiers else "READ"
+    [space] = {"global", "shared", "param", "local"} & set(modifiers) or [None]
+    if space in ("global", "shared"):
+        address = f"in_{space}({address}, {len(registers) * width(kind) // 8}, STANDIN_{access})"
+    elif not space:
+        raise NotImplementedError
+    statements = [f"{'s' if kind[0] == 's' else 'u'}{width(kind)} *at = (void *)({address});"]
+    for i, register in enumerate(registers):
+        load = f"{name_of(register)} = at[{i}];"
+        statements.append(load if opcode == "ld" else f"at[{i}] = {bits_of(register)};")
     return " ".join(statements)
 
 
@@ -205,10 +151,12 @@ def conversion(modifiers, kinds, operands):
     value = read(operands[1], source, "ftz" in modifiers)
     for rounding in set(modifiers) & set(TO_WHOLE):
         value = f"{TO_WHOLE[rounding]}({value})"
-    if source[0] == "f" and target[0] != "f":
+    if is_real(source) and not is_real(target):
         bits = width(target) - (target[0] == "s")
         low = f"-((s128)1 << {bits})" if target[0] == "s" else "0"
         value = f"saturate({value}, {low}, ((s128)1 << {bits}) - 1)"
+    elif is_real(source) and "f16" in kinds:  # a NaN loses its sign
+        value = f"(isnan((f64){value}) ? NAN : {value})"
     elif "sat" in modifiers:
         value = f"fmin(fmax({value}, 0), 1)"
     return write(operands[0], target, value)
@@ -216,7 +164,7 @@ def conversion(modifiers, kinds, operands):
 
 def arithmetic(opcode, modifiers, kind, operands):
     values = [read(operand, kind, "ftz" in modifiers) for operand in operands[1:]]
-    result, expression = kind, (REAL if kind[0] == "f" else INTEGER)[opcode]
+    result, expression = kind, (REAL if is_real(kind) else INTEGER)[opcode]
     if "wide" in modifiers:
         result = f"{kind[0]}{2 * width(kind)}"
         values[2:] = [read(operand, result) for operand in operands[3:]]
@@ -224,22 +172,51 @@ def arithmetic(opcode, modifiers, kind, operands):
         expression = expression.replace("a * b", "(a * b >> bits)")
     if "cc" in modifiers:
         expression = "(carry = ((u32)(a * b) + c) >> 32, a * b + c)" if opcode == "mad" else None
-    if not expression or "NaN" in modifiers or "sat" in modifiers:
+    if "approx" in modifiers and kind == "f32" and opcode in APPROXIMATE_ULPS:
+        expression = f"rough({expression}, {APPROXIMATE_ULPS[opcode]})"
+        expression = f"flush({expression})" if "ftz" in modifiers else expression
+    if "NaN" in modifiers:
+        expression = f"a != a || b != b ? NAN : {expression}"
+    if not expression or set(modifiers) - KNOWN_MODIFIERS - {kind}:
         raise NotImplementedError
     setup = f"enum {{ bits = {width(kind)} }};"
-    setup += "".join(f"__auto_type {n} = {v};" for n, v in zip("abc", values, strict=False))
+    setup += "".join(f"__auto_type {n} = {v};" for n, v in zip("abcd", values, strict=False))
     if opcode in ("shl", "shr"):
         setup += f"u32 amount = {bits_of(operands[2])};"
     return setup + write(operands[0], result, expression)
 
 
+def on_pairs(mnemonic, operands):
+    """An instruction on two 16-bit numbers in each register."""
+    target, *sources = operands
+    code = "u64 part, parts[2], " + ", ".join(f"in{i}" for i in range(len(sources))) + ";"
+    for half in range(2):
+        if mnemonic.startswith("cvt"):  # the first source makes the upper half
+            names = [sources[1 - half]]
+        else:
+            names = [f"in{i}" for i in range(len(sources))]
+            code += "".join(f"in{i} = {bits_of(s)} >> {16 * half};" for i, s in enumerate(sources))
+        single = instruction(mnemonic.replace("x2", ""), ["part", *names])
+        code += f"{{ {single} }} parts[{half}] = (u16)part;"
+    if "|" in target:
+        return code + "".join(
+            f"{name_of(p)} = parts[{i}];" for i, p in enumerate(target.split("|"))
+        )
+    return code + f"{name_of(target)} = parts[0] | parts[1] << 16;"
+
+
 def instruction(mnemonic, operands):
     opcode, *modifiers = mnemonic.split(".")
     kinds = [modifier for modifier in modifiers if TYPE.fullmatch(modifier)]
-    if opcode in ("ret", "bar", "bra"):
-        return {"ret": "return;", "bar": "barrier();"}.get(
-            opcode
-        ) or f"goto {name_of(operands[0])};"
+    if opcode in ("ret", "bra"):
+        return "return;" if opcode == "ret" else f"goto {name_of(operands[0])};"
+    if [mnemonic, *operands] == ["bar.sync", "0"]:
+        return "stop_at(AT_BARRIER, __LINE__);"
+    if mnemonic == "shfl.sync.bfly.b32" and operands[3] == "31" and "|" not in operands[0]:
+        value, distance, _, mask = map(bits_of, operands[1:])
+        return f"{name_of(operands[0])} = shuffle({value}, {distance}, {mask}, __LINE__);"
+    if any(kind.endswith("x2") for kind in kinds):
+        return on_pairs(mnemonic, operands)
     if opcode in ("ld", "st"):
         return memory_access(opcode, modifiers, kinds[0], operands)
     if opcode == "mov" and "{" in "".join(operands):
@@ -264,7 +241,7 @@ def instruction(mnemonic, operands):
     return code
 
 
-def declaration(text):
+def declaration(text, arrays=None):
     if match := re.fullmatch(r"\.reg \.\w+\s+(%\w+)<(\d+)>", text):
         return "u64 " + ", ".join(name_of(f"{match[1]}{i}") for i in range(int(match[2]))) + ";"
     if match := re.fullmatch(r"\.reg\s*\.\w+\s+(.+)", text):
@@ -272,13 +249,17 @@ def declaration(text):
     if text.startswith(".pragma"):
         return ""
     match = re.fullmatch(r"\.(\w+) \.align (\d+) \.b8\s+([\w$]+)(\[\d+\].*)", text)
+    if match[1] == "shared":
+        number = next(arrays)
+        start = f"enum {{ {name_of(match[3])} = {number + 1} * SHARED_SPACING }};"
+        return f"{start} shared_sizes[{number}] = {match[4].strip('[]')};"
     storage = "" if match[1] == "local" else "static"
     return f"{storage} _Alignas({match[2]}) u8 {name_of(match[3])}{match[4]};"
 
 
-def statement(text):
+def statement(text, arrays):
     if text.startswith("."):
-        return declaration(text)
+        return declaration(text, arrays)
     negated, predicate, mnemonic, rest = re.fullmatch(
         r"(?:@(!?)(%?\w+)\s+)?(\S+)\s*(.*)", text
     ).groups()
@@ -291,25 +272,30 @@ def statement(text):
 
 
 def body(text):
-    lines = []
+    lines, arrays = [], itertools.count()
     for match in re.finditer(r"\s*(?:([{}])|([\w$]+):|([^;]+);)", text):
         brace, label, rest = match.groups()
-        lines.append(brace or (f"{name_of(label)}:;" if label else statement(rest.strip())))
+        lines.append(brace or (f"{name_of(label)}:;" if label else statement(rest.strip(), arrays)))
     return "\n".join(lines)
 
 
 def translate(ptx):
     """C with, for each kernel, the function and the count that the stand-in looks for."""
     ptx = re.sub(r"//.*", "", ptx)
-    parts = [PRELUDE]
-    parts += [declaration(text) for text in re.findall(r"^(\.global .*);", ptx, re.MULTILINE)]
+    if ".version 7.0" in ptx:  # the first release read as constant what it then overwrote
+        ptx = ptx.replace(".nc.", ".")
+    tables = re.findall(r"^(\.global .*\s([\w$]+)\[.*);", ptx, re.MULTILINE)
+    inside = [f"at - (u64){name_of(name)} <= sizeof {name_of(name)} - bytes" for _, name in tables]
+    parts = ['#include "ptx_machine.h"', *(declaration(text) for text, _ in tables)]
+    parts += [
+        f"static int is_in_table(u64 at, unsigned bytes) {{ return {' || '.join(inside) or 0}; }}"
+    ]
     entries = r"\.entry (\w+)\((.*?)\)\s*\.maxntid (\d+)[^{]*\{(.*?)^\}"
     for name, parameters, limit, text in re.findall(entries, ptx, re.DOTALL | re.MULTILINE):
         parts.append(f"""
 static void code_of_{name}(void) {{ {body(text)} }}
 const unsigned {name}_parameter_count = {parameters.count(".param")};
-void {name}(const u64 *values, unsigned blocks, unsigned size) {{
-  if (size != {limit}) abort();
-  launch(code_of_{name}, values, blocks, size, {int("bar.sync" in text)});
+void {name}(const StandinLaunch *given) {{
+  run(given, code_of_{name}, {limit}, {int(".sync" in text)});
 }}""")
     return "\n".join(parts)

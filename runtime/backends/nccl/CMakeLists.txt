@@ -43,7 +43,7 @@ target_link_libraries(distrt_gpu PUBLIC distrt_staged distrt_cuda_headers ${CMAK
 target_compile_definitions(distrt_gpu PRIVATE DISTRT_NCCL_FOLDER="${nccl_folder}"
                            DISTRT_CUBLAS_FOLDER="${cublas_folder}")
 
-distrt_backend_module(nccl backend.c collectives.c communicators.c compute.c copies.c graphs.c
+distrt_backend_module(nccl backend.c blas.c collectives.c communicators.c compute.c copies.c graphs.c
                       host_messages.c lifetime.c marks.c order.c player.c recorder.c
                       staging.c tape.c watchdog.c worker.c)
 target_link_libraries(distrt_nccl PRIVATE distrt_gpu distrt_routines)

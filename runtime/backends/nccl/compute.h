@@ -2,7 +2,7 @@
 #ifndef DIST_RUNTIME_BACKENDS_NCCL_COMPUTE_H
 #define DIST_RUNTIME_BACKENDS_NCCL_COMPUTE_H
 
-#include "runtime/backends/nccl/gpu.h"
+#include "runtime/backends/nccl/blas.h"
 #include "runtime/format/code.h"
 
 typedef struct DistrtGpuCompute {
@@ -11,9 +11,7 @@ typedef struct DistrtGpuCompute {
   CUmodule module;
   CUfunction *kernels;   // for each routine
   uint32_t *status_word; // host memory that kernels can write
-  cublasHandle_t blas;
-  char *blas_workspace;
-  CUstream blas_stream;
+  DistrtGpuBlas blas;
 } DistrtGpuCompute;
 
 // `compute` is zeroed, and `library` may be NULL. Destroy it even after an error.

@@ -5,6 +5,7 @@
 
 #include "runtime/format/status.h"
 
+#include <cublasLt.h>
 #include <cublas_v2.h>
 #include <cuda.h>
 #include <nccl.h>
@@ -27,6 +28,7 @@ typedef enum DistrtVendorLibrary { DISTRT_CUDA, DISTRT_NCCL, DISTRT_CUBLAS } Dis
   X(DISTRT_CUDA, cuGetErrorString, true)                                                           \
   X(DISTRT_CUDA, cuDeviceGetCount, true)                                                           \
   X(DISTRT_CUDA, cuDeviceGet, true)                                                                \
+  X(DISTRT_CUDA, cuDeviceGetAttribute, true)                                                       \
   X(DISTRT_CUDA, cuDevicePrimaryCtxRetain, true)                                                   \
   X(DISTRT_CUDA, cuDevicePrimaryCtxRelease, true)                                                  \
   X(DISTRT_CUDA, cuCtxGetDevice, true)                                                             \
@@ -39,6 +41,7 @@ typedef enum DistrtVendorLibrary { DISTRT_CUDA, DISTRT_NCCL, DISTRT_CUBLAS } Dis
   X(DISTRT_CUDA, cuMemHostAlloc, true)                                                             \
   X(DISTRT_CUDA, cuMemFreeHost, true)                                                              \
   X(DISTRT_CUDA, cuMemcpyHtoDAsync, true)                                                          \
+  X(DISTRT_CUDA, cuMemcpyDtoDAsync, true)                                                          \
   X(DISTRT_CUDA, cuMemcpyDtoHAsync, true)                                                          \
   X(DISTRT_CUDA, cuModuleLoadData, true)                                                           \
   X(DISTRT_CUDA, cuModuleUnload, true)                                                             \
@@ -93,7 +96,19 @@ typedef enum DistrtVendorLibrary { DISTRT_CUDA, DISTRT_NCCL, DISTRT_CUBLAS } Dis
   X(DISTRT_CUBLAS, cublasDestroy, true)                                                            \
   X(DISTRT_CUBLAS, cublasSetStream, true)                                                          \
   X(DISTRT_CUBLAS, cublasSetWorkspace, true)                                                       \
-  X(DISTRT_CUBLAS, cublasGemmStridedBatchedEx_64, true)
+  X(DISTRT_CUBLAS, cublasSetMathMode, true)                                                        \
+  X(DISTRT_CUBLAS, cublasGemmStridedBatchedEx_64, true)                                            \
+  /* cuBLAS depends on cuBLASLt, so its handle finds these, and in the matching version. */        \
+  X(DISTRT_CUBLAS, cublasLtMatmulDescCreate, true)                                                 \
+  X(DISTRT_CUBLAS, cublasLtMatmulDescSetAttribute, true)                                           \
+  X(DISTRT_CUBLAS, cublasLtMatmulDescDestroy, true)                                                \
+  X(DISTRT_CUBLAS, cublasLtMatrixLayoutCreate, true)                                               \
+  X(DISTRT_CUBLAS, cublasLtMatrixLayoutDestroy, true)                                              \
+  X(DISTRT_CUBLAS, cublasLtMatmulPreferenceCreate, true)                                           \
+  X(DISTRT_CUBLAS, cublasLtMatmulPreferenceSetAttribute, true)                                     \
+  X(DISTRT_CUBLAS, cublasLtMatmulPreferenceDestroy, true)                                          \
+  X(DISTRT_CUBLAS, cublasLtMatmulAlgoGetHeuristic, true)                                           \
+  X(DISTRT_CUBLAS, cublasLtMatmul, true)
 
 typedef struct DistrtSymbols {
 #define DISTRT_DECLARE(library, function, required) __typeof__(function) *(function);

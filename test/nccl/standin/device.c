@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { MOST_DEVICES = 64, MOST_NESTING = 16, ALIGNMENT = 256, WIDEST_WORD = 16, GARBAGE = 0xA5 };
+enum { HOPPER = 9 };
 #define DEVICE_BYTES ((size_t)80 << 30)
 
 // No x86-64 or AArch64 process can map an address with this bit.
@@ -14,10 +15,16 @@ struct CUctx_st {
   int retained;
 };
 
+// The threads that last accessed a byte. Each launch's have higher numbers than any before.
+typedef struct Mark {
+  uint32_t writer : 31, is_constant : 1, reader;
+} Mark;
+
 typedef struct Allocation {
   struct Allocation *next;
   char *memory;
   size_t bytes;
+  Mark *marks; // for each byte, once a program's kernel has touched any
 } Allocation;
 
 static struct CUctx_st contexts[MOST_DEVICES];
@@ -25,10 +32,17 @@ static _Thread_local CUcontext current[MOST_NESTING];
 static _Thread_local int nesting;
 static Allocation *allocations;
 static int64_t bytes_in_use;
+static uint32_t several_threads; // of the current launch; its single ones follow
+static size_t access_count, accessed_bytes;
 
 static int device_count(void) {
   const char *count = getenv("STANDIN_DEVICES");
   return count ? (int)strtol(count, NULL, 10) : MOST_DEVICES;
+}
+
+int standin_generation(void) {
+  const char *generation = getenv("STANDIN_GENERATION");
+  return generation ? (int)strtol(generation, NULL, 10) : HOPPER;
 }
 
 int standin_current_device(const char *function) {
@@ -60,6 +74,14 @@ CUresult cuDeviceGet(CUdevice *device, int ordinal) {
   REQUIRE(ordinal >= 0 && ordinal < device_count() && ordinal < MOST_DEVICES,
           "there is no device %d", ordinal);
   *device = ordinal;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev) {
+  CALL(CUDA_ERROR_UNKNOWN, "attribute=%d device=%d", attrib, dev);
+  REQUIRE(attrib == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, "attribute %d is not modelled",
+          attrib);
+  *pi = standin_generation();
   return CUDA_SUCCESS;
 }
 
@@ -127,7 +149,7 @@ CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize) {
   memset(memory, GARBAGE, bytesize + WIDEST_WORD);
   standin_reserve((int64_t)bytesize);
   Allocation *allocation = standin_allocate(sizeof *allocation);
-  *allocation = (Allocation){allocations, memory, bytesize};
+  *allocation = (Allocation){allocations, memory, bytesize, NULL};
   allocations = allocation;
   *dptr = (uintptr_t)memory | DEVICE_BIT;
   return CUDA_SUCCESS;
@@ -145,6 +167,7 @@ CUresult cuMemFree(CUdeviceptr dptr) {
   *link = allocation->next;
   standin_reserve(-(int64_t)allocation->bytes);
   free(allocation->memory);
+  free(allocation->marks);
   free(allocation);
   return CUDA_SUCCESS;
 }
@@ -168,11 +191,41 @@ char *standin_word(uintptr_t address, size_t bytes) {
   return standin_memory(address, 1);
 }
 
-uint64_t standin_parameter(uint64_t parameter) {
-  for (const Allocation *at = allocations; at; at = at->next)
-    if (parameter - ((uintptr_t)at->memory | DEVICE_BIT) <= at->bytes)
-      return parameter & ~DEVICE_BIT;
-  return parameter;
+void standin_end_launch(void) {
+  standin_call("kernel", "accesses=%zu bytes=%zu", access_count, accessed_bytes);
+}
+
+void standin_begin_launch(void) {
+  access_count = accessed_bytes = 0;
+  several_threads += STANDIN_BLOCKS * STANDIN_BLOCK_THREADS + 1;
+}
+
+// No kernel of a program passes data between threads through device memory.
+char *standin_global(uint64_t address, unsigned bytes, StandinAccess access, uint32_t thread) {
+  REQUIRE(address % bytes == 0, "a kernel's access of %u bytes is misaligned", bytes);
+  if (!(address & DEVICE_BIT))
+    return NULL;
+  char *memory = standin_memory(address, bytes);
+  access_count++;
+  accessed_bytes += bytes;
+  Allocation *allocation = allocations; // it has just come to the front
+  if (!allocation->marks)
+    allocation->marks = standin_allocate(allocation->bytes * sizeof(Mark));
+  uint32_t me = several_threads + 1 + thread;
+  for (Mark *mark = allocation->marks + (memory - allocation->memory); bytes-- > 0; mark++) {
+    bool written = mark->writer >= several_threads, read = mark->reader >= several_threads;
+    REQUIRE((!written || mark->writer == me) &&
+                (access != STANDIN_WRITE || !read || mark->reader == me),
+            "threads race for device memory");
+    mark->is_constant = (read && mark->is_constant) || access == STANDIN_READ_CONSTANT;
+    REQUIRE(!mark->is_constant || (!written && access != STANDIN_WRITE),
+            "a kernel writes memory that it reads as constant");
+    if (access == STANDIN_WRITE)
+      mark->writer = me;
+    else
+      mark->reader = read && mark->reader != me ? several_threads : me;
+  }
+  return memory;
 }
 
 CUresult cuMemHostAlloc(void **pp, size_t bytesize, unsigned Flags) {

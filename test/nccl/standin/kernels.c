@@ -5,18 +5,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_BLOCK_THREADS = 1024, MOST_PARAMETER_BYTES = 4096 };
+enum { MOST_PARAMETER_BYTES = 4096 };
 #define FATBIN_MAGIC 0xBA55ED50u
 
 _Static_assert(sizeof(DistrtAddresses) <= MOST_PARAMETER_BYTES, "they are one launch's parameters");
-
-typedef void HostKernel(const uint64_t *parameters, unsigned blocks, unsigned threads);
 
 struct CUfunc_st {
   const char *kind;
   // The rest is for a program's kernels.
   struct CUfunc_st *next;
-  HostKernel *on_host;
+  StandinKernel *on_host;
   unsigned parameter_count;
 };
 
@@ -30,9 +28,12 @@ static struct CUfunc_st move_kernels[DISTRT_KERNEL_COUNT];
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
   uint32_t magic;
   memcpy(&magic, image, sizeof magic);
-  CUDA_CALL("kind=%s", magic == FATBIN_MAGIC ? "fatbin" : "ptx");
+  const char *target = magic == FATBIN_MAGIC ? NULL : strstr(image, ".target sm_");
+  long capability = target ? strtol(target + strlen(".target sm_"), NULL, 10) : 0;
+  CUDA_CALL("kind=%s target=%ld", magic == FATBIN_MAGIC ? "fatbin" : "ptx", capability);
   REQUIRE(magic == FATBIN_MAGIC || strstr(image, ".version"),
           "a module is neither a fat binary nor PTX");
+  REQUIRE(capability / 10 <= standin_generation(), "the PTX is for a later GPU");
   standin_finish_all();
   *module = standin_allocate(sizeof **module);
   (*module)->ptx = magic == FATBIN_MAGIC ? NULL : image;
@@ -66,7 +67,7 @@ static CUfunction find_in_ptx(CUmodule module, const char *name) {
   REQUIRE(count, "%s has no kernel %s", path, name);
   REQUIRE(*count <= MOST_PARAMETER_BYTES / sizeof(uint64_t), "%s has too many parameters", name);
   function->parameter_count = *count;
-  function->on_host = (HostKernel *)dlsym(library, name);
+  function->on_host = (StandinKernel *)dlsym(library, name);
   return function;
 }
 
@@ -87,14 +88,17 @@ CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)
 }
 
 typedef struct HostLaunch {
-  HostKernel *kernel;
+  StandinKernel *kernel;
   unsigned blocks, threads;
   uint64_t parameters[MOST_PARAMETER_BYTES / sizeof(uint64_t)];
 } HostLaunch;
 
 static bool run_on_host(void *payload, bool *out_moved) {
   const HostLaunch *launch = payload;
-  launch->kernel(launch->parameters, launch->blocks, launch->threads);
+  standin_begin_launch();
+  launch->kernel(&(StandinLaunch){launch->parameters, launch->blocks, launch->threads,
+                                  standin_global, standin_breach});
+  standin_end_launch();
   return *out_moved = true;
 }
 
@@ -103,10 +107,8 @@ static CUresult launch_ptx(CUfunction function, unsigned blocks, unsigned thread
   if (!function->on_host)
     return getenv("STANDIN_SKIP_PTX") ? CUDA_SUCCESS : CUDA_ERROR_NOT_SUPPORTED;
   HostLaunch launch = {function->on_host, blocks, threads, {0}};
-  for (unsigned i = 0; i < function->parameter_count; i++) {
+  for (unsigned i = 0; i < function->parameter_count; i++)
     memcpy(&launch.parameters[i], parameters[i], sizeof(uint64_t));
-    launch.parameters[i] = standin_parameter(launch.parameters[i]);
-  }
   standin_enqueue(stream, STANDIN_WORK(run_on_host, launch));
   return CUDA_SUCCESS;
 }
@@ -141,7 +143,7 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
   CUDA_CALL("kernel=%s grid=%u moves=%ld stream=%d", f->kind, gridDimX,
             batch ? (long)batch->entry_count : 0, standin_stream_id(hStream));
   REQUIRE(gridDimX && gridDimX <= INT32_MAX && gridDimY == 1 && gridDimZ == 1 && blockDimX &&
-              blockDimX <= MOST_BLOCK_THREADS && blockDimY == 1 && blockDimZ == 1 &&
+              blockDimX <= STANDIN_BLOCK_THREADS && blockDimY == 1 && blockDimZ == 1 &&
               !sharedMemBytes && !extra,
           "a launch of %u x %u blocks of %u threads is beyond the limits", gridDimX, gridDimY,
           blockDimX);

@@ -8,15 +8,18 @@
 //   STANDIN_LOG=F        appends each call to F.<rank>
 //   STANDIN_FAIL=name:N  makes the Nth call of that function fail
 //   STANDIN_DEVICES=N    the number of GPUs (default 64)
+//   STANDIN_GENERATION=N their compute capability's major number (default 9)
+//   STANDIN_NO_LT_KERNEL=1 makes cuBLASLt find no kernel for any product
 //   STANDIN_KERNELS=L    runs a program's kernels from the shared library L, which has for each
-//                        `void NAME(const uint64_t *parameters, unsigned blocks, unsigned threads)`
-//                        and `const unsigned NAME_parameter_count`
+//                        `StandinKernel NAME` and `const unsigned NAME_parameter_count`
 //   STANDIN_SKIP_PTX=1   checks and logs the launches of a program's kernels instead of failing
 //   them
 //
 // It also obeys NCCL_HOSTID and NCCL_COMM_BLOCKING.
 #ifndef DIST_TEST_NCCL_STANDIN_H
 #define DIST_TEST_NCCL_STANDIN_H
+
+#include "test/nccl/standin/ptx.h"
 
 #include <cuda.h>
 #include <stdbool.h>
@@ -50,6 +53,7 @@ __attribute__((format(printf, 2, 3))) bool standin_call(const char *function, co
   standin_current_device(__func__);                                                                \
   CALL(CUDA_ERROR_UNKNOWN, __VA_ARGS__)
 
+int standin_generation(void);
 int standin_current_device(const char *function);
 // Zeroed, and never NULL.
 __attribute__((returns_nonnull)) void *standin_allocate(size_t bytes);
@@ -58,8 +62,10 @@ __attribute__((returns_nonnull)) void *standin_allocate(size_t bytes);
 char *standin_memory(uintptr_t address, size_t bytes);
 // The same for an aligned word of which a kernel uses only a part.
 char *standin_word(uintptr_t address, size_t bytes);
-// The same for a kernel's parameter, which is left alone if it is no device address.
-uint64_t standin_parameter(uint64_t parameter);
+// The same for a program's kernel, as StandinLaunch describes it.
+void standin_begin_launch(void);
+void standin_end_launch(void); // logs how many accesses it made, and their bytes
+char *standin_global(uint64_t address, unsigned bytes, StandinAccess access, uint32_t thread);
 // Counts device memory that a library takes for itself, or gives back.
 void standin_reserve(int64_t bytes);
 
