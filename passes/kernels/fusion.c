@@ -1,7 +1,8 @@
 #include "passes/kernels/fusion.h"
 
+#include "passes/kernels/jobs/rewrites.h"
+
 enum {
-  CHEAP_COST = 4, // less than a trip through memory
   CHEAP_NODES = 48,
   MOST_NODES = 400,
   MOST_LOADS = 24,
@@ -26,10 +27,8 @@ bool dist_fusion_prepare(DistLowering *lowering) {
   return true;
 }
 
-// Whether a use needs the elements, and not just the shape.
+// Whether an op's body needs the elements of an operand. It may pass them on even if not.
 static bool reads_elements(MlirOperation user, unsigned operand) {
-  if (dist_op_is(user, "tensor.dim"))
-    return false;
   MlirBlock body = dist_op_body(user);
   if (!dist_op_in_dialect(user, "linalg") || DIST_IS_NULL(body) ||
       mlirBlockGetNumArguments(body) != mlirOperationGetNumOperands(user))
@@ -40,20 +39,28 @@ static bool reads_elements(MlirOperation user, unsigned operand) {
 typedef struct Readers {
   bool several, distant, after_dist_op;
   bool outside; // a dist op or the return
+  // These two also count the ops that may pass elements on.
+  bool several_users, outlives;
 } Readers;
 
 static Readers find_readers(const DistLowering *lowering, MlirValue value) {
   Readers readers = {0};
   const Position *here = dist_map_get(&lowering->positions, &lowering->op, sizeof lowering->op);
-  const Position *first = NULL;
+  const Position *first = NULL, *first_user = NULL;
   for (MlirOpOperand use = mlirValueGetFirstUse(value); !mlirOpOperandIsNull(use);
        use = mlirOpOperandGetNextUse(use)) {
     MlirOperation user = mlirOpOperandGetOwner(use);
-    if (!reads_elements(user, mlirOpOperandGetOperandNumber(use)))
+    if (dist_op_is(user, "tensor.dim"))
       continue;
+    bool reads = reads_elements(user, mlirOpOperandGetOperandNumber(use));
     while (!mlirBlockEqual(mlirOperationGetBlock(user), lowering->body))
       user = mlirOperationGetParentOperation(user);
     const Position *there = dist_map_get(&lowering->positions, &user, sizeof user);
+    readers.several_users |= first_user && first_user != there;
+    readers.outlives |= there->dist_ops != here->dist_ops;
+    first_user = there;
+    if (!reads)
+      continue;
     readers.outside |= dist_op_in_dialect(user, "dist") || dist_op_is(user, "func.return");
     readers.several |= first && first != there;
     readers.distant |= there->op > here->op + NEARBY_OPS;
@@ -73,15 +80,17 @@ static bool loads_more_than_itself(const DistTensor *tensor, const DistExprSumma
 }
 
 static bool is_cheap(const DistTensor *tensor, const DistExprSummary *summary) {
-  return summary->cost <= CHEAP_COST && summary->nodes <= CHEAP_NODES &&
+  return summary->cost <= DIST_CHEAP_COST && summary->nodes <= CHEAP_NODES &&
          !loads_more_than_itself(tensor, summary);
 }
 
 static bool belongs_in_memory(DistLowering *lowering, const DistTensor *tensor, Readers readers) {
   DistExprSummary summary = summarize(lowering, tensor);
+  // A matmul wants the narrow elements, and they take less room meanwhile.
+  bool only_widens = dist_expr_is_plain_load(dist_expr_unwidened(tensor->value));
   return summary.nodes > MOST_NODES || summary.loads > MOST_LOADS ||
          (readers.several && !is_cheap(tensor, &summary)) ||
-         (readers.after_dist_op && summary.loads) ||
+         (readers.after_dist_op && summary.loads && !only_widens) ||
          (readers.distant && loads_more_than_itself(tensor, &summary));
 }
 
@@ -115,13 +124,26 @@ bool dist_fusion_define(DistLowering *lowering, size_t index, const DistTensor *
     return false;
   Readers readers = find_readers(lowering, value);
   result->shared = readers.several;
+  result->outlives = readers.outlives;
+  bool alone = mlirOperationGetNumResults(lowering->op) == 1;
+  if (alone && !dist_fold_epilogue(lowering, result))
+    return false;
   // A size or a constant that is returned is still one to the ops that use it.
   DistTensor published = *result;
   if (readers.outside &&
       !dist_tensor_publish(lowering,
                            result->value->loads || result->dim_count ? result : &published, value))
     return false;
-  return !belongs_in_memory(lowering, result, readers) || dist_tensor_materialize(lowering, result);
+  if (belongs_in_memory(lowering, result, readers) && !dist_tensor_materialize(lowering, result))
+    return false;
+  if (readers.several_users || !alone)
+    dist_queue_share(lowering, result->value);
+  if (readers.outlives) {
+    dist_queue_keep(lowering, result->value);
+    for (DistSize i = 0; result->elements && i < result->extents[0]; i++)
+      dist_queue_keep(lowering, result->elements[i]);
+  }
+  return true;
 }
 
 DistExpr *dist_fusion_read(DistLowering *lowering, DistTensor *tensor, DistExpr *const *coordinates,

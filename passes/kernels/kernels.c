@@ -63,12 +63,15 @@ DistKernels *dist_kernels_create(DistPool *pool, MlirLocation location, bool cud
 }
 
 void dist_kernels_destroy(DistKernels *kernels) {
-  if (kernels)
-    dist_pool_release(&kernels->lowering.pool);
+  if (!kernels)
+    return;
+  dist_pool_release(&kernels->lowering.pool);
+  dist_pool_release(&kernels->lowering.queue.pool);
 }
 
 static bool pass_on_exhaustion(DistKernels *kernels, bool done) {
-  kernels->library.pool->exhausted |= kernels->lowering.pool.exhausted;
+  kernels->library.pool->exhausted |=
+      kernels->lowering.pool.exhausted || kernels->lowering.queue.pool.exhausted;
   return done && !kernels->library.pool->exhausted;
 }
 
@@ -91,6 +94,7 @@ static void erase_dead_ops(MlirBlock body) {
 bool dist_kernels_begin(DistKernels *kernels, DistBuilder *builder, MlirOperation function) {
   DistLowering *lowering = &kernels->lowering;
   dist_pool_release(&lowering->pool);
+  dist_pool_release(&lowering->queue.pool);
   *lowering = (DistLowering){.sizes = dist_builder_sizes(builder),
                              .builder = builder,
                              .library = &kernels->library,
@@ -98,8 +102,15 @@ bool dist_kernels_begin(DistKernels *kernels, DistBuilder *builder, MlirOperatio
   if (!flatten(&lowering->pool, function))
     return pass_on_exhaustion(kernels, false);
   erase_dead_ops(lowering->body);
-  return pass_on_exhaustion(kernels,
-                            dist_exprs_init(&lowering->exprs, &lowering->pool, lowering->sizes));
+  bool ready = dist_exprs_init(&lowering->exprs, &lowering->pool, lowering->sizes);
+  lowering->exprs.for_gpu = kernels->library.cuda;
+  return pass_on_exhaustion(kernels, ready);
+}
+
+// No work moves past a dist op, so that the order of ops stays the schedule.
+static bool ends_queue(MlirOperation op) {
+  MlirOperation next = mlirOperationGetNextInBlock(op);
+  return dist_op_in_dialect(next, "dist") || dist_op_is(next, "func.return");
 }
 
 bool dist_kernels_emit(DistKernels *kernels, MlirOperation op) {
@@ -112,7 +123,8 @@ bool dist_kernels_emit(DistKernels *kernels, MlirOperation op) {
                          dist_op_name(op));
   lowering->op = op;
   return pass_on_exhaustion(kernels, (lowering->positions.count || dist_fusion_prepare(lowering)) &&
-                                         lower(lowering));
+                                         lower(lowering) &&
+                                         (!ends_queue(op) || dist_queue_flush(lowering)));
 }
 
 Distrt__Pb__Library *dist_kernels_finish(DistKernels *kernels, bool with_code) {

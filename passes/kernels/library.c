@@ -2,6 +2,7 @@
 
 #include "dialect/ir/ir.h"
 #include "passes/kernels/expr/affine.h"
+#include "passes/kernels/schedule.h"
 #include "runtime/format/compute_abi.h"
 
 #include <string.h>
@@ -45,15 +46,20 @@ static bool add_routine(DistLibrary *library, const void *key, size_t key_size,
 
 bool dist_library_matmul(DistLibrary *library, const Distrt__Pb__Matmul *matmul,
                          uint32_t *out_routine) {
-  const int key[] = {matmul->type, matmul->transpose_a, matmul->transpose_b, matmul->accumulate};
+  const int key[] = {matmul->type,   matmul->transpose_a, matmul->transpose_b, matmul->accumulate,
+                     matmul->narrow, matmul->bias,        matmul->residual};
   if (find_routine(library, key, sizeof key, out_routine))
     return true;
   static const char *const types[] = {"f32", "f64", "f16", "bf16"};
   Distrt__Pb__Routine routine = DISTRT__PB__ROUTINE__INIT;
-  routine.name = dist_pool_format(library->pool, "matmul_%s_%c%c%s", types[matmul->type],
+  routine.name = dist_pool_format(library->pool, "matmul_%s_%c%c%s%s%s", types[matmul->type],
                                   matmul->transpose_a ? 't' : 'n', matmul->transpose_b ? 't' : 'n',
-                                  matmul->accumulate ? "_add" : "");
-  routine.pointer_count = 3;
+                                  matmul->bias ? "_bias" : "",
+                                  matmul->accumulate ? "_add"
+                                  : matmul->residual ? "_residual"
+                                                     : "",
+                                  matmul->narrow ? "_round" : "");
+  routine.pointer_count = 3 + (uint32_t)matmul->bias + (uint32_t)matmul->residual;
   routine.integer_count = DISTRT_MATMUL_INTEGER_COUNT;
   routine.matmul = dist_pool_copy(library->pool, matmul, 1, sizeof *matmul);
   return add_routine(library, key, sizeof key, &routine, NULL, out_routine);
@@ -147,15 +153,20 @@ static DistExpr *abstract_node(void *context, const DistExpr *expr, DistExpr *co
   return dist_expr_like(arguments->kernel_exprs, &pattern, operands, &affine);
 }
 
-static void abstract_kernel(DistExprs *exprs, bool cuda, Arguments *arguments, DistKernel *kernel) {
+static void abstract_kernel(DistExprs *exprs, Arguments *arguments, DistKernel *kernel) {
   DistNest *nest = &kernel->nest;
   dist_expr_rewrite(exprs, nest->roots, DIST_NEST_ROOTS, abstract_node, arguments);
   dist_expr_rewrite(exprs, kernel->identities, DIST_MAX_OUTPUTS, abstract_node, arguments);
-  // The number of work items says it all.
-  if (nest->parallel_count && (cuda || kernel->tiles[0] == 1))
-    nest->extents[0] = 0;
-  for (size_t loop = 0; loop < nest->loop_count; loop++)
-    nest->extents[loop] = pass_unless_constant(arguments, nest->extents[loop]);
+  for (size_t loop = 0; loop < nest->loop_count; loop++) {
+    DistSize *extent = &nest->extents[loop], *reciprocal = &kernel->gpu.reciprocals[loop];
+    // Kernels that differ only in the outermost extent are one.
+    if (loop == 0 && nest->parallel_count && kernel->tiles[0] <= 1)
+      *extent = dist_kernel_needs_first_extent(kernel) ? pass_integer(arguments, *extent) : 0;
+    else
+      *extent = pass_unless_constant(arguments, *extent);
+    *reciprocal = pass_unless_constant(arguments, *reciprocal);
+  }
+  kernel->gpu.fits = pass_unless_constant(arguments, kernel->gpu.fits);
   kernel->pointer_count = (uint32_t)arguments->pointer_count;
   kernel->integer_count = (uint32_t)arguments->integer_count;
 }
@@ -172,24 +183,32 @@ static uint64_t item_cost(DistExprs *exprs, const DistKernel *kernel) {
   return cost < 0x1p40 ? (uint64_t)cost : UINT64_C(1) << 40;
 }
 
+static const char *kind_of(const DistNest *nest) {
+  if (!nest->output_count)
+    return "check";
+  if (nest->initials[0] || nest->in_order)
+    return nest->in_order || nest->initials[nest->output_count - 1] ? "reduce" : "rows";
+  bool copies = true, loads = false;
+  for (size_t output = 0; output < nest->output_count; output++) {
+    copies &= nest->values[output]->kind == DIST_EXPR_LOAD;
+    loads |= nest->values[output]->loads;
+  }
+  return copies ? "copy" : loads ? "map" : "fill";
+}
+
 static bool share_kernel(DistLibrary *library, const DistKernel *kernel, uint32_t *out_routine) {
   if (find_routine(library, kernel, sizeof *kernel, out_routine))
     return true;
   Distrt__Pb__Kernel description = DISTRT__PB__KERNEL__INIT;
   if (library->cuda) {
-    description.block_threads = dist_kernel_block_threads(kernel);
-    description.items_per_block = kernel->lanes > 1 ? 1 : DIST_GPU_BLOCK_THREADS;
+    description.block_threads = kernel->gpu.block_threads;
+    description.items_per_block = kernel->gpu.items_per_block;
   } else {
     description.item_cost = item_cost(&library->exprs, kernel);
   }
-  const DistNest *nest = &kernel->nest;
-  const char *kind = !nest->output_count                       ? "check"
-                     : nest->initials[0] || nest->in_order     ? "reduce"
-                     : nest->values[0]->kind == DIST_EXPR_LOAD ? "copy"
-                     : nest->values[0]->loads                  ? "map"
-                                                               : "fill";
   Distrt__Pb__Routine routine = DISTRT__PB__ROUTINE__INIT;
-  routine.name = dist_pool_format(library->pool, "%s_%zu", kind, library->routines.count);
+  routine.name =
+      dist_pool_format(library->pool, "%s_%zu", kind_of(&kernel->nest), library->routines.count);
   routine.pointer_count = kernel->pointer_count;
   routine.integer_count = kernel->integer_count;
   routine.kernel = dist_pool_copy(library->pool, &description, 1, sizeof description);
@@ -213,58 +232,78 @@ static bool reads_in_step(const Arguments *arguments, const DistNest *nest, size
   for (size_t other = 0; other < arguments->pointer_count; other++)
     if (other != slot && arguments->views[other].buffer == arguments->views[slot].buffer)
       return false;
-  return load && load->type == nest->places[0]->type && is_contiguous(arguments->sizes, nest, load);
+  return load && is_contiguous(arguments->sizes, nest, load);
 }
 
-// `nest` is the kernel's, as it was before its arguments were abstracted.
+// The pointers of the maps that are stored in the order of the steps, and of the inputs that those
+// may overwrite. `nest` is the kernel's, as it was before its arguments were abstracted.
+static uint64_t find_overlapping(const DistKernel *kernel, const DistNest *nest,
+                                 const Arguments *arguments) {
+  enum { MOST_SLOTS = 64 };
+  uint64_t written = 0, streams[DIST_ELEMENT_TYPE_COUNT] = {0}, overlapping = 0;
+  if (nest->check || nest->in_order || arguments->pointer_count > MOST_SLOTS)
+    return 0;
+  for (size_t output = 0; output < nest->output_count; output++) {
+    const DistExpr *place = nest->places[output];
+    uint64_t bit = place ? UINT64_C(1) << kernel->nest.places[output]->code : 0;
+    written |= bit;
+    if (place && !nest->initials[output] && is_contiguous(arguments->sizes, nest, place))
+      streams[place->type] |= bit;
+  }
+  for (size_t slot = 0; slot < arguments->pointer_count; slot++)
+    if (!(written >> slot & 1) && reads_in_step(arguments, nest, slot) &&
+        streams[arguments->loads[slot]->type])
+      overlapping |= streams[arguments->loads[slot]->type] | UINT64_C(1) << slot;
+  return overlapping;
+}
+
 static bool add_instruction(DistBuilder *builder, uint32_t routine, const DistKernel *kernel,
                             const DistNest *nest, const Arguments *arguments) {
-  DistSizes *sizes = arguments->sizes;
-  DistSize steps = dist_size_product(sizes, nest->extents, nest->parallel_count), one = 1;
-  bool streams = nest->output_count == 1 && !nest->check && !nest->in_order &&
-                 nest->parallel_count == nest->loop_count &&
-                 is_contiguous(sizes, nest, nest->places[0]);
+  uint64_t overlapping = kernel->overlapping;
+  DistSize one = 1;
+  DistSize steps =
+      overlapping ? dist_size_product(arguments->sizes, nest->extents, nest->loop_count) : 0;
   DistView views[DISTRT_ROUTINE_MAX_ARGUMENTS];
   DistOperand operands[DISTRT_ROUTINE_MAX_ARGUMENTS];
-  for (size_t slot = 0; slot < arguments->pointer_count; slot++) {
-    DistAccess access = DIST_ACCESS_READ;
+  for (size_t slot = 0; slot < arguments->pointer_count; slot++, overlapping >>= 1) {
+    const DistView *pointer = &arguments->views[slot];
+    DistAccess access = overlapping & 1 ? DIST_ACCESS_READ_IN_STEP : DIST_ACCESS_READ;
     for (size_t output = 0; output < nest->output_count; output++)
-      if ((size_t)kernel->nest.places[output]->code == slot)
+      if (nest->places[output] && (size_t)kernel->nest.places[output]->code == slot)
         access = nest->in_order ? DIST_ACCESS_READ_WRITE : DIST_ACCESS_WRITE;
-    if (streams && access == DIST_ACCESS_READ && reads_in_step(arguments, nest, slot))
-      access = DIST_ACCESS_READ_IN_STEP;
-    DistView *view = &views[slot];
-    *view = arguments->views[slot];
-    if (streams && access != DIST_ACCESS_READ) {
-      view->dim_count = 1;
-      view->extents = &steps;
-      view->strides = &one;
-    }
-    operands[slot] = (DistOperand){view, access};
+    views[slot] = (DistView){pointer->buffer, pointer->offset, overlapping & 1, &steps, &one};
+    operands[slot] = (DistOperand){&views[slot], access};
   }
   return dist_builder_compute(builder, routine, operands, arguments->pointer_count,
                               arguments->integers, arguments->integer_count);
 }
 
 bool dist_library_launch(DistLibrary *library, DistBuilder *builder, DistExprs *exprs,
-                         const DistNest *nest, MlirLocation location) {
+                         const DistKernel *kernel, MlirLocation location) {
   if (exprs->pool->exhausted)
     return false;
-  if (dist_size_product(exprs->sizes, nest->extents, nest->parallel_count) == 0)
+  if (!kernel->nest.output_count && !kernel->nest.check)
     return true;
-  DistKernel kernel = {.nest = *nest};
-  Arguments arguments = {
-      .kernel_exprs = &library->exprs, .sizes = exprs->sizes, .integer_count = 1};
-  arguments.integers[0] = dist_kernel_schedule(exprs, library->cuda, &kernel);
-  DistNest scheduled = kernel.nest;
-  abstract_kernel(exprs, library->cuda, &arguments, &kernel);
+  DistKernel shared;
+  DistNest scheduled;
+  Arguments arguments;
+  for (int frugal = 0; frugal < 2 && (!frugal || arguments.too_many); frugal++) {
+    shared = *kernel;
+    arguments =
+        (Arguments){.kernel_exprs = &library->exprs, .sizes = exprs->sizes, .integer_count = 1};
+    arguments.integers[0] = dist_kernel_schedule(exprs, library->cuda, frugal, &shared);
+    scheduled = shared.nest;
+    abstract_kernel(exprs, &arguments, &shared);
+  }
   if (arguments.too_many)
     return dist_error(location,
                       "this op's kernel needs more than %d tensors, results and run-time sizes in "
                       "all; split the op",
                       DISTRT_ROUTINE_MAX_ARGUMENTS);
+  if (exprs->pool->exhausted || library->pool->exhausted)
+    return false;
+  shared.overlapping = find_overlapping(&shared, &scheduled, &arguments);
   uint32_t routine;
-  return !exprs->pool->exhausted && !library->pool->exhausted &&
-         share_kernel(library, &kernel, &routine) &&
-         add_instruction(builder, routine, &kernel, &scheduled, &arguments);
+  return share_kernel(library, &shared, &routine) &&
+         add_instruction(builder, routine, &shared, &scheduled, &arguments);
 }

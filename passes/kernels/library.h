@@ -24,9 +24,9 @@ uint32_t dist_library_failure(DistLibrary *library, MlirLocation location, const
 bool dist_library_matmul(DistLibrary *library, const Distrt__Pb__Matmul *matmul,
                          uint32_t *out_routine);
 
-// Appends the instruction that runs a nest, whose expressions belong to `exprs`. Errors go to
-// `location`.
+// Appends the instruction that runs a kernel, which has no schedule yet and whose expressions
+// belong to `exprs`. Errors go to `location`.
 bool dist_library_launch(DistLibrary *library, DistBuilder *builder, DistExprs *exprs,
-                         const DistNest *nest, MlirLocation location);
+                         const DistKernel *kernel, MlirLocation location);
 
 #endif

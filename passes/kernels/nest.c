@@ -5,15 +5,36 @@
 
 enum {
   VECTOR_STEPS = 8,      // a shorter loop is not worth vectorising
-  COLUMN_TILE = 1024,    // running values of a reduction across rows; they stay in the L1 cache
-  TRANSPOSE_TILE = 32,   // both ways, so that every cache line is used whole
   CACHE_LINE_STEPS = 16, // of f32
-  WARP = 32,
-  GPU_FILLING_ITEMS = 4096, // with fewer, a thread for each leaves a GPU mostly idle
 };
 
-// Drops loops of one step, and joins neighbours that only ever move together.
-static void merge_loops(DistExprs *exprs, DistNest *nest) {
+DistSize dist_nest_items(DistSizes *sizes, const DistNest *nest) {
+  return dist_size_product(sizes, nest->extents, nest->parallel_count);
+}
+
+DistSize dist_nest_steps(DistSizes *sizes, const DistNest *nest) {
+  return dist_loops_extent(sizes, nest->extents, dist_nest_inner_loops(nest));
+}
+
+DistSize dist_loops_extent(DistSizes *sizes, const DistSize *extents, uint32_t loops) {
+  DistSize extent = 1;
+  for (; loops; loops &= loops - 1)
+    extent = dist_size_multiply(sizes, extent, extents[__builtin_ctz(loops)]);
+  return extent;
+}
+
+uint32_t dist_nest_long_loops(const DistNest *nest) {
+  uint32_t loops = 0;
+  for (size_t loop = 0; loop < nest->loop_count; loop++)
+    loops |= (uint32_t)(nest->extents[loop] != 1) << loop;
+  return loops;
+}
+
+uint32_t dist_nest_inner_loops(const DistNest *nest) {
+  return (uint32_t)((UINT64_C(1) << nest->loop_count) - (UINT64_C(1) << nest->parallel_count));
+}
+
+void dist_nest_merge_loops(DistExprs *exprs, DistNest *nest) {
   DistExpr *coordinates[DIST_MAX_LOOPS];
   DistExpr *zero = dist_expr_size(exprs, 0);
   DistSize extents[DIST_MAX_LOOPS] = {0};
@@ -106,9 +127,10 @@ static DistExpr *recognise_reduction(DistExprs *exprs, DistNest *nest, size_t ou
   return identity;
 }
 
-static void find_identities(DistExprs *exprs, DistKernel *kernel) {
+void dist_kernel_find_identities(DistExprs *exprs, DistKernel *kernel) {
   bool all = true;
-  for (size_t output = 0; output < kernel->nest.output_count; output++) {
+  for (size_t output = 0; kernel->nest.initials[0] && output < kernel->nest.output_count;
+       output++) {
     kernel->identities[output] = recognise_reduction(exprs, &kernel->nest, output);
     all &= kernel->identities[output] != NULL;
   }
@@ -116,96 +138,37 @@ static void find_identities(DistExprs *exprs, DistKernel *kernel) {
     memset(kernel->identities, 0, sizeof kernel->identities);
 }
 
-// How the loads suit one loop as the innermost.
-typedef struct Strides {
+typedef struct Walk {
   size_t loop, loop_count;
-  size_t jumping;     // loads that are neither contiguous nor invariant along it
-  size_t better_loop; // where a load that jumps over cache lines is contiguous, or `loop`
-} Strides;
+  DistStrides strides;
+} Walk;
 
 static void note_strides(void *context, const DistExpr *expr) {
-  Strides *strides = context;
-  DistSize stride = dist_expr_stride(expr, strides->loop);
+  Walk *walk = context;
+  DistSize stride = dist_expr_stride(expr, walk->loop);
   if (expr->kind != DIST_EXPR_LOAD || stride == 0 || stride == 1)
     return;
-  strides->jumping++;
-  if (!dist_size_is_constant(stride) || stride >= CACHE_LINE_STEPS)
-    for (size_t loop = 0; loop < strides->loop_count; loop++)
+  walk->strides.jumping++;
+  if (!dist_size_is_below(stride, CACHE_LINE_STEPS))
+    for (size_t loop = 0; loop < walk->loop_count; loop++)
       if (dist_expr_stride(expr, loop) == 1)
-        strides->better_loop = loop;
+        walk->strides.better_loop = loop;
 }
 
-static Strides strides_along(DistExprs *exprs, const DistNest *nest, size_t loop) {
-  Strides strides = {.loop = loop, .loop_count = nest->loop_count, .better_loop = loop};
-  dist_expr_visit(exprs, nest->values, nest->output_count, note_strides, &strides);
-  return strides;
+DistStrides dist_strides_along(DistExprs *exprs, const DistNest *nest, DistExpr *const *roots,
+                               size_t count, size_t loop) {
+  Walk walk = {loop, nest->loop_count, {.better_loop = loop}};
+  dist_expr_visit(exprs, roots, count, note_strides, &walk);
+  return walk.strides;
 }
 
-static bool is_below(DistSize size, int64_t limit) {
-  return dist_size_is_constant(size) && size < limit;
-}
-
-// Whether a reduction is better done for many neighbouring results at once.
-static bool reduces_across_rows(DistExprs *exprs, const DistNest *nest) {
+bool dist_nest_reduces_across_rows(DistExprs *exprs, const DistNest *nest) {
   if (nest->parallel_count == 0)
     return false;
   size_t across = nest->parallel_count - 1, along = nest->loop_count - 1;
-  if (is_below(nest->extents[along], VECTOR_STEPS) &&
-      !is_below(nest->extents[across], VECTOR_STEPS))
+  if (dist_size_is_below(nest->extents[along], VECTOR_STEPS) &&
+      !dist_size_is_below(nest->extents[across], VECTOR_STEPS))
     return true;
-  return strides_along(exprs, nest, across).jumping < strides_along(exprs, nest, along).jumping;
-}
-
-static void set_tile(DistKernel *kernel, size_t loop, uint32_t tile) {
-  DistSize extent = kernel->nest.extents[loop];
-  kernel->tiles[loop] = is_below(extent, tile) ? (uint32_t)extent : tile;
-}
-
-static DistSize schedule_for_cpu(DistExprs *exprs, DistKernel *kernel) {
-  const DistNest *nest = &kernel->nest;
-  if (nest->parallel_count == 0)
-    return 1;
-  for (size_t loop = 0; loop < nest->parallel_count; loop++)
-    kernel->tiles[loop] = 1;
-  size_t last = nest->parallel_count - 1;
-  if (nest->parallel_count < nest->loop_count) {
-    if (nest->output_count && reduces_across_rows(exprs, nest))
-      set_tile(kernel, last, COLUMN_TILE / nest->output_count);
-  } else {
-    size_t better = strides_along(exprs, nest, last).better_loop;
-    if (better != last) {
-      set_tile(kernel, better, TRANSPOSE_TILE);
-      set_tile(kernel, last, TRANSPOSE_TILE);
-    }
-  }
-  return dist_size_apply(exprs->sizes, DIST_SIZE_CEIL_DIVIDE, nest->extents[0], kernel->tiles[0]);
-}
-
-static DistSize schedule_for_gpu(DistExprs *exprs, DistKernel *kernel) {
-  const DistNest *nest = &kernel->nest;
-  DistSize items = dist_size_product(exprs->sizes, nest->extents, nest->parallel_count);
-  DistSize steps = dist_size_product(exprs->sizes, nest->extents + nest->parallel_count,
-                                     nest->loop_count - nest->parallel_count);
-  kernel->lanes = 1;
-  if (!kernel->identities[0] || is_below(steps, WARP) ||
-      (!is_below(items, GPU_FILLING_ITEMS) && reduces_across_rows(exprs, nest)))
-    return items;
-  kernel->lanes = WARP;
-  while (kernel->lanes < DIST_GPU_BLOCK_THREADS && !is_below(steps, 8 * (int64_t)kernel->lanes))
-    kernel->lanes *= 2;
-  // Each output needs a value for each lane in shared memory, of which there is 48 KiB.
-  if (nest->output_count > DIST_MAX_OUTPUTS / 2)
-    kernel->lanes = WARP;
-  return items;
-}
-
-void dist_kernel_simplify(DistExprs *exprs, DistKernel *kernel) {
-  merge_loops(exprs, &kernel->nest);
-  if (kernel->nest.initials[0])
-    find_identities(exprs, kernel);
-}
-
-DistSize dist_kernel_schedule(DistExprs *exprs, bool cuda, DistKernel *kernel) {
-  dist_kernel_simplify(exprs, kernel);
-  return cuda ? schedule_for_gpu(exprs, kernel) : schedule_for_cpu(exprs, kernel);
+  return dist_strides_along(exprs, nest, nest->values, nest->output_count, across).jumping <
+         dist_strides_along(exprs, nest, nest->values, nest->output_count, along).jumping;
 }

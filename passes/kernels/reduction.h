@@ -4,7 +4,7 @@
 
 #include "passes/kernels/tensor.h"
 
-// Takes any nest, as dist_lowering_launch does.
+// Takes any nest, as dist_queue_nest does.
 bool dist_launch_reduction(DistLowering *lowering, const DistNest *nest);
 
 #endif

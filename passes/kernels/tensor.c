@@ -94,13 +94,8 @@ bool dist_lowering_require_nonnegative(DistLowering *lowering, DistSize size) {
              "a size must not be negative");
 }
 
-bool dist_lowering_launch(DistLowering *lowering, const DistNest *nest) {
-  return dist_library_launch(lowering->library, lowering->builder, &lowering->exprs, nest,
-                             mlirOperationGetLocation(lowering->op));
-}
-
 bool dist_tensor_is_in_memory(const DistTensor *tensor) {
-  return tensor->value->kind == DIST_EXPR_LOAD && !tensor->value->operands[0];
+  return dist_expr_is_plain_load(tensor->value);
 }
 
 uint32_t dist_tensor_loops(const DistTensor *tensor) {
@@ -121,7 +116,7 @@ DistExpr *dist_tensor_allocate(DistLowering *lowering, const DistTensor *tensor,
                                DistElementType type, const size_t *order) {
   DistSize count = dist_size_product(lowering->sizes, tensor->extents, tensor->dim_count);
   const DistView *flat = dist_builder_allocate(lowering->builder, tensor->element, 1, &count);
-  if (!flat)
+  if (!flat || !dist_queue_track(lowering, flat->buffer))
     return NULL;
   DistSize strides[DIST_MAX_LOOPS], stride = count != 0;
   for (size_t place = tensor->dim_count; place-- > 0;) {
@@ -133,7 +128,8 @@ DistExpr *dist_tensor_allocate(DistLowering *lowering, const DistTensor *tensor,
   view.dim_count = tensor->dim_count;
   view.extents = (DistSize *)tensor->extents;
   view.strides = strides;
-  return dist_expr_load(&lowering->exprs, type, &view);
+  DistExpr *load = dist_expr_load(&lowering->exprs, type, &view);
+  return lowering->pool.exhausted ? NULL : load;
 }
 
 bool dist_tensor_store(DistLowering *lowering, const DistTensor *tensor, DistExpr *place,
@@ -151,7 +147,7 @@ bool dist_tensor_store(DistLowering *lowering, const DistTensor *tensor, DistExp
   }
   if (order)
     dist_expr_substitute_all(&lowering->exprs, nest.roots, DIST_NEST_ROOTS, coordinates);
-  return dist_lowering_launch(lowering, &nest);
+  return dist_queue_nest(lowering, &nest);
 }
 
 bool dist_tensor_spill(DistLowering *lowering, DistTensor *tensor, const size_t *order) {
@@ -159,6 +155,8 @@ bool dist_tensor_spill(DistLowering *lowering, DistTensor *tensor, const size_t 
   if (!place || !dist_tensor_store(lowering, tensor, place, order))
     return false;
   tensor->value = place;
+  if (tensor->outlives)
+    dist_queue_keep(lowering, place);
   return true;
 }
 
@@ -212,13 +210,16 @@ bool dist_tensor_make_writable(DistLowering *lowering, DistTensor *tensor) {
   DistTensor old = *tensor;
   tensor->undefined = false;
   tensor->elements = NULL;
-  if (!old.undefined && !suits_transfers(lowering, &old))
-    return dist_tensor_spill(lowering, tensor, NULL);
   tensor->value = dist_tensor_allocate(lowering, tensor, old.value->type, NULL);
-  if (!tensor->value || old.undefined)
-    return tensor->value != NULL;
-  const DistView *from = view_of(lowering, &old), *to = view_of(lowering, tensor);
-  return from && to && dist_builder_copy(lowering->builder, from, to);
+  if (!tensor->value)
+    return false;
+  dist_queue_uses(lowering, tensor->value->buffer)->rewritten = true;
+  if (old.undefined)
+    return true;
+  if (!suits_transfers(lowering, &old))
+    return dist_tensor_store(lowering, &old, tensor->value, NULL);
+  const DistView *from = view_of(lowering, &old);
+  return dist_queue_copy(lowering, from, view_of(lowering, tensor));
 }
 
 static bool lies_like(const DistTensor *tensor, const DistExpr *place) {
@@ -248,13 +249,13 @@ bool dist_tensor_carry_over(DistLowering *lowering, const DistTensor *tensor, Di
     return dist_tensor_store(lowering, tensor, place, order);
   DistSize count = dist_size_product(lowering->sizes, tensor->extents, tensor->dim_count);
   const DistView *from = flat_view(lowering, tensor->value, count);
-  const DistView *to = flat_view(lowering, place, count);
-  return from && to && dist_builder_copy(lowering->builder, from, to);
+  return dist_queue_copy(lowering, from, flat_view(lowering, place, count));
 }
 
 bool dist_tensor_publish(DistLowering *lowering, DistTensor *tensor, MlirValue value) {
   if (!suits_transfers(lowering, tensor) && !dist_tensor_spill(lowering, tensor, NULL))
     return false;
+  dist_queue_keep(lowering, tensor->value);
   const DistView *view = view_of(lowering, tensor);
   return view && dist_builder_bind(lowering->builder, value.ptr, view);
 }

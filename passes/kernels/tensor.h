@@ -7,7 +7,7 @@
 
 #include "dialect/ir/ir.h"
 #include "passes/kernels/expr/affine.h"
-#include "passes/kernels/library.h"
+#include "passes/kernels/jobs/queue.h"
 
 // A tensor, or a scalar as one with no dims. If `value` is a plain load the tensor is in memory;
 // otherwise whatever reads it computes it.
@@ -19,9 +19,10 @@ typedef struct DistTensor {
   DistExpr **elements; // of a short list that may be a shape; otherwise NULL
   bool undefined;      // it comes from tensor.empty
   bool shared;         // several ops read it
+  bool outlives;       // it is used at or after the next dist op
 } DistTensor;
 
-typedef struct DistLowering {
+struct DistLowering {
   DistPool pool;
   DistExprs exprs;
   DistSizes *sizes;
@@ -32,7 +33,8 @@ typedef struct DistLowering {
   DistMap tensors;   // for each value of the body
   DistMap scalars;   // the expression for each value inside the current op
   DistMap positions; // for each op of the body; see fusion.c
-} DistLowering;
+  DistQueue queue;
+};
 
 // The scalar type of a type or of its elements.
 bool dist_lowering_scalar(DistLowering *lowering, MlirType type, DistElementType *out_scalar);
@@ -47,8 +49,6 @@ bool dist_lowering_size(DistLowering *lowering, const DistExpr *value, DistSize 
 bool dist_lowering_require_equal(DistLowering *lowering, DistSize one, DistSize other,
                                  const char *what);
 bool dist_lowering_require_nonnegative(DistLowering *lowering, DistSize size);
-
-bool dist_lowering_launch(DistLowering *lowering, const DistNest *nest);
 
 // A tensor of a type's dims and elements. Its `?` extents are 0, and it has no value yet.
 bool dist_tensor_of_type(DistLowering *lowering, MlirType type, DistTensor *out_tensor);

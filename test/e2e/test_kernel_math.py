@@ -53,6 +53,11 @@ def test_inlined_functions_are_within_three_ulps(dist, target):
     inlined_functions(50_000).check(dist, target)
 
 
+def test_inlined_functions_allow_for_a_gpus_approximations(dist):
+    program = inlined_functions(20_000)
+    program.check_run(program.check(dist, "ptx", STANDIN_ROUGH="1"), STANDIN_ROUGH="-1")
+
+
 def test_inlined_functions_need_no_fma(dist):
     inlined_functions(50_000).check(dist, "cpu", "--target-cpu=x86-64")
 

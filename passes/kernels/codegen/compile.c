@@ -5,14 +5,16 @@
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
+#include <llvm-c/IRReader.h>
 #include <llvm-c/Linker.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdlib.h>
 #include <string.h>
 
-// The driver compiles this PTX for Volta or any later GPU.
-#define GPU_PROCESSOR "sm_70"
-#define GPU_FEATURES "+ptx70"
+// The driver compiles such PTX for that GPU or any later one. Any for CUDA 12 knows this version.
+#define VOLTA "sm_70"
+#define AMPERE "sm_80"
+#define GPU_FEATURES "+ptx78"
 
 typedef struct Compiler {
   DistPool *pool;
@@ -37,7 +39,7 @@ static void handle_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *compiler) 
     report(compiler, LLVMGetDiagInfoDescription(diagnostic));
 }
 
-static bool create_machine(Compiler *compiler) {
+static bool create_machine(Compiler *compiler, const char *processor) {
   const DistTarget *target = compiler->target;
   LLVMInitializeX86TargetInfo();
   LLVMInitializeX86Target();
@@ -56,9 +58,10 @@ static bool create_machine(Compiler *compiler) {
     return false;
   if (LLVMGetTargetFromTriple(target->triple, &backend, &message))
     return report(compiler, message);
+  LLVMDisposeTargetMachine(compiler->machine);
   compiler->machine =
-      LLVMCreateTargetMachine(backend, target->triple, target->cuda ? GPU_PROCESSOR : "x86-64",
-                              features, LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
+      LLVMCreateTargetMachine(backend, target->triple, processor, features, LLVMCodeGenLevelDefault,
+                              LLVMRelocPIC, LLVMCodeModelSmall);
   return true;
 }
 
@@ -67,6 +70,23 @@ static void set_target(const Compiler *compiler, LLVMModuleRef module) {
   LLVMSetTarget(module, compiler->target->triple);
   LLVMSetModuleDataLayout(module, layout);
   LLVMDisposeTargetData(layout);
+}
+
+// LLVM's C API can make distinct metadata only by parsing it.
+static void start_module(Compiler *compiler) {
+  static const char text[] = "!independent = !{!0, !1}\n"
+                             "!0 = distinct !{}\n"
+                             "!1 = distinct !{!1, !{!\"llvm.loop.parallel_accesses\", !0}}\n";
+  DistEmitter *emitter = &compiler->emitter;
+  LLVMMemoryBufferRef source =
+      LLVMCreateMemoryBufferWithMemoryRange(text, strlen(text), "kernels", true);
+  LLVMParseIRInContext2(emitter->context, source, &emitter->module, NULL);
+  LLVMDisposeMemoryBuffer(source);
+  LLVMValueRef nodes[2];
+  LLVMGetNamedMetadataOperands(emitter->module, "independent", nodes);
+  emitter->access_group = nodes[0];
+  emitter->independent_loop = nodes[1];
+  set_target(compiler, emitter->module);
 }
 
 static LLVMMemoryBufferRef read_libdevice(DistPool *pool) {
@@ -167,20 +187,45 @@ static bool link_native(const Compiler *compiler, const char *object, size_t siz
          dist_link_kernels(compiler->pool, compiler->location, object, size, message);
 }
 
-static bool generate_code(Compiler *compiler, Distrt__Pb__Library *message) {
-  bool cuda = compiler->target->cuda;
-  LLVMMemoryBufferRef code;
+// NULL after an error. It changes the module.
+static LLVMMemoryBufferRef generate(Compiler *compiler, LLVMModuleRef module,
+                                    LLVMCodeGenFileType kind) {
+  LLVMMemoryBufferRef code = NULL;
   char *error;
-  if (LLVMTargetMachineEmitToMemoryBuffer(compiler->machine, compiler->emitter.module,
-                                          cuda ? LLVMAssemblyFile : LLVMObjectFile, &error, &code))
-    return report(compiler, error);
-  const char *bytes = LLVMGetBufferStart(code);
-  size_t size = LLVMGetBufferSize(code);
-  if (cuda)
-    message->ptx = dist_pool_format(compiler->pool, "%.*s", (int)size, bytes);
-  bool done = !compiler->failed &&
-              (cuda ? message->ptx != NULL : link_native(compiler, bytes, size, message));
+  if (LLVMTargetMachineEmitToMemoryBuffer(compiler->machine, module, kind, &error, &code))
+    report(compiler, error);
+  if (!compiler->failed)
+    return code;
   LLVMDisposeMemoryBuffer(code);
+  return NULL;
+}
+
+static bool generate_native(Compiler *compiler, Distrt__Pb__Library *message) {
+  LLVMMemoryBufferRef code = generate(compiler, compiler->emitter.module, LLVMObjectFile);
+  bool done =
+      code && link_native(compiler, LLVMGetBufferStart(code), LLVMGetBufferSize(code), message);
+  LLVMDisposeMemoryBuffer(code);
+  return done;
+}
+
+static bool generate_ptx(Compiler *compiler, LLVMModuleRef module, char **out_ptx) {
+  LLVMMemoryBufferRef code = generate(compiler, module, LLVMAssemblyFile);
+  *out_ptx = code ? dist_pool_format(compiler->pool, "%.*s", (int)LLVMGetBufferSize(code),
+                                     LLVMGetBufferStart(code))
+                  : NULL;
+  LLVMDisposeMemoryBuffer(code);
+  return *out_ptx != NULL;
+}
+
+// What Ampere does in one instruction takes several before it.
+static bool generate_for_gpus(Compiler *compiler, Distrt__Pb__Library *message) {
+  LLVMModuleRef module = compiler->emitter.module;
+  if (!compiler->emitter.gains_on_ampere)
+    return generate_ptx(compiler, module, &message->ptx);
+  LLVMModuleRef copy = LLVMCloneModule(module);
+  bool done = generate_ptx(compiler, module, &message->ptx) && create_machine(compiler, AMPERE) &&
+              generate_ptx(compiler, copy, &message->ampere_ptx);
+  LLVMDisposeModule(copy);
   return done;
 }
 
@@ -199,22 +244,21 @@ bool dist_compile_kernels(DistLibrary *library, const DistTarget *target, MlirLo
     return dist_error(location, "kernels can only be compiled for x86-64 processors and for CUDA; "
                                 "pass --target-cpu or --target cuda");
   Compiler compiler = {.pool = library->pool, .location = location, .target = target};
-  if (!create_machine(&compiler))
+  if (!create_machine(&compiler, target->cuda ? VOLTA : "x86-64"))
     return false;
   LLVMContextRef context = LLVMContextCreate();
   LLVMContextSetDiagnosticHandler(context, handle_diagnostic, &compiler);
   compiler.emitter = (DistEmitter){.target = target,
                                    .exprs = &library->exprs,
                                    .context = context,
-                                   .module = LLVMModuleCreateWithNameInContext("kernels", context),
                                    .builder = LLVMCreateBuilderInContext(context)};
-  set_target(&compiler, compiler.emitter.module);
+  start_module(&compiler);
   for (size_t i = 0; i < library->kernels.count; i++)
     if (library->kernels.items[i])
       (target->cuda ? dist_emit_gpu_kernel : dist_emit_cpu_kernel)(
           &compiler.emitter, library->kernels.items[i], library->routines.items[i]->name);
   bool done = (!target->cuda || link_libdevice(&compiler)) && optimize(&compiler) &&
-              generate_code(&compiler, message);
+              (target->cuda ? generate_for_gpus : generate_native)(&compiler, message);
   LLVMDisposeBuilder(compiler.emitter.builder);
   LLVMDisposeModule(compiler.emitter.module);
   LLVMContextDispose(context);

@@ -12,6 +12,13 @@ LLVMBasicBlockRef dist_emit_block(const DistEmitter *emitter) {
   return LLVMAppendBasicBlockInContext(emitter->context, emitter->function, "");
 }
 
+static bool is_written(const DistNest *nest, unsigned slot) {
+  for (size_t output = 0; output < nest->output_count; output++)
+    if (nest->places[output] && (unsigned)nest->places[output]->code == slot)
+      return true;
+  return false;
+}
+
 void dist_emit_function(DistEmitter *emitter, const DistKernel *kernel, const char *name,
                         unsigned address_space, unsigned extra) {
   LLVMTypeRef types[DISTRT_ROUTINE_MAX_ARGUMENTS + 3];
@@ -23,10 +30,18 @@ void dist_emit_function(DistEmitter *emitter, const DistKernel *kernel, const ch
   emitter->kernel = kernel;
   emitter->function = LLVMAddFunction(emitter->module, name, type);
   dist_emit_attribute(emitter, emitter->function, LLVMAttributeFunctionIndex, "nounwind");
-  // An output may have the very memory of an input that is read in step. That is safe all the same,
-  // as each store needs the value of the one load that it could be moved past.
-  for (unsigned i = 0; i < pointers; i++)
-    dist_emit_attribute(emitter, emitter->function, 1 + i, "noalias");
+  emitter->index_type = LLVMInt64TypeInContext(emitter->context);
+  emitter->width = 1;
+  // Told so, a CPU vectorises a loop with no test of whether its pointers overlap.
+  emitter->steps_are_independent = kernel->overlapping && !emitter->target->cuda;
+  dist_emit_attribute(emitter, emitter->function, 1, "noalias");
+  for (unsigned slot = 0; slot < kernel->pointer_count; slot++) {
+    if (slot < 64 && kernel->overlapping >> slot & 1)
+      continue;
+    dist_emit_attribute(emitter, emitter->function, 2 + slot, "noalias");
+    if (!is_written(&kernel->nest, slot))
+      dist_emit_attribute(emitter, emitter->function, 2 + slot, "readonly");
+  }
   LLVMBasicBlockRef entry = dist_emit_block(emitter);
   emitter->abandon = dist_emit_block(emitter);
   LLVMPositionBuilderAtEnd(emitter->builder, emitter->abandon);
@@ -45,6 +60,7 @@ DistLoop dist_emit_loop(DistEmitter *emitter, LLVMValueRef first, LLVMValueRef e
   LLVMAddIncoming(index, &first, &before, 1);
   LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntSLT, index, end, ""), body, exit);
   LLVMPositionBuilderAtEnd(builder, body);
+  emitter->in_innermost_loop = true;
   return (DistLoop){.index = index, .step = step, .header = header, .exit = exit};
 }
 
@@ -52,7 +68,12 @@ void dist_emit_loop_end(DistEmitter *emitter, const DistLoop *loop) {
   LLVMValueRef next = LLVMBuildNSWAdd(emitter->builder, loop->index, loop->step, "");
   LLVMBasicBlockRef last = LLVMGetInsertBlock(emitter->builder);
   LLVMAddIncoming(loop->index, &next, &last, 1);
-  LLVMBuildBr(emitter->builder, loop->header);
+  LLVMValueRef back = LLVMBuildBr(emitter->builder, loop->header);
+  if (emitter->steps_are_independent && emitter->in_innermost_loop)
+    LLVMSetMetadata(back,
+                    LLVMGetMDKindIDInContext(emitter->context, "llvm.loop", strlen("llvm.loop")),
+                    emitter->independent_loop);
+  emitter->in_innermost_loop = false;
   LLVMPositionBuilderAtEnd(emitter->builder, loop->exit);
 }
 
@@ -63,7 +84,7 @@ typedef struct Loops {
 
 static LLVMValueRef open_loop(DistEmitter *emitter, Loops *open, LLVMValueRef end) {
   open->loops[open->count] =
-      dist_emit_loop(emitter, dist_emit_i64(emitter, 0), end, dist_emit_i64(emitter, 1));
+      dist_emit_loop(emitter, dist_emit_index(emitter, 0), end, dist_emit_index(emitter, 1));
   return open->loops[open->count++].index;
 }
 
@@ -86,98 +107,171 @@ static LLVMValueRef open_tile(DistEmitter *emitter, Loops *open) {
   return step;
 }
 
-static void open_inner_loops(DistEmitter *emitter, Loops *open) {
+// Gives the step's number in its row.
+static LLVMValueRef open_inner_loops(DistEmitter *emitter, Loops *open) {
   const DistNest *nest = &emitter->kernel->nest;
-  for (size_t loop = nest->parallel_count; loop < nest->loop_count; loop++)
-    emitter->indices[loop] = open_loop(emitter, open, dist_emit_size(emitter, nest->extents[loop]));
+  LLVMValueRef step = dist_emit_index(emitter, 0);
+  for (size_t loop = nest->parallel_count; loop < nest->loop_count; loop++) {
+    LLVMValueRef extent = dist_emit_index(emitter, nest->extents[loop]);
+    step = LLVMBuildNSWMul(emitter->builder, step, extent, "");
+    emitter->indices[loop] = open_loop(emitter, open, extent);
+    step = LLVMBuildNSWAdd(emitter->builder, step, emitter->indices[loop], "");
+  }
+  return step;
 }
 
-static LLVMTypeRef output_type(const DistEmitter *emitter, size_t output) {
-  return dist_emit_type(emitter, emitter->kernel->nest.values[output]->type);
+static LLVMTypeRef running_type(const DistEmitter *emitter, size_t output) {
+  LLVMTypeRef type = dist_emit_type(emitter, emitter->kernel->nest.values[output]->type);
+  return emitter->width > 1 ? LLVMVectorType(type, emitter->width) : type;
 }
 
-void dist_emit_accumulators(DistEmitter *emitter, uint32_t count, LLVMValueRef *out_accumulators) {
+static LLVMValueRef emit_array(DistEmitter *emitter, LLVMTypeRef element, uint32_t count) {
   LLVMBasicBlockRef here = LLVMGetInsertBlock(emitter->builder);
   LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(emitter->function);
   LLVMPositionBuilder(emitter->builder, entry, LLVMGetFirstInstruction(entry));
-  for (size_t output = 0; output < emitter->kernel->nest.output_count; output++)
-    out_accumulators[output] =
-        LLVMBuildAlloca(emitter->builder, LLVMArrayType2(output_type(emitter, output), count), "");
+  LLVMValueRef array = LLVMBuildAlloca(emitter->builder, LLVMArrayType2(element, count), "");
   LLVMPositionBuilderAtEnd(emitter->builder, here);
+  return array;
 }
 
-// All values come before any store, because one output's may depend on another's old value.
-static void emit_values(DistEmitter *emitter, LLVMValueRef *out_values) {
-  const DistNest *nest = &emitter->kernel->nest;
-  if (nest->check)
-    dist_emit_value(emitter, nest->check);
-  for (size_t output = 0; output < nest->output_count; output++)
-    out_values[output] = dist_emit_value(emitter, nest->values[output]);
+void dist_emit_accumulators(DistEmitter *emitter, uint32_t count, LLVMValueRef *out_accumulators) {
+  for (size_t output = 0; output < emitter->kernel->nest.output_count; output++)
+    if (emitter->kernel->nest.initials[output])
+      out_accumulators[output] = emit_array(emitter, running_type(emitter, output), count);
 }
 
-void dist_emit_reduction_step(DistEmitter *emitter, const LLVMValueRef *addresses) {
-  const DistKernel *kernel = emitter->kernel;
-  size_t count = kernel->nest.output_count;
-  LLVMValueRef values[DIST_MAX_OUTPUTS] = {0};
-  for (size_t output = 0; output < count; output++)
-    emitter->carried[output] =
-        LLVMBuildLoad2(emitter->builder, output_type(emitter, output), addresses[output], "");
-  emit_values(emitter, values);
-  for (size_t output = 0; output < count; output++) {
-    // Only this one operation may be reordered, which is what lets a sum vectorise.
-    if (kernel->identities[output] && LLVMCanValueUseFastMathFlags(values[output]))
-      LLVMSetFastMathFlags(values[output], LLVMFastMathAllowReassoc);
-    LLVMBuildStore(emitter->builder, values[output], addresses[output]);
+LLVMValueRef dist_emit_running_value(DistEmitter *emitter, size_t output, LLVMValueRef address) {
+  return LLVMBuildLoad2(emitter->builder, running_type(emitter, output), address, "");
+}
+
+static void load_running_values(DistEmitter *emitter, uint32_t outputs,
+                                const LLVMValueRef *addresses) {
+  DIST_FOR_EACH_OUTPUT(output, outputs) {
+    if (addresses && addresses[output])
+      emitter->carried[output] = dist_emit_running_value(emitter, output, addresses[output]);
   }
 }
 
-// Opens a tile, and gives the address of each running value at its current step.
-static void open_running_values(DistEmitter *emitter, Loops *open, const LLVMValueRef *accumulators,
-                                LLVMValueRef *out_addresses) {
-  LLVMValueRef step = open_tile(emitter, open);
-  for (size_t output = 0; output < emitter->kernel->nest.output_count; output++)
-    out_addresses[output] = LLVMBuildInBoundsGEP2(emitter->builder, output_type(emitter, output),
-                                                  accumulators[output], &step, 1, "");
+// All values come before any store, because one output's may depend on another's old value, or on
+// an input that another overwrites.
+void dist_emit_step(DistEmitter *emitter, uint32_t outputs, const LLVMValueRef *addresses) {
+  const DistKernel *kernel = emitter->kernel;
+  LLVMValueRef values[DIST_MAX_OUTPUTS] = {0};
+  load_running_values(emitter, outputs, addresses);
+  if (kernel->nest.check)
+    dist_emit_value(emitter, kernel->nest.check);
+  DIST_FOR_EACH_OUTPUT(output, outputs) {
+    values[output] = dist_emit_value(emitter, kernel->nest.values[output]);
+  }
+  DIST_FOR_EACH_OUTPUT(output, outputs) {
+    if (!addresses || !addresses[output]) {
+      dist_emit_store(emitter, output, values[output]);
+      continue;
+    }
+    // Only this one operation may be reordered, which is what lets a CPU vectorise a sum.
+    if (kernel->identities[output] && !emitter->target->cuda &&
+        LLVMCanValueUseFastMathFlags(values[output]))
+      LLVMSetFastMathFlags(values[output], LLVMFastMathAllowReassoc);
+    LLVMBuildStore(emitter->builder, dist_emit_spread(emitter, values[output]), addresses[output]);
+  }
 }
 
-static void emit_reduction(DistEmitter *emitter) {
-  const DistNest *nest = &emitter->kernel->nest;
-  uint32_t tile = nest->parallel_count ? emitter->kernel->tiles[nest->parallel_count - 1] : 0;
-  LLVMValueRef accumulators[DIST_MAX_OUTPUTS] = {0}, addresses[DIST_MAX_OUTPUTS] = {0};
-  Loops open = {0};
-  dist_emit_accumulators(emitter, tile ? tile : 1, accumulators);
+void dist_emit_row_results(DistEmitter *emitter, const DistStages *stages) {
+  if (stages->once)
+    dist_emit_step(emitter, stages->once, NULL);
+  DIST_FOR_EACH_OUTPUT(output, stages->reductions) {
+    if (emitter->kernel->nest.places[output])
+      dist_emit_store(emitter, output, emitter->carried[output]);
+  }
+}
 
-  open_running_values(emitter, &open, accumulators, addresses);
-  for (size_t output = 0; output < nest->output_count; output++)
-    LLVMBuildStore(emitter->builder, dist_emit_value(emitter, nest->initials[output]),
-                   addresses[output]);
-  close_loops(emitter, &open);
+// The reductions of one row, or of one tile of rows, by one thread.
+typedef struct Reducing {
+  DistEmitter *emitter;
+  DistStages stages;
+  DistKept kept;
+  LLVMValueRef kept_rows[DIST_MAX_KEPT];
+  LLVMValueRef accumulators[DIST_MAX_OUTPUTS];
+  LLVMValueRef addresses[DIST_MAX_OUTPUTS]; // of the running values at the tile's current step
+  uint32_t finished;                        // the reductions of earlier stages
+  Loops open;
+} Reducing;
 
-  open_inner_loops(emitter, &open);
-  open_running_values(emitter, &open, accumulators, addresses);
-  dist_emit_reduction_step(emitter, addresses);
-  close_loops(emitter, &open);
+static void open_running_values(Reducing *reducing) {
+  DistEmitter *emitter = reducing->emitter;
+  LLVMValueRef step = open_tile(emitter, &reducing->open);
+  DIST_FOR_EACH_OUTPUT(output, reducing->stages.reductions) {
+    reducing->addresses[output] =
+        LLVMBuildInBoundsGEP2(emitter->builder, running_type(emitter, output),
+                              reducing->accumulators[output], &step, 1, "");
+  }
+  load_running_values(emitter, reducing->finished, reducing->addresses);
+}
 
-  open_running_values(emitter, &open, accumulators, addresses);
-  for (size_t output = 0; output < nest->output_count; output++)
-    dist_emit_store(
-        emitter, output,
-        LLVMBuildLoad2(emitter->builder, output_type(emitter, output), addresses[output], ""));
-  close_loops(emitter, &open);
+// Puts aside the kept values that this stage computes, and takes those of earlier ones.
+static void exchange_kept(const Reducing *reducing, size_t stage, LLVMValueRef step, bool storing) {
+  DistEmitter *emitter = reducing->emitter;
+  for (size_t i = 0; i < reducing->kept.count; i++) {
+    DistExpr *value = reducing->kept.values[i];
+    LLVMTypeRef type = dist_emit_type(emitter, value->type);
+    LLVMValueRef address =
+        LLVMBuildInBoundsGEP2(emitter->builder, type, reducing->kept_rows[i], &step, 1, "");
+    if (storing && reducing->kept.stages[i] == stage)
+      dist_emit_independent(
+          emitter, LLVMBuildStore(emitter->builder, dist_emit_value(emitter, value), address));
+    if (!storing && reducing->kept.stages[i] < stage)
+      dist_emit_assume(
+          emitter, value,
+          dist_emit_independent(emitter, LLVMBuildLoad2(emitter->builder, type, address, "")));
+  }
+}
+
+static void emit_stage(Reducing *reducing, size_t stage) {
+  DistEmitter *emitter = reducing->emitter;
+  uint32_t outputs = reducing->stages.stepping[stage];
+  open_running_values(reducing);
+  DIST_FOR_EACH_OUTPUT(output, outputs & reducing->stages.reductions) {
+    LLVMValueRef initial = dist_emit_value(emitter, emitter->kernel->nest.initials[output]);
+    LLVMBuildStore(emitter->builder, dist_emit_spread(emitter, initial),
+                   reducing->addresses[output]);
+  }
+  close_loops(emitter, &reducing->open);
+
+  LLVMValueRef step = open_inner_loops(emitter, &reducing->open);
+  open_running_values(reducing);
+  exchange_kept(reducing, stage, step, false);
+  dist_emit_step(emitter, outputs, reducing->addresses);
+  exchange_kept(reducing, stage, step, true);
+  close_loops(emitter, &reducing->open);
+  reducing->finished |= outputs;
+}
+
+static void emit_reductions(DistEmitter *emitter) {
+  const DistKernel *kernel = emitter->kernel;
+  Reducing reducing = {.emitter = emitter,
+                       .stages = dist_kernel_stages(kernel),
+                       .kept = dist_kernel_find_kept(emitter->exprs, kernel)};
+  uint32_t tile = kernel->nest.parallel_count ? kernel->tiles[kernel->nest.parallel_count - 1] : 0;
+  dist_emit_accumulators(emitter, tile ? tile : 1, reducing.accumulators);
+  for (size_t i = 0; i < reducing.kept.count; i++)
+    reducing.kept_rows[i] = emit_array(
+        emitter, dist_emit_type(emitter, reducing.kept.values[i]->type), reducing.kept.row_length);
+  for (size_t stage = 0; stage < reducing.stages.count; stage++)
+    emit_stage(&reducing, stage);
+  open_running_values(&reducing);
+  dist_emit_row_results(emitter, &reducing.stages);
+  close_loops(emitter, &reducing.open);
 }
 
 void dist_emit_work(DistEmitter *emitter) {
   const DistNest *nest = &emitter->kernel->nest;
   if (nest->initials[0]) {
-    emit_reduction(emitter);
+    emit_reductions(emitter);
     return;
   }
   Loops open = {0};
-  LLVMValueRef values[DIST_MAX_OUTPUTS] = {0};
   open_inner_loops(emitter, &open);
   open_tile(emitter, &open);
-  emit_values(emitter, values);
-  for (size_t output = 0; output < nest->output_count; output++)
-    dist_emit_store(emitter, output, values[output]);
+  dist_emit_step(emitter, dist_nest_outputs(nest), NULL);
   close_loops(emitter, &open);
 }

@@ -19,7 +19,8 @@ static LLVMValueRef if_below(const DistEmitter *emitter, LLVMValueRef value, uin
 
 static LLVMValueRef reinterpret(const DistEmitter *emitter, LLVMValueRef value,
                                 DistElementType type) {
-  return LLVMBuildBitCast(emitter->builder, value, dist_emit_type(emitter, type), "");
+  return LLVMBuildBitCast(emitter->builder, value,
+                          dist_type_like(value, dist_emit_type(emitter, type)), "");
 }
 
 // The bits of the sum or difference of the f32s with these bits.
@@ -87,23 +88,60 @@ static LLVMValueRef narrow(const DistEmitter *emitter, DistFloatFormat format, L
   return with_sign(emitter, result, bits.sign_at, wide, 31);
 }
 
-LLVMValueRef dist_emit_widen(DistEmitter *emitter, DistElementType type, LLVMValueRef bits) {
-  LLVMBuilderRef builder = emitter->builder;
+// LLVM's own type, or NULL if the conversions are better written out. With it a GPU also does a
+// rounded sum or product of two pairs in one instruction.
+static LLVMTypeRef native_type(const DistEmitter *emitter, DistElementType type,
+                               LLVMValueRef like) {
   if (type == DIST_F16 && emitter->target->converts_f16)
-    return LLVMBuildFPExt(
-        builder, LLVMBuildBitCast(builder, bits, LLVMHalfTypeInContext(emitter->context), ""),
-        dist_emit_type(emitter, DIST_F32), "");
-  bits = LLVMBuildZExt(builder, bits, dist_emit_type(emitter, DIST_I32), "");
-  return reinterpret(emitter, widen(emitter, dist_element_info(type)->format, bits), DIST_F32);
+    return dist_type_like(like, LLVMHalfTypeInContext(emitter->context));
+  if (type == DIST_BF16 && emitter->target->cuda)
+    return dist_type_like(like, LLVMBFloatTypeInContext(emitter->context));
+  return NULL;
 }
 
-LLVMValueRef dist_emit_narrow(DistEmitter *emitter, DistElementType type, LLVMValueRef single) {
+typedef LLVMValueRef Conversion(const DistEmitter *, DistFloatFormat, LLVMValueRef);
+
+static LLVMValueRef convert_each(const DistEmitter *emitter, Conversion *convert,
+                                 DistElementType type, LLVMValueRef words) {
+  DistFloatFormat format = dist_element_info(type)->format;
+  if (LLVMTypeOf(words) == dist_emit_type(emitter, DIST_I32))
+    return convert(emitter, format, words);
+  LLVMValueRef results[DIST_MAX_WIDTH] = {0};
+  for (uint32_t element = 0; element < emitter->width; element++)
+    results[element] = convert(emitter, format, dist_emit_element(emitter, words, element));
+  return dist_emit_vector(emitter, results);
+}
+
+LLVMValueRef dist_emit_widen(DistEmitter *emitter, DistElementType type, LLVMValueRef bits,
+                             bool signs_nan) {
   LLVMBuilderRef builder = emitter->builder;
-  if (type == DIST_F16 && emitter->target->converts_f16)
-    return reinterpret(
-        emitter, LLVMBuildFPTrunc(builder, single, LLVMHalfTypeInContext(emitter->context), ""),
-        type);
-  LLVMValueRef bits =
-      narrow(emitter, dist_element_info(type)->format, reinterpret(emitter, single, DIST_I32));
-  return LLVMBuildTrunc(builder, bits, dist_emit_type(emitter, type), "");
+  LLVMTypeRef native = native_type(emitter, type, bits);
+  if (native && !signs_nan)
+    return LLVMBuildFPExt(builder, LLVMBuildBitCast(builder, bits, native, ""),
+                          dist_type_like(bits, dist_emit_type(emitter, DIST_F32)), "");
+  bits = LLVMBuildZExt(builder, bits, dist_type_like(bits, dist_emit_type(emitter, DIST_I32)), "");
+  return reinterpret(emitter, convert_each(emitter, widen, type, bits), DIST_F32);
+}
+
+static LLVMValueRef signed_nan(const DistEmitter *emitter, DistFloatFormat format,
+                               LLVMValueRef wide) {
+  DistFloatBits bits = dist_float_bits(format);
+  return with_sign(emitter, word(emitter, bits.nan), bits.sign_at, wide, 31);
+}
+
+LLVMValueRef dist_emit_narrow(DistEmitter *emitter, DistElementType type, LLVMValueRef single,
+                              bool signs_nan) {
+  LLVMBuilderRef builder = emitter->builder;
+  LLVMTypeRef native = native_type(emitter, type, single);
+  emitter->gains_on_ampere |= type == DIST_BF16;
+  LLVMValueRef rounded =
+      native ? reinterpret(emitter, LLVMBuildFPTrunc(builder, single, native, ""), type) : NULL;
+  if (native && !signs_nan)
+    return rounded;
+  LLVMValueRef bits = convert_each(emitter, native ? signed_nan : narrow, type,
+                                   reinterpret(emitter, single, DIST_I32));
+  bits = LLVMBuildTrunc(builder, bits, dist_type_like(bits, dist_emit_type(emitter, type)), "");
+  return native ? LLVMBuildSelect(builder, LLVMBuildFCmp(builder, LLVMRealUNO, single, single, ""),
+                                  bits, rounded, "")
+                : bits;
 }

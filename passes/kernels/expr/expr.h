@@ -63,6 +63,7 @@ typedef struct DistExprs {
   DistMap nodes;
   uint64_t visits;
   DistExpr *placeholder;
+  bool for_gpu; // functions may use its special units
 } DistExprs;
 
 bool dist_exprs_init(DistExprs *exprs, DistPool *pool, DistSizes *sizes);
@@ -98,6 +99,18 @@ bool dist_expr_as_float(const DistExpr *expr, double *out_value);
 
 // The affine function of an INDEX or a LOAD.
 DistAffine dist_expr_affine(const DistExpr *expr);
+
+// Whether it loads an element whose place depends on no data.
+static inline bool dist_expr_is_plain_load(const DistExpr *expr) {
+  return expr->kind == DIST_EXPR_LOAD && !expr->operands[0];
+}
+
+// The 16-bit float that the expression only widens, or else the expression.
+static inline DistExpr *dist_expr_unwidened(DistExpr *expr) {
+  bool widens = expr->kind == DIST_EXPR_CAST && expr->code == LLVMFPExt &&
+                dist_element_bits(expr->operands[0]->type) == 16;
+  return widens ? expr->operands[0] : expr;
+}
 
 static inline DistSize dist_expr_stride(const DistExpr *expr, size_t loop) {
   return loop < expr->stride_count ? expr->strides[loop] : 0;

@@ -61,17 +61,44 @@ static DistExpr *power_of_two(DistExprs *exprs, DistExpr *exponent) {
                    with_integer(exprs, LLVMShl, with_integer(exprs, LLVMAdd, exponent, 127), 23));
 }
 
+// The whole number nearest to x / ln 2, as an f32 and as an i32.
+static DistExpr *nearest_exponent(DistExprs *exprs, DistExpr *x, DistExpr **out_integer) {
+  // Adding this leaves the nearest integer in the low bits.
+  const double shifter = 0x1.8p23;
+  const int32_t shifter_bits = 0x4b400000;
+  DistExpr *shifted = multiply_add(exprs, x, number(exprs, M_LOG2E), number(exprs, shifter));
+  *out_integer = with_integer(exprs, LLVMSub, bits_of(exprs, shifted), shifter_bits);
+  return with_number(exprs, LLVMFSub, shifted, shifter);
+}
+
+// PTX promises these to within 2 units in the last place and 1. Both flush subnormal numbers.
+static DistExpr *gpu_exp2(DistExprs *exprs, DistExpr *x) {
+  return dist_expr_intrinsic(exprs, "llvm.nvvm.ex2.approx.ftz", x, NULL, NULL);
+}
+
+static DistExpr *gpu_reciprocal(DistExprs *exprs, DistExpr *x) {
+  return dist_expr_intrinsic(exprs, "llvm.nvvm.rcp.approx.ftz.f", x, NULL, NULL);
+}
+
+// Only the power of two is kept normal. The rest of x then brings overflow, underflow and NaN.
+static DistExpr *gpu_exp(DistExprs *exprs, DistExpr *x) {
+  const double log2e_high = (float)M_LOG2E;
+  DistExpr *exponent,
+      *bounded = dist_expr_intrinsic(exprs, "llvm.maxnum", x, number(exprs, -87.5), NULL);
+  bounded = dist_expr_intrinsic(exprs, "llvm.minnum", bounded, number(exprs, 88), NULL);
+  DistExpr *whole = nearest_exponent(exprs, bounded, &exponent);
+  DistExpr *rest =
+      multiply_add(exprs, x, number(exprs, log2e_high), with_number(exprs, LLVMFMul, whole, -1));
+  rest = multiply_add(exprs, x, number(exprs, M_LOG2E - log2e_high), rest);
+  return multiply(exprs, gpu_exp2(exprs, rest), power_of_two(exprs, exponent));
+}
+
 // exp(x) as the result times 2 to the `*out_exponent`.
 static DistExpr *exp_parts(DistExprs *exprs, DistExpr *x, DistExpr **out_exponent) {
   // (exp(r) - 1 - r) / r^2 for |r| <= ln(2) / 2
   static const double series[] = {0.00138145577, 0.00836873577, 0.0416683899, 0.166665205,
                                   0.499999934};
-  // Adding this leaves the nearest integer in the low bits.
-  const double shifter = 0x1.8p23;
-  const int32_t shifter_bits = 0x4b400000;
-  DistExpr *shifted = multiply_add(exprs, x, number(exprs, M_LOG2E), number(exprs, shifter));
-  *out_exponent = with_integer(exprs, LLVMSub, bits_of(exprs, shifted), shifter_bits);
-  DistExpr *whole = with_number(exprs, LLVMFSub, shifted, shifter);
+  DistExpr *whole = nearest_exponent(exprs, x, out_exponent);
   DistExpr *r = multiply_add(exprs, whole, number(exprs, -LN2_HIGH), x);
   r = multiply_add(exprs, whole, number(exprs, -LN2_LOW), r);
   DistExpr *tail = polynomial(exprs, r, series, COUNT(series));
@@ -86,6 +113,8 @@ static DistExpr *moderate_exp(DistExprs *exprs, DistExpr *x) {
 }
 
 static DistExpr *exp_f32(DistExprs *exprs, DistExpr *x) {
+  if (exprs->for_gpu)
+    return gpu_exp(exprs, x);
   // A masked softmax is half -inf. Letting that underflow would be slow on many processors.
   DistExpr *vanishes = test(exprs, LLVMRealOLT, x, -104);
   x = dist_expr_select(exprs, vanishes, number(exprs, 0), at_most(exprs, x, 89));
@@ -99,18 +128,29 @@ static DistExpr *exp_f32(DistExprs *exprs, DistExpr *x) {
   return dist_expr_select(exprs, vanishes, number(exprs, 0), result);
 }
 
+// 1 - 2 / (exp(2 x) + 1)
+static DistExpr *large_tanh(DistExprs *exprs, DistExpr *x) {
+  if (exprs->for_gpu) {
+    DistExpr *growth = gpu_exp2(exprs, with_number(exprs, LLVMFMul, x, 2 * M_LOG2E));
+    return multiply_add(exprs, gpu_reciprocal(exprs, with_number(exprs, LLVMFAdd, growth, 1)),
+                        number(exprs, -2), number(exprs, 1));
+  }
+  DistExpr *growth = moderate_exp(exprs, with_number(exprs, LLVMFMul, x, 2));
+  DistExpr *gap =
+      dist_expr_binary(exprs, LLVMFDiv, number(exprs, 2), with_number(exprs, LLVMFAdd, growth, 1));
+  return dist_expr_binary(exprs, LLVMFSub, number(exprs, 1), gap);
+}
+
 static DistExpr *tanh_f32(DistExprs *exprs, DistExpr *x) {
   // (tanh(x) / x - 1) / x^2 in x^2, for |x| <= 0.625
   static const double series[] = {-0.00571703655, 0.020650579, -0.0537434953, 0.133314912,
                                   -0.333332839};
-  DistExpr *size = at_most(exprs, dist_expr_intrinsic(exprs, "llvm.fabs", x, NULL, NULL), 10);
+  DistExpr *size = dist_expr_intrinsic(exprs, "llvm.fabs", x, NULL, NULL);
+  size = exprs->for_gpu ? size : at_most(exprs, size, 10);
   DistExpr *square = multiply(exprs, size, size);
   DistExpr *tail = multiply(exprs, polynomial(exprs, square, series, COUNT(series)), square);
   DistExpr *small = multiply_add(exprs, tail, size, size);
-  DistExpr *growth = moderate_exp(exprs, with_number(exprs, LLVMFMul, size, 2));
-  DistExpr *gap =
-      dist_expr_binary(exprs, LLVMFDiv, number(exprs, 2), with_number(exprs, LLVMFAdd, growth, 1));
-  DistExpr *large = dist_expr_binary(exprs, LLVMFSub, number(exprs, 1), gap);
+  DistExpr *large = large_tanh(exprs, size);
   DistExpr *result = dist_expr_select(exprs, test(exprs, LLVMRealOLT, size, 0.625), small, large);
   return dist_expr_intrinsic(exprs, "llvm.copysign", result, x, NULL);
 }

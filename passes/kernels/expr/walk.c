@@ -133,8 +133,11 @@ static void sum_node(void *context, const DistExpr *expr) {
   DistExprSummary *summary = &summing->summary;
   summary->nodes++;
   summary->cost += node_cost(expr);
+  summary->calls |= expr->kind == DIST_EXPR_CALL;
+  summary->irregular |= expr->kind == DIST_EXPR_GUARD;
   if (expr->kind != DIST_EXPR_LOAD)
     return;
+  summary->irregular |= expr->operands[0] != NULL;
   summary->loads++;
   if (expr->loops == summing->all_loops)
     summary->streamed_bits += expr->type == DIST_I1 ? 8 : dist_element_bits(expr->type);
@@ -170,4 +173,18 @@ bool dist_expr_loops_merge(DistExprs *exprs, DistExpr *const *roots, size_t coun
   Merging merging = {exprs->sizes, outer, inner, inner_extent, true};
   dist_expr_visit(exprs, roots, count, check_merge, &merging);
   return merging.possible;
+}
+
+bool dist_expr_loops_stride(DistExprs *exprs, DistExpr *load, const DistSize *extents,
+                            uint32_t loops, DistSize *out_stride) {
+  *out_stride = 0;
+  for (size_t outer = DIST_MAX_LOOPS; loops; loops &= loops - 1) {
+    size_t loop = (size_t)__builtin_ctz(loops);
+    if (outer != DIST_MAX_LOOPS &&
+        !dist_expr_loops_merge(exprs, &load, 1, outer, loop, extents[loop]))
+      return false;
+    *out_stride = dist_expr_stride(load, loop);
+    outer = loop;
+  }
+  return true;
 }

@@ -19,12 +19,15 @@ DistExpr *dist_expr_substitute(DistExprs *exprs, DistExpr *expr, DistExpr *const
 void dist_expr_substitute_all(DistExprs *exprs, DistExpr **roots, size_t count,
                               DistExpr *const *coordinates);
 
+enum { DIST_CHEAP_COST = 4 }; // less than a trip through memory
+
 typedef struct DistExprSummary {
   size_t nodes, loads;
   size_t cost; // of one evaluation, in additions, leaving out what depends on no element
   // The bits loaded for each element from tensors that are as large as the result.
   size_t streamed_bits;
   const DistExpr *main_load; // the first that depends on the most loops
+  bool calls, irregular;     // whether it has a library call; a guard or a look-up
 } DistExprSummary;
 
 // `all_loops` has a bit for each loop of more than one step.
@@ -34,6 +37,11 @@ DistExprSummary dist_expr_summarize(DistExprs *exprs, DistExpr *const *roots, si
 // Whether loops `outer` and `inner` only ever appear as outer * inner_extent + inner.
 bool dist_expr_loops_merge(DistExprs *exprs, DistExpr *const *roots, size_t count, size_t outer,
                            size_t inner, DistSize inner_extent);
+
+// The one stride with which a set of loops walks through a load, which is 0 for no loops. False if
+// they do not step as one.
+bool dist_expr_loops_stride(DistExprs *exprs, DistExpr *load, const DistSize *extents,
+                            uint32_t loops, DistSize *out_stride);
 
 void dist_expr_visit(DistExprs *exprs, DistExpr *const *roots, size_t count,
                      void (*visitor)(void *context, const DistExpr *expr), void *context);

@@ -71,7 +71,7 @@ bool dist_lower_assert(DistLowering *lowering) {
   uint32_t failure =
       dist_library_failure(lowering->library, mlirOperationGetLocation(lowering->op), message);
   DistExpr *check = dist_expr_guard(&lowering->exprs, condition->value, failure, condition->value);
-  return failure && dist_lowering_launch(lowering, &(DistNest){.check = check});
+  return failure && dist_queue_nest(lowering, &(DistNest){.check = check});
 }
 
 bool dist_lower_dim(DistLowering *lowering) {

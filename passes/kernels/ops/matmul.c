@@ -4,20 +4,14 @@
 // im2col.
 #include "passes/kernels/ops/structured.h"
 
-#include "runtime/format/compute_abi.h"
-
 #include <string.h>
+
+enum { LARGE_MATRIX = 1 << 12 }; // elements
 
 // Sets of loops.
 typedef struct Groups {
   uint32_t batch, rows, columns, depth;
 } Groups;
-
-typedef struct Matrix {
-  const DistExpr *load;
-  bool transposed;
-  DistSize row_stride, batch_stride;
-} Matrix;
 
 static Groups group_loops(const DistStructured *op) {
   uint32_t a = op->operands[0].loops, b = op->operands[1].loops, c = op->operands[2].loops;
@@ -57,57 +51,24 @@ static bool adds_product(MlirBlock body) {
          is_argument(operand_of(product, !side), body, 1);
 }
 
-bool dist_structured_suits_blas(DistLowering *lowering, const DistStructured *op) {
-  if (op->input_count != 2 || op->output_count != 1 || !adds_product(dist_op_body(lowering->op)))
-    return false;
-  Groups groups = group_loops(op);
-  if ((groups.batch | groups.rows | groups.columns | groups.depth) != op->loops)
-    return false;
-  if (groups.rows && groups.columns)
-    return true;
-  // A matrix times a vector is not worth a copy of the matrix.
-  const DistStructuredOperand *matrix = &op->operands[groups.rows ? 0 : 1];
-  return (groups.rows || groups.columns) && !groups.batch && matrix->plain &&
-         dist_tensor_is_in_memory(matrix->tensor);
-}
-
-static DistSize group_extent(DistSizes *sizes, const DistSize *extents, uint32_t group) {
-  DistSize extent = 1;
-  for (; group; group &= group - 1)
-    extent = dist_size_multiply(sizes, extent, extents[__builtin_ctz(group)]);
-  return extent;
-}
-
-// False if the group's loops do not step through memory as one. No loops give a stride of 0.
-static bool group_stride(DistLowering *lowering, const DistTensor *tensor, uint32_t group,
-                         DistSize *out_stride) {
-  *out_stride = 0;
-  for (size_t outer = DIST_MAX_LOOPS; group; group &= group - 1) {
-    size_t loop = (size_t)__builtin_ctz(group);
-    if (outer != DIST_MAX_LOOPS && !dist_expr_loops_merge(&lowering->exprs, &tensor->value, 1,
-                                                          outer, loop, tensor->extents[loop]))
-      return false;
-    *out_stride = dist_expr_stride(tensor->value, loop);
-    outer = loop;
-  }
-  return true;
-}
-
 // `tensor` is over the loops of the op.
 static bool as_matrix(DistLowering *lowering, const DistTensor *tensor, uint32_t batch,
-                      uint32_t rows, uint32_t columns, Matrix *out_matrix) {
+                      uint32_t rows, uint32_t columns, DistMatrix *out_matrix) {
   const uint32_t groups[2] = {rows, columns};
   DistSize strides[2];
-  *out_matrix = (Matrix){.load = tensor->value};
+  *out_matrix = (DistMatrix){.buffer = tensor->value->buffer, .offset = tensor->value->value};
   if (!dist_tensor_is_in_memory(tensor) ||
-      !group_stride(lowering, tensor, batch, &out_matrix->batch_stride) ||
+      !dist_expr_loops_stride(&lowering->exprs, tensor->value, tensor->extents, batch,
+                              &out_matrix->batch_stride) ||
       !dist_size_is_nonnegative(lowering->sizes, out_matrix->batch_stride) ||
-      !group_stride(lowering, tensor, rows, &strides[0]) ||
-      !group_stride(lowering, tensor, columns, &strides[1]))
+      !dist_expr_loops_stride(&lowering->exprs, tensor->value, tensor->extents, rows,
+                              &strides[0]) ||
+      !dist_expr_loops_stride(&lowering->exprs, tensor->value, tensor->extents, columns,
+                              &strides[1]))
     return false;
   for (size_t outer = 0; outer < 2; outer++) {
     size_t inner = 1 - outer;
-    DistSize length = group_extent(lowering->sizes, tensor->extents, groups[inner]);
+    DistSize length = dist_loops_extent(lowering->sizes, tensor->extents, groups[inner]);
     out_matrix->transposed = outer == 1;
     out_matrix->row_stride = groups[outer] ? strides[outer] : length;
     if ((!groups[inner] || strides[inner] == 1) &&
@@ -128,11 +89,12 @@ static void order_groups(size_t dim_count, uint32_t batch, uint32_t outer, uint3
 }
 
 // The matrix that dist_tensor_allocate makes for that order.
-static Matrix packed_matrix(DistLowering *lowering, const DistTensor *tensor, uint32_t batch,
-                            uint32_t outer, uint32_t inner) {
-  DistSize length = group_extent(lowering->sizes, tensor->extents, inner);
-  DistSize size = group_extent(lowering->sizes, tensor->extents, outer | inner);
-  return (Matrix){.load = tensor->value, .row_stride = length, .batch_stride = batch ? size : 0};
+static DistMatrix packed_matrix(DistLowering *lowering, const DistTensor *tensor, uint32_t batch,
+                                uint32_t outer, uint32_t inner) {
+  DistSize length = dist_loops_extent(lowering->sizes, tensor->extents, inner);
+  DistSize size = dist_loops_extent(lowering->sizes, tensor->extents, outer | inner);
+  return (DistMatrix){
+      .buffer = tensor->value->buffer, .row_stride = length, .batch_stride = batch ? size : 0};
 }
 
 // An operand over all the loops, with its own sizes, which are the ones in its strides.
@@ -146,22 +108,32 @@ static DistTensor over_loops(DistLowering *lowering, const DistStructured *op,
     if (operand->coordinates[dim]->loops)
       tensor.extents[__builtin_ctz(operand->coordinates[dim]->loops)] =
           operand->tensor->extents[dim];
-  tensor.value = dist_expr_convert_float(
-      exprs, dist_expr_substitute(exprs, operand->tensor->value, operand->coordinates), type);
+  DistExpr *value = dist_expr_substitute(exprs, operand->tensor->value, operand->coordinates);
+  tensor.value = dist_expr_convert_float(exprs, dist_expr_unwidened(value), type);
   return tensor;
 }
 
+// The tensor before it was widened, if that has this type.
+static DistTensor as_type(const DistTensor *tensor, DistElementType type) {
+  DistTensor narrow = *tensor;
+  narrow.value = dist_expr_unwidened(tensor->value);
+  narrow.element = type;
+  return narrow.value->type == type ? narrow : *tensor;
+}
+
 static bool prepare_input(DistLowering *lowering, const DistStructured *op, size_t index,
-                          DistElementType type, Groups groups, Matrix *out_matrix) {
+                          DistElementType type, Groups groups, DistMatrix *out_matrix) {
   const DistStructuredOperand *operand = &op->operands[index];
   uint32_t batch = groups.batch;
   uint32_t rows = index ? groups.depth : groups.rows,
            columns = index ? groups.columns : groups.depth;
-  DistTensor *source = operand->tensor;
-  bool is_broadcast = source->value->loops != dist_tensor_loops(source);
-  if (((source->shared && !is_broadcast) || !operand->plain) &&
-      !dist_tensor_materialize(lowering, source))
+  DistTensor source = as_type(operand->tensor, type);
+  bool is_broadcast = source.value->loops != dist_tensor_loops(&source);
+  if (((source.shared && !is_broadcast) || !operand->plain) &&
+      !dist_tensor_materialize(lowering, &source))
     return false;
+  operand->tensor->value =
+      dist_expr_convert_float(&lowering->exprs, source.value, operand->tensor->value->type);
   DistTensor tensor = over_loops(lowering, op, operand, type);
   if (as_matrix(lowering, &tensor, batch, rows, columns, out_matrix))
     return true;
@@ -211,7 +183,7 @@ static bool is_used_transposed(MlirOperation product) {
 
 // Gives `result` a buffer: in the order that its users want, if BLAS can write that.
 static bool prepare_output(DistLowering *lowering, Groups groups, bool accumulate,
-                           DistTensor *result, Matrix *out_matrix) {
+                           DistTensor *result, DistMatrix *out_matrix) {
   size_t order[DIST_MAX_LOOPS], dim_count = result->dim_count;
   bool exchange = is_used_transposed(lowering->op);
   for (size_t dim = 0; dim < dim_count; dim++)
@@ -222,7 +194,8 @@ static bool prepare_output(DistLowering *lowering, Groups groups, bool accumulat
       !as_matrix(lowering, &placed, groups.batch, groups.rows, groups.columns, out_matrix)) {
     order_groups(dim_count, groups.batch, groups.rows, groups.columns, order);
     placed.value = dist_tensor_allocate(lowering, result, result->value->type, order);
-    *out_matrix = packed_matrix(lowering, &placed, groups.batch, groups.rows, groups.columns);
+    if (placed.value)
+      *out_matrix = packed_matrix(lowering, &placed, groups.batch, groups.rows, groups.columns);
   }
   if (!placed.value ||
       (accumulate && !dist_tensor_carry_over(lowering, result, placed.value, order)))
@@ -231,82 +204,77 @@ static bool prepare_output(DistLowering *lowering, Groups groups, bool accumulat
   return true;
 }
 
-static bool rows_continue(DistSizes *sizes, const Matrix *matrix, DistSize rows) {
-  return !matrix->transposed &&
-         matrix->batch_stride == dist_size_multiply(sizes, rows, matrix->row_stride);
+// The type that BLAS reads. Products of 16-bit floats are exact in f32, so it need not widen them.
+static DistElementType input_type_of(const DistStructured *op) {
+  DistElementType a = dist_expr_unwidened(op->operands[0].tensor->value)->type;
+  DistElementType b = dist_expr_unwidened(op->operands[1].tensor->value)->type;
+  if (op->operands[2].tensor->value->type == DIST_F64)
+    return DIST_F64;
+  return a == b && dist_element_bits(a) == 16 ? a : DIST_F32;
 }
 
-static bool call_blas(DistLowering *lowering, const DistStructured *op, Groups groups,
-                      Matrix *matrices, Distrt__Pb__Matmul *matmul) {
-  DistSizes *sizes = lowering->sizes;
-  Matrix *a = &matrices[0], *b = &matrices[1], *c = &matrices[2];
-  if (c->transposed) {
-    a = &matrices[1];
-    b = &matrices[0];
-    for (size_t i = 0; i < 3; i++)
-      matrices[i].transposed = !matrices[i].transposed;
-    groups = (Groups){groups.batch, groups.columns, groups.rows, groups.depth};
-  }
-  DistSize batch = group_extent(sizes, op->extents, groups.batch);
-  DistSize rows = group_extent(sizes, op->extents, groups.rows);
-  // With one `b` for the whole batch, one tall product reads it once.
-  if (b->batch_stride == 0 && rows_continue(sizes, a, rows) && rows_continue(sizes, c, rows)) {
-    rows = dist_size_multiply(sizes, rows, batch);
-    batch = 1;
-  }
-  const DistSize integers[DISTRT_MATMUL_INTEGER_COUNT] = {
-      [DISTRT_MATMUL_BATCH] = batch,
-      [DISTRT_MATMUL_M] = rows,
-      [DISTRT_MATMUL_N] = group_extent(sizes, op->extents, groups.columns),
-      [DISTRT_MATMUL_K] = group_extent(sizes, op->extents, groups.depth),
-      [DISTRT_MATMUL_ROW_STRIDE_A] = a->row_stride,
-      [DISTRT_MATMUL_ROW_STRIDE_B] = b->row_stride,
-      [DISTRT_MATMUL_ROW_STRIDE_C] = c->row_stride,
-      [DISTRT_MATMUL_BATCH_STRIDE_A] = a->batch_stride,
-      [DISTRT_MATMUL_BATCH_STRIDE_B] = b->batch_stride,
-      [DISTRT_MATMUL_BATCH_STRIDE_C] = c->batch_stride,
-  };
-  const DistExpr *loads[] = {a->load, b->load, c->load};
-  DistView views[3];
-  DistOperand operands[3];
-  for (size_t i = 0; i < 3; i++) {
-    views[i] = (DistView){.buffer = loads[i]->buffer, .offset = loads[i]->value};
-    operands[i] = (DistOperand){&views[i], DIST_ACCESS_READ};
-  }
-  operands[2].access = matmul->accumulate ? DIST_ACCESS_READ_WRITE : DIST_ACCESS_WRITE;
-  matmul->transpose_a = a->transposed;
-  matmul->transpose_b = b->transposed;
-  uint32_t routine;
-  return !lowering->pool.exhausted && dist_library_matmul(lowering->library, matmul, &routine) &&
-         dist_builder_compute(lowering->builder, routine, operands, 3, integers,
-                              DISTRT_MATMUL_INTEGER_COUNT);
+// A matrix times a vector is not worth a copy of the matrix, nor a small one a call of its own.
+static bool suits_blas_as_it_lies(DistLowering *lowering, const DistStructured *op, Groups groups) {
+  const DistStructuredOperand *operand = &op->operands[groups.rows ? 0 : 1];
+  DistTensor source = as_type(operand->tensor, input_type_of(op));
+  if (!operand->plain || !dist_tensor_is_in_memory(&source))
+    return false;
+  if (!groups.batch)
+    return true;
+  DistTensor tensor = over_loops(lowering, op, operand, input_type_of(op));
+  uint32_t free = groups.rows | groups.columns;
+  DistMatrix matrix;
+  return !dist_size_is_below(dist_loops_extent(lowering->sizes, op->extents, free | groups.depth),
+                             LARGE_MATRIX) &&
+         as_matrix(lowering, &tensor, groups.batch, free, groups.depth, &matrix);
+}
+
+bool dist_structured_suits_blas(DistLowering *lowering, const DistStructured *op) {
+  if (op->input_count != 2 || op->output_count != 1 || !adds_product(dist_op_body(lowering->op)))
+    return false;
+  Groups groups = group_loops(op);
+  if ((groups.batch | groups.rows | groups.columns | groups.depth) != op->loops)
+    return false;
+  if (groups.rows && groups.columns)
+    return true;
+  return (groups.rows || groups.columns) && suits_blas_as_it_lies(lowering, op, groups);
+}
+
+// An initial value that is broadcast or narrow is better added afterwards than written out first.
+static bool is_added_afterwards(const DistTensor *initial) {
+  const DistExpr *load = dist_expr_unwidened(initial->value);
+  return dist_expr_is_plain_load(load) &&
+         (load != initial->value || load->loops != dist_tensor_loops(initial));
 }
 
 bool dist_lower_matmul(DistLowering *lowering, const DistStructured *op) {
+  DistSizes *sizes = lowering->sizes;
   DistElementType stated = op->operands[2].tensor->value->type;
-  DistElementType sum_type = stated == DIST_F64 ? stated : DIST_F32;
-  DistElementType input_type = op->operands[0].tensor->value->type;
-  if (input_type != op->operands[1].tensor->value->type || sum_type == DIST_F64 ||
-      dist_element_bits(input_type) < 16)
-    input_type = sum_type;
-  Distrt__Pb__Matmul matmul = DISTRT__PB__MATMUL__INIT;
-  matmul.type = input_type == DIST_F32   ? DISTRT__PB__MATMUL__TYPE__F32
-                : input_type == DIST_F64 ? DISTRT__PB__MATMUL__TYPE__F64
-                : input_type == DIST_F16 ? DISTRT__PB__MATMUL__TYPE__F16
-                                         : DISTRT__PB__MATMUL__TYPE__BF16;
-  DistTensor result = over_loops(lowering, op, &op->operands[2], sum_type);
+  DistTensor result =
+      over_loops(lowering, op, &op->operands[2], stated == DIST_F64 ? stated : DIST_F32);
   result.dim_count = op->parallel_count;
   memcpy(result.extents, op->extents, result.dim_count * sizeof *op->extents);
+  DistExpr *addend = is_added_afterwards(&result) ? result.value : NULL;
   double initial;
-  matmul.accumulate = !dist_expr_as_float(result.value, &initial) || initial != 0;
-
   Groups groups = group_loops(op);
-  Matrix matrices[3];
-  if (!prepare_input(lowering, op, 0, input_type, groups, &matrices[0]) ||
-      !prepare_input(lowering, op, 1, input_type, groups, &matrices[1]) ||
-      !prepare_output(lowering, groups, matmul.accumulate, &result, &matrices[2]) ||
-      !call_blas(lowering, op, groups, matrices, &matmul))
+  DistProduct product = {
+      .type = input_type_of(op),
+      .batch = dist_loops_extent(sizes, op->extents, groups.batch),
+      .rows = dist_loops_extent(sizes, op->extents, groups.rows),
+      .columns = dist_loops_extent(sizes, op->extents, groups.columns),
+      .depth = dist_loops_extent(sizes, op->extents, groups.depth),
+      .accumulate = !addend && (!dist_expr_as_float(result.value, &initial) || initial != 0)};
+  if (!prepare_input(lowering, op, 0, product.type, groups, &product.a) ||
+      !prepare_input(lowering, op, 1, product.type, groups, &product.b) ||
+      !prepare_output(lowering, groups, product.accumulate, &result, &product.c))
     return false;
+  // With one `b` for the whole batch, one tall product reads it once.
+  if (product.b.batch_stride == 0 && groups.batch)
+    dist_product_stack_rows(sizes, &product, product.batch, 1);
+  if (lowering->pool.exhausted || !dist_queue_product(lowering, &product))
+    return false;
+  if (addend)
+    result.value = dist_expr_binary(&lowering->exprs, LLVMFAdd, addend, result.value);
   result.value = dist_expr_convert_float(&lowering->exprs, result.value, stated);
   return dist_fusion_define(lowering, 0, &result);
 }

@@ -163,8 +163,10 @@ bool dist_lower_concat(DistLowering *lowering) {
     result.extents[axis] =
         dist_size_add(lowering->sizes, result.extents[axis], part->extents[axis]);
   }
-  result.undefined = true;
-  if (!dist_tensor_make_writable(lowering, &result))
+  result.undefined = false;
+  result.elements = NULL;
+  result.value = dist_tensor_allocate(lowering, &result, first->value->type, NULL);
+  if (!result.value)
     return false;
   DistSize offsets[DIST_MAX_LOOPS] = {0};
   for (size_t i = 0; i < count; i++) {

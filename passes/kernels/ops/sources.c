@@ -129,7 +129,7 @@ bool dist_lower_index_region(DistLowering *lowering, DistTensor *tensor) {
                      .parallel_count = (uint32_t)tensor->dim_count,
                      .check = scope.check};
   memcpy(checks.extents, tensor->extents, sizeof checks.extents);
-  return dist_lowering_launch(lowering, &checks);
+  return dist_queue_nest(lowering, &checks);
 }
 
 bool dist_lower_generate(DistLowering *lowering) {

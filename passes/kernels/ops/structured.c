@@ -281,7 +281,7 @@ static bool lower_in_order(DistLowering *lowering, const DistStructured *op) {
     return false;
   nest.in_order = true;
   memcpy(nest.places, places, sizeof places);
-  if (!dist_lowering_launch(lowering, &nest))
+  if (!dist_queue_nest(lowering, &nest))
     return false;
   for (size_t i = 0; i < op->output_count; i++)
     if (!dist_fusion_define(lowering, i, &results[i]))

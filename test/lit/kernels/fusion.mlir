@@ -1,6 +1,6 @@
 // Which values go to memory. Each function is compiled on its own.
 // DEFINE: %{list} = dist-compile %s --listing --entry
-// DEFINE: %{check} = FileCheck %s --implicit-check-not='{{(map|reduce|copy|fill|check|matmul)_}}' --check-prefix
+// DEFINE: %{check} = FileCheck %s --implicit-check-not='{{(map|reduce|rows|copy|fill|check|matmul)_}}' --check-prefix
 
 !t = tensor<8x16xf32>
 #each = affine_map<(i, j) -> (i, j)>
@@ -35,18 +35,29 @@ func.func @through_views(%x: !t) -> tensor<4x5xf32> {
 // RUN: %{list} cheap_twice | %{check} CHEAP
 // CHEAP: map_0 arg0 -> result0
 // CHEAP: map_1 arg0 -> result1
-func.func @cheap_twice(%x: !t) -> (!t, !t) {
+func.func @cheap_twice(%x: !t) -> (!t, tensor<4x16xf32>) {
   %0 = arith.negf %x : !t
   %1 = math.exp %0 : !t
-  %2 = math.tanh %0 : !t
-  return %1, %2 : !t, !t
+  %half = tensor.extract_slice %0[0, 0] [4, 16] [1, 1] : !t to tensor<4x16xf32>
+  %2 = math.tanh %half : tensor<4x16xf32>
+  return %1, %2 : !t, tensor<4x16xf32>
 }
 
 // RUN: %{list} costly_twice | %{check} COSTLY
-// COSTLY: map_0 arg0 -> [[ERF:[%a-z0-9]+]]
-// COSTLY: map_1 [[ERF]] -> result0
-// COSTLY: map_2 [[ERF]] -> result1
-func.func @costly_twice(%x: !t) -> (!t, !t) {
+// COSTLY: map_0 arg0 -> [[ERF:%[0-9]+]], result0
+// COSTLY: map_1 [[ERF]] -> result1
+func.func @costly_twice(%x: !t) -> (!t, tensor<4x16xf32>) {
+  %0 = math.erf %x : !t
+  %1 = math.exp %0 : !t
+  %half = tensor.extract_slice %0[0, 0] [4, 16] [1, 1] : !t to tensor<4x16xf32>
+  %2 = math.tanh %half : tensor<4x16xf32>
+  return %1, %2 : !t, tensor<4x16xf32>
+}
+
+// RUN: %{list} one_shape | %{check} SHAPE
+// SHAPE: 0 bytes of buffers
+// SHAPE: map_0 arg0 -> result0, result1
+func.func @one_shape(%x: !t) -> (!t, !t) {
   %0 = math.erf %x : !t
   %1 = math.exp %0 : !t
   %2 = math.tanh %0 : !t
@@ -78,8 +89,7 @@ func.func @barrier(%x: !t) -> !t {
 // Both halves are computed into place, by one kernel.
 // RUN: %{list} concat | %{check} CONCAT
 // CONCAT: 0 bytes of buffers
-// CONCAT: map_0 arg0 -> result0
-// CONCAT: map_0 arg1 -> result0
+// CONCAT: map_0 arg0, arg1 -> result0, result0
 func.func @concat(%x: !t, %y: !t) -> tensor<8x32xf32> {
   %0 = math.exp %x : !t
   %1 = math.exp %y : !t

@@ -1,11 +1,11 @@
 // Matmuls read their operands as they lie. Each function is compiled on its own.
 // DEFINE: %{list} = dist-compile %s --listing --entry
-// DEFINE: %{check} = FileCheck %s --implicit-check-not='{{(map|reduce|copy|fill|check|matmul)_}}' --check-prefix
+// DEFINE: %{check} = FileCheck %s --implicit-check-not='{{(map|reduce|rows|copy|fill|check|matmul)_}}' --check-prefix
 
 // RUN: dist-compile %root/docs/examples/kernels/layer.mlir --listing | %{check} EXAMPLE
 // EXAMPLE: 0 bytes of buffers
-// EXAMPLE: matmul_f32_nt arg0, arg1 -> result0
-// EXAMPLE: map_1 result0, arg2 -> result0
+// EXAMPLE: matmul_f32_nt_bias arg0, arg1, arg2 -> result0
+// EXAMPLE: map_1 result0 -> result0
 
 // RUN: %{list} broadcast_weight | %{check} BROADCAST
 // BROADCAST: 0 bytes of buffers
@@ -38,9 +38,8 @@ func.func @gradient(%x: tensor<2x5x8xf64>, %g: tensor<2x5x6xf64>) -> tensor<6x8x
 }
 
 // RUN: %{list} halves | %{check} HALVES
-// HALVES: map_0 arg2 -> %0
-// HALVES: matmul_bf16_nn_add arg0, arg1 -> %0
-// HALVES: map_2 %0 -> result0
+// HALVES: 0 bytes of buffers
+// HALVES: matmul_bf16_nn_residual_round arg0, arg1, arg2 -> result0
 func.func @halves(%x: tensor<5x8xbf16>, %w: tensor<8x6xbf16>, %start: tensor<5x6xbf16>) -> tensor<5x6xbf16> {
   %0 = linalg.matmul ins(%x, %w : tensor<5x8xbf16>, tensor<8x6xbf16>) outs(%start : tensor<5x6xbf16>) -> tensor<5x6xbf16>
   return %0 : tensor<5x6xbf16>
