@@ -104,7 +104,7 @@ static Reach reach_within(const DistPatch *patch, int64_t unit, int64_t row) {
 
 // How many turns of the outermost loop end within `room`, or else 1.
 static int64_t turns_within(Reach reach, int64_t room) {
-  return reach.inner < room ? (room - 1 - reach.inner) / reach.stride + 1 : 1;
+  return reach.stride > 0 && reach.inner < room ? (room - 1 - reach.inner) / reach.stride + 1 : 1;
 }
 
 // Cuts a patch in which a loop runs over the end of a row. False if none does.

@@ -5,7 +5,7 @@
 #include "core/cast.h"
 #include "runtime/host/cast.h"
 
-enum { BATCH = 64 };
+enum { BATCH = 64, STREAM_ALIGNMENT = 16 };
 
 static DistrtCast cast_singly(DistrtCast cast, int64_t count) {
   size_t from_size = distrt_type_size(cast.from), to_size = distrt_type_size(cast.to);
@@ -39,15 +39,36 @@ INLINE uint32_t load_float(const char *source, int64_t size, int i) {
   return size == 2 ? half : single;
 }
 
+// The commonest cast has a loop of a third of the instructions, for batches that have no NaN.
+INLINE bool round_to_bf16(const char *source, Batch *out_batch) {
+#ifdef __AVX2__
+  __m256 nans = _mm256_setzero_ps();
+  _Pragma("GCC unroll 4") for (size_t v = 0; v < BATCH * sizeof(uint16_t) / VECTOR_BYTES; v++) {
+    Bits low, high;
+    memcpy(&low, source + 2 * v * VECTOR_BYTES, sizeof low);
+    memcpy(&high, source + (2 * v + 1) * VECTOR_BYTES, sizeof high);
+    nans = _mm256_or_ps(nans, _mm256_cmp_ps((__m256)low, (__m256)high, _CMP_UNORD_Q));
+    __m256i packed =
+        _mm256_packus_epi32((__m256i)(round_bf16(low) >> 16), (__m256i)(round_bf16(high) >> 16));
+    out_batch->vectors[v] = (Bits)_mm256_permute4x64_epi64(packed, 0xd8);
+  }
+  return !_mm256_movemask_ps(nans);
+#else
+  (void)source, (void)out_batch;
+  return false;
+#endif
+}
+
 // Returns what is left.
 INLINE DistrtCast cast_batches(DistElementType from, DistElementType to, DistrtCast cast) {
   const int64_t from_size = float_size(from), to_size = float_size(to);
   for (; cast.count >= BATCH; cast.count -= BATCH) {
-    for (int64_t at = 0; at < BATCH * from_size; at += DISTRT_LINE_BYTES)
-      // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave the buffer
-      __builtin_prefetch((const void *)((uintptr_t)cast.source + at + 2L * PREFETCH_BYTES));
+    _Pragma("GCC unroll 4") for (int64_t at = 0; at < BATCH * from_size; at += DISTRT_LINE_BYTES)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave the buffer
+        __builtin_prefetch((const void *)((uintptr_t)cast.source + at + 2L * PREFETCH_BYTES));
     Batch batch;
-    for (int i = 0; i < BATCH; i++) {
+    bool is_done = from == DIST_F32 && to == DIST_BF16 && round_to_bf16(cast.source, &batch);
+    for (int i = 0; !is_done && i < BATCH; i++) {
       uint32_t bits =
           dist_narrow_from_f32(to, dist_widen_to_f32(from, load_float(cast.source, from_size, i)));
       if (to_size == 4)
@@ -57,8 +78,8 @@ INLINE DistrtCast cast_batches(DistElementType from, DistElementType to, DistrtC
       else
         batch.u8[i] = (uint8_t)bits;
     }
-    for (int64_t v = 0; v < BATCH * to_size / VECTOR_BYTES; v++)
-      store(cast.target + v * VECTOR_BYTES, batch.vectors[v], cast.streaming);
+    _Pragma("GCC unroll 8") for (int64_t v = 0; v < BATCH * to_size / VECTOR_BYTES; v++)
+        store(cast.target + v * VECTOR_BYTES, batch.vectors[v], cast.streaming);
     cast.source += BATCH * from_size;
     cast.target += BATCH * to_size;
   }
@@ -81,7 +102,7 @@ INLINE DistrtCast cast_batches_from(DistElementType from, DistrtCast cast) {
 
 void CAST_FUNCTION(DistrtCast cast) {
   int64_t size = (int64_t)distrt_type_size(cast.to);
-  int64_t head = (int64_t)(-(uintptr_t)cast.target % sizeof(Bits)) / size;
+  int64_t head = (int64_t)(-(uintptr_t)cast.target % STREAM_ALIGNMENT) / size;
   cast.streaming &= head + BATCH <= cast.count;
   if (cast.streaming)
     cast = cast_singly(cast, head);

@@ -57,6 +57,12 @@ def test_the_gpu_benchmark_runs(dist, backend):
     assert [*timed.values()] == [{"Dist", "copy"}] * 9
 
 
+def test_the_fused_move_is_timed(dist):
+    quick = ["--backend=local", "--hidden=64", "--rounds=1", "--repeat=1"]
+    command = [sys.executable, "-B", BENCH / "views.py", "--bin", dist.build / "bin", *quick]
+    assert dist.start(*command).finish().stdout.splitlines()[-1].count(" ms |") == 3
+
+
 def test_a_wrong_result_stops_the_benchmark(dist):
     source = runpy.run_path(BENCH / "cells.py")["Cell"]("P-R", "", 8, 8, "f32").mlir()
     program = dist.compile(source.replace("sum", "max"))

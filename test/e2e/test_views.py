@@ -142,6 +142,24 @@ def test_a_move_between_compute(dist, backend):
     assert total(dist.load("stats.json")) == y.nbytes
 
 
+@pytest.mark.parametrize("backend", ["local", "mpi"])
+def test_long_rows_round_as_ml_dtypes_does(dist, backend):
+    """Every bf16, with what lies just below, on and above the tie that follows it."""
+    lows = np.array([0, 0x7FFF, 0x8000, 0x8001, 0xFFFF], np.uint32)
+    x = (np.arange(1 << 16, dtype=np.uint32) << 16 | lows[:, None]).view(np.float32)
+    np.random.default_rng(0).shuffle(x[-1])  # so that NaNs lie among numbers
+    wide, narrow = (tensor_type(x.shape, element) for element in ("f32", "bf16"))
+    text = f"""
+    func.func @main(%x: {wide} {{dist.layout = {Layout([2], Shard(0))}}})
+        -> ({narrow} {{dist.layout = {Layout([2], Shard(1))}}}) {{
+      %0 = arith.truncf %x : {wide} to {narrow}
+      return %0 : {narrow}
+    }}"""
+    [got] = dist.evaluate(text, [x], backend=backend, ranks=2)
+    with np.errstate(all="ignore"):
+        assert got.tobytes() == x.astype(ml_dtypes.bfloat16).tobytes()
+
+
 TWO_ROUNDINGS = f"""
 func.func @main(%x: tensor<8x8xf64> {{dist.name = "x", dist.layout = {FSDP}}})
     -> (tensor<8x8xf16> {{dist.layout = {Layout(SERVER, Replicate())}}}) {{
