@@ -10,13 +10,14 @@ from safetensors.numpy import load_file
 MODELS = Path(__file__).parent / "models"
 AXES = ("dp", "pp", "tp")
 LAYOUT = re.compile(r"#dist\.mesh<\[dp = 1, pp = 1, tp = 1\]>, \[([^\]]*)\]")
+PLACEMENT = re.compile(r"\w+(?:\(.*?\))?")
 
 
 def source(name, mesh, fsdp=False):
     """The model's text on `mesh`, which maps some of dp, pp and tp to their sizes."""
 
     def on_mesh(match):
-        placements = dict(zip(AXES, match[1].split(", "), strict=True))
+        placements = dict(zip(AXES, PLACEMENT.findall(match[1]), strict=True))
         axes = ", ".join(f"{axis} = {size}" for axis, size in mesh.items())
         return f"#dist.mesh<[{axes}]>, [{', '.join(placements[axis] for axis in mesh)}]"
 

@@ -1,4 +1,4 @@
-"""Hugging Face's GPT-2 with separate Q, K and V weights, and Megatron's layouts for it."""
+"""Hugging Face's GPT-2, and Megatron's layouts for it."""
 
 import re
 from collections.abc import Mapping
@@ -6,40 +6,17 @@ from collections.abc import Mapping
 import torch
 from distrt.torch.export import Attributes, layout
 from transformers import GPT2LMHeadModel
-from transformers.pytorch_utils import Conv1D
 
 MODEL_NAME = "openai-community/gpt2"
 
-# The dim of each weight that tensor parallelism cuts. GPT-2 stores matrices as [in, out].
-TP_DIMS = {
-    r"(c_attn\.[qkv]|c_fc)\.weight": 1,
-    r"(c_attn\.[qkv]|c_fc)\.bias": 0,
-    r"c_proj\.weight": 0,
-    r"wte\.weight": 0,
+# How tensor parallelism shards each weight. GPT-2 stores matrices as [in, out].
+TP_SHARDS = {
+    r"c_attn\.weight": "1, split = 3, unit = {head}",
+    r"c_attn\.bias": "0, split = 3, unit = {head}",
+    r"attn\.c_proj\.weight": "0, unit = {head}",
+    r"c_fc\.weight": "1",
+    r"c_fc\.bias|mlp\.c_proj\.weight|wte\.weight": "0",
 }
-
-
-class _Parts(tuple[torch.Tensor, ...]):
-    """Q, K and V, for the attention layer's `c_attn(x).split(...)`."""
-
-    def split(self, *_args: object, **_kwargs: object) -> tuple[torch.Tensor, ...]:
-        return tuple(self)
-
-
-class SeparateQkv(torch.nn.Module):
-    """No layout cuts the fused weight by heads, but each of its thirds can be."""
-
-    def __init__(self, fused: Conv1D) -> None:
-        super().__init__()
-        width = fused.weight.shape[0]
-        thirds = zip("qkv", fused.weight.split(width, 1), fused.bias.split(width), strict=True)
-        for name, weight, bias in thirds:
-            part = Conv1D(width, width)
-            part.weight.data, part.bias.data = weight.detach().clone(), bias.detach().clone()
-            self.add_module(name, part)
-
-    def forward(self, hidden: torch.Tensor) -> _Parts:
-        return _Parts(part(hidden) for part in self.children())
 
 
 class Gpt2(torch.nn.Module):
@@ -48,8 +25,6 @@ class Gpt2(torch.nn.Module):
     def __init__(self, model: GPT2LMHeadModel) -> None:
         super().__init__()
         model.set_attn_implementation("eager")
-        for block in model.transformer.h:
-            block.attn.c_attn = SeparateQkv(block.attn.c_attn)
         self.model = model.eval()
 
     def forward(self, tokens: torch.Tensor) -> torch.Tensor:
@@ -65,8 +40,10 @@ class Gpt2(torch.nn.Module):
         }
 
 
-def tp_dim(name: str) -> int | None:
-    return next((dim for pattern, dim in TP_DIMS.items() if re.search(pattern, name)), None)
+def tp_shard(model: Gpt2, name: str) -> str | None:
+    config = model.model.config
+    shard = next((shard for pattern, shard in TP_SHARDS.items() if re.search(pattern, name)), None)
+    return shard and shard.format(head=config.n_embd // config.n_head)
 
 
 def argument_attributes(model: Gpt2, mesh: Mapping[str, int]) -> list[Attributes]:
@@ -81,7 +58,7 @@ def argument_attributes(model: Gpt2, mesh: Mapping[str, int]) -> list[Attributes
     weights = [
         {
             "dist.name": f'"{name}"',
-            "dist.layout": layout(mesh, tp=tp_dim(name)),
+            "dist.layout": layout(mesh, tp=tp_shard(model, name)),
             "dist.layer": str(layer(name)),
         }
         for name in model.weights()

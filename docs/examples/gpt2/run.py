@@ -12,7 +12,7 @@ import torch
 from dist_tools import add_mesh_options, compile_for, dist_run, mesh_name, run
 from distrt.torch.export import annotated, export_module
 from gpt2.model import MODEL_NAME, Gpt2, argument_attributes
-from safetensors.torch import save_file
+from huggingface_hub import hf_hub_download
 from transformers import AutoTokenizer, GPT2LMHeadModel
 
 TOLERANCE = 1e-3  # of the largest logit
@@ -56,10 +56,8 @@ def main() -> int:
     options, compile_options = parse_arguments()
     folder = options.folder
     folder.mkdir(parents=True, exist_ok=True)
-    weights = folder / "gpt2.safetensors"
+    weights = hf_hub_download(MODEL_NAME, "model.safetensors")
     model = Gpt2(GPT2LMHeadModel.from_pretrained(MODEL_NAME))
-    save_file(model.weights(), weights)
-    # PyTorch's answer comes from the model as published, with its fused weight.
     published = GPT2LMHeadModel.from_pretrained(MODEL_NAME).eval()
     batches = [prompts(length) for length in options.length]
     module = export_module(model, [prompts(max(options.length))], {0: [1]} if batches[1:] else None)

@@ -120,7 +120,7 @@ def annotated(
     return re.sub(rf"(?<!=) loc\(({'|'.join(['unknown', *unknown])})\)", "", text)
 
 
-def layout(mesh: Mapping[str, int], **cut_dims: int | None) -> str:
+def layout(mesh: Mapping[str, int], **cut_dims: int | str | None) -> str:
     """A layout on `mesh` that cuts the given dim along each named axis and replicates the rest."""
     axes = ", ".join(f"{axis} = {size}" for axis, size in mesh.items())
     placements = ", ".join(

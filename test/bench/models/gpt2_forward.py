@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from dist_tools import run
 from distrt.torch.export import annotated, export_module
-from gpt2.model import MODEL_NAME, Gpt2, argument_attributes, tp_dim
+from gpt2.model import MODEL_NAME, Gpt2, argument_attributes, tp_shard
 from safetensors.torch import save_file
 from timing import MIB, Timing, best, time_dist, time_peer, verdict
 from transformers import GPT2LMHeadModel
@@ -32,7 +32,7 @@ def prepare(folder: Path) -> tuple[int, int]:
     text = annotated(export_module(model, [tokens]), argument_attributes(model, MESH))
     (folder / "gpt2.mlir").write_text(text)
     weights = sum(
-        value.nbytes // (1 if tp_dim(name) is None else MESH["tp"])
+        value.nbytes // (1 if tp_shard(model, name) is None else MESH["tp"])
         for name, value in model.weights().items()
     )
     # The most is live at the end: the last hidden state and this rank's logits.

@@ -8,13 +8,36 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from gpt2.model import MODEL_NAME, Gpt2
+from gpt2.model import MODEL_NAME
 from timing import join_peers, report_peer
 from torch.distributed.device_mesh import init_device_mesh
 from torch.distributed.tensor import Replicate, Shard
 from torch.distributed.tensor.parallel import ColwiseParallel, RowwiseParallel, parallelize_module
 from transformers import GPT2LMHeadModel
 from transformers.pytorch_utils import Conv1D
+
+
+class Parts(tuple[torch.Tensor, ...]):
+    """Q, K and V, for the attention layer's `c_attn(x).split(...)`."""
+
+    def split(self, *_args: object, **_kwargs: object) -> tuple[torch.Tensor, ...]:
+        return tuple(self)
+
+
+class SeparateQkv(torch.nn.Module):
+    """DTensor's parallel styles cannot cut the fused weight by heads, but each third they can."""
+
+    def __init__(self, fused: Conv1D) -> None:
+        super().__init__()
+        width = fused.weight.shape[0]
+        thirds = zip("qkv", fused.weight.split(width, 1), fused.bias.split(width), strict=True)
+        for name, weight, bias in thirds:
+            part = Conv1D(width, width)
+            part.weight.data, part.bias.data = weight.detach().clone(), bias.detach().clone()
+            self.add_module(name, part)
+
+    def forward(self, hidden: torch.Tensor) -> Parts:
+        return Parts(part(hidden) for part in self.children())
 
 
 def use_linear_layers(module: torch.nn.Module) -> None:
@@ -35,7 +58,9 @@ def main() -> None:
     folder, repeats = Path(sys.argv[1]), int(sys.argv[2])
     join_peers()
     mesh = init_device_mesh("cpu", (torch.distributed.get_world_size(),))
-    model = Gpt2(GPT2LMHeadModel.from_pretrained(MODEL_NAME)).model
+    model = GPT2LMHeadModel.from_pretrained(MODEL_NAME).eval()
+    for block in model.transformer.h:
+        block.attn.c_attn = SeparateQkv(block.attn.c_attn)
     model.set_attn_implementation("sdpa")
     use_linear_layers(model)
     plan = {
