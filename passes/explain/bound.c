@@ -173,7 +173,8 @@ static void add_least(DistBound *bound, DistLeast least) {
 static void bound_alone(Finder *finder, const Family *family, size_t *count) {
   for (const Hop *hop = family->hops.items; hop < family->hops.items + family->hops.count; hop++) {
     const char *cause = rule_cause(finder, hop);
-    add_least(finder->bound, (DistLeast){hop->summary.least_bytes, hop->summary.least_across_bytes});
+    add_least(finder->bound,
+              (DistLeast){hop->summary.least_bytes, hop->summary.least_across_bytes});
     *count += hop->summary.total_bytes > 0;
     add_excess(finder, hop->result, hop->summary.total_bytes, hop->summary.least_bytes,
                cause ? cause
@@ -239,7 +240,8 @@ static bool bound_whole(Finder *finder, const Family *family, DistPool *pool) {
     largest = hop->summary.total_bytes > largest->summary.total_bytes ? hop : largest;
   }
   add_least(finder->bound, least);
-  add_excess(finder, largest->result, bytes, least.bytes, family_cause(finder, family, &cone.chain));
+  add_excess(finder, largest->result, bytes, least.bytes,
+             family_cause(finder, family, &cone.chain));
   return true;
 }
 

@@ -18,7 +18,7 @@ typedef struct DistExcess {
 
 typedef struct DistBound {
   int64_t bytes, across_bytes; // in all, and between nodes
-  size_t end_to_end, alone; // how many of the tensors that move are bounded in each way
+  size_t end_to_end, alone;    // how many of the tensors that move are bounded in each way
   DIST_VECTOR(DistExcess) excesses;
 } DistBound;
 

@@ -139,8 +139,8 @@ static bool count_cell(void *state, const DistOverlap *cell) {
   return router->steps_left >= 0 && router->count.routes <= router->most_routes;
 }
 
-bool dist_flows_count(DistPool *pool, const DistDemand *demand, int64_t ranks_per_node, int64_t most_routes,
-                      DistFlowCount *out_count) {
+bool dist_flows_count(DistPool *pool, const DistDemand *demand, int64_t ranks_per_node,
+                      int64_t most_routes, DistFlowCount *out_count) {
   Router router = {pool, .demand = demand, .steps_left = MOST_COUNTING_STEPS,
                    .most_routes = most_routes,
                    .count.direct_bytes = DIST_NEW(pool, int64_t, demand->ranks.count)};
@@ -368,5 +368,6 @@ const DistFlows *dist_flows_plan(DistPool *pool, const DistDemand *demand,
     for (size_t index = 0; index < fill->box.block->count; index++)
       (void)DIST_PUSH(pool, &router.flows[fill->box.block->items[index]].fills, fill);
   }
-  return visit_all(&router, begin(&router, options->ranks_per_node), plan_cell) ? router.flows : NULL;
+  return visit_all(&router, begin(&router, options->ranks_per_node), plan_cell) ? router.flows
+                                                                                : NULL;
 }

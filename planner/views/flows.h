@@ -38,12 +38,12 @@ typedef struct DistFlows {
 
 typedef struct DistFlowCount {
   int64_t bytes, across_bytes, routes; // `across_bytes` enter nodes; 0 if those are unknown
-  int64_t *direct_bytes; // that each rank would send if none relayed
+  int64_t *direct_bytes;               // that each rank would send if none relayed
 } DistFlowCount;
 
 // False when memory runs out, if there are over `most_routes`, or if counting would take too long.
-bool dist_flows_count(DistPool *pool, const DistDemand *demand, int64_t ranks_per_node, int64_t most_routes,
-                      DistFlowCount *out_count);
+bool dist_flows_count(DistPool *pool, const DistDemand *demand, int64_t ranks_per_node,
+                      int64_t most_routes, DistFlowCount *out_count);
 
 // Gives a list for each of the demand's ranks, all in one order. `piece_bytes` has the largest
 // pieces, by DistSide. NULL when memory runs out.

@@ -154,8 +154,8 @@ static void measure(DistRequest *request, Move *move) {
                                    .total_bytes = move->count.bytes,
                                    .busiest_bytes = sent,
                                    .least_bytes = move->count.bytes,
-.across_bytes = move->count.across_bytes,
-.least_across_bytes = move->count.across_bytes};
+                                   .across_bytes = move->count.across_bytes,
+                                   .least_across_bytes = move->count.across_bytes};
 }
 
 DistRequest *dist_request_through_views(DistPool *pool, const DistChain *chain,
@@ -170,7 +170,8 @@ DistRequest *dist_request_through_views(DistPool *pool, const DistChain *chain,
   request->source_count = chain->source_count;
   move->facts.chain = chain;
   if (dist_demand_trace(pool, chain, &move->demand) &&
-      dist_flows_count(pool, &move->demand, options->ranks_per_node, DIST_MOST_MOVE_ROUTES, &move->count)) {
+      dist_flows_count(pool, &move->demand, options->ranks_per_node, DIST_MOST_MOVE_ROUTES,
+                       &move->count)) {
     request->views = &move->facts;
     measure(request, move);
   } else {

@@ -27,7 +27,8 @@ typedef struct DistLeast {
 } DistLeast;
 
 // The fewest bytes that give all of a chain's targets: each element enters each rank that lacks it
-// once, in its narrowest type. Both are -1 if counting would take too long, or when memory runs out.
+// once, in its narrowest type. Both are -1 if counting would take too long, or when memory runs
+// out.
 DistLeast dist_chain_least(DistPool *pool, const DistChain *chain, int64_t ranks_per_node);
 
 #endif
