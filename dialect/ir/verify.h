@@ -54,7 +54,7 @@ typedef struct DistWritten {
 
 // One for each result; NULL when out of memory.
 const DistWritten *dist_sum_writes(const DistTransferCheck *check);
-// Whether that is each element of a box once, and no other.
-bool dist_writes_just(DistWritten written, const DistBox *box, const DistShape *shape);
+// Adds to the fingerprint as a route that writes the box would.
+void dist_written_add_box(DistWritten *written, const DistBox *box, const DistShape *shape);
 
 #endif

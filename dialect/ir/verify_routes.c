@@ -111,10 +111,11 @@ static const char *verify_route(const DistTransferCheck *check, const DistRoute 
   return problem ? problem : verify_element(check, route);
 }
 
-bool dist_writes_just(DistWritten written, const DistBox *box, const DistShape *shape) {
+void dist_written_add_box(DistWritten *written, const DistBox *box, const DistShape *shape) {
   DistRoute all = {
       .dim_count = box->dim_count, .size = box->size, .write = box->offset, .part = {0, 1, 1}};
-  return written.fingerprint == dist_route_fingerprint(&all, shape);
+  written->fingerprint =
+      (written->fingerprint + dist_route_fingerprint(&all, shape)) % DIST_FINGERPRINT_MODULUS;
 }
 
 static const char *verify_written(DistPool *pool, size_t index, const DistShape *shape,
@@ -125,7 +126,9 @@ static const char *verify_written(DistPool *pool, size_t index, const DistShape 
                      "the routes write only %" PRId64 " elements of result %zu, %s; add routes "
                      "that copy, receive or fill the rest",
                      written.count, index, dist_shape_text(pool, shape));
-  if (!written.filled && !dist_writes_just(written, &box, shape))
+  DistWritten once = {0};
+  dist_written_add_box(&once, &box, shape);
+  if (!written.filled && written.fingerprint != once.fingerprint)
     return dist_text(pool,
                      "the routes write some elements of result %zu, %s, more than once; check "
                      "their sizes and `write` offsets",

@@ -56,7 +56,7 @@ static bool build_op(void *state, const DistTransfer *transfer, const DistTransf
   for (size_t i = 0; i < plans->operands.count; i++) {
     const DistTensorPlan *plan = plans->operands.items[i];
     const Tensor *tensor = tensor_of(reshard, plan);
-    operands[i] = plan->source_count > 0 ? tensor->sources[plan->source] : tensor->value;
+    operands[i] = plan->is_source ? tensor->sources[plan->source] : tensor->value;
   }
   for (size_t i = 0; i < plans->results.count; i++) {
     const DistTensorPlan *plan = plans->results.items[i];

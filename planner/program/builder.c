@@ -209,12 +209,15 @@ static DistBounds *intern_bounds(DistProgram *program, const int64_t *offsets, s
   DistBounds *bounds = dist_map_get(&program->bounds_index, offsets, bytes);
   if (bounds)
     return bounds;
-  DistBounds made = {offsets, count, program->bounds.count, 0};
-  for (size_t tile = 0; tile < count; tile++)
+  int64_t *from_zero = DIST_NEW(program->pool, int64_t, count + 1);
+  DistBounds made = {from_zero, count, program->bounds.count, .begin = *offsets};
+  for (size_t tile = 0; from_zero && tile < count; tile++) {
+    from_zero[tile + 1] = offsets[tile + 1] - made.begin;
     if (offsets[tile + 1] - offsets[tile] > made.longest)
       made.longest = offsets[tile + 1] - offsets[tile];
+  }
   bounds = dist_pool_copy(program->pool, &made, 1, sizeof made);
-  return bounds && DIST_PUSH(program->pool, &program->bounds, bounds) &&
+  return from_zero && bounds && DIST_PUSH(program->pool, &program->bounds, bounds) &&
                  dist_map_put(program->pool, &program->bounds_index, offsets, bytes, bounds)
              ? bounds
              : NULL;

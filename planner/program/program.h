@@ -55,9 +55,9 @@ typedef struct DistBoxRoute {
 
 // Where each of `count` unequal tiles begins, and where the last ends. Equal lists are one object.
 typedef struct DistBounds {
-  const int64_t *offsets;
+  const int64_t *offsets; // from 0
   size_t count, index;
-  int64_t longest;
+  int64_t longest, begin; // where the first tile is in its tensor
 } DistBounds;
 
 // One tensor of a collective. In an allgather in place it has no input.

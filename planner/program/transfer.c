@@ -283,19 +283,51 @@ static bool check_membership(const Translation *translation) {
               transfer->peer);
 }
 
-// The list may be shared with other ranks' forms, so it is copied.
+// The range of a view that bounds cut.
+static const DistView *bounded_range(DistBuilder *builder, const DistView *whole,
+                                     const int64_t *tiles, const DistBounds *bounds) {
+  size_t dim = 0;
+  while (dim + 1 < whole->dim_count && tiles[dim] != (int64_t)bounds->count)
+    dim++;
+  if (bounds->offsets[bounds->count] == whole->extents[dim])
+    return whole;
+  DistView *range = dist_builder_alias(builder, whole, whole->dim_count);
+  int64_t offsets[DIST_MAX_DIMS] = {0};
+  for (size_t at = 0; range && at < whole->dim_count; at++) {
+    range->extents[at] = at == dim ? bounds->offsets[bounds->count] : whole->extents[at];
+    range->strides[at] = whole->strides[at];
+  }
+  offsets[dim] = bounds->begin;
+  if (range)
+    range->offset = box_offset(&builder->program->sizes, whole, offsets);
+  return range;
+}
+
+// The list may be shared with other ranks' forms, so it is copied. Equal tiles need no bounds, and
+// NCCL then has a call for them.
 static bool take_bounds(const Translation *translation) {
   DistInstruction *instruction = translation->instruction;
-  const int64_t *const *bounds = translation->transfer.bounds;
-  if (!bounds && !instruction->members->bounds)
+  const int64_t *const *offsets = translation->transfer.bounds;
+  if (!translation->transfer.in_place)
     return true;
   DistPool *pool = translation->builder->program->pool;
+  size_t count = instruction->member_count, tiles = instruction->group->count;
   DistMember *members = instruction->members =
-      dist_pool_copy(pool, instruction->members, instruction->member_count, sizeof *members);
-  for (size_t index = 0; members && index < instruction->member_count; index++)
-    members[index].bounds =
-        bounds ? dist_builder_bounds(translation->builder, bounds[index], instruction->group->count)
-               : NULL;
+      dist_pool_copy(pool, instruction->members, count, sizeof *members);
+  bool are_equal = true;
+  for (size_t index = 0; members && index < count; index++) {
+    DistMember *member = &members[index];
+    member->output = instruction->operands[index].view;
+    member->bounds =
+        offsets ? dist_builder_bounds(translation->builder, offsets[index], tiles) : NULL;
+    if (!member->bounds)
+      continue;
+    member->output =
+        bounded_range(translation->builder, member->output, member->concat, member->bounds);
+    are_equal &= member->bounds->longest * (int64_t)tiles == member->bounds->offsets[tiles];
+  }
+  for (size_t index = 0; members && are_equal && index < count; index++)
+    members[index].bounds = NULL;
   return !pool->exhausted;
 }
 

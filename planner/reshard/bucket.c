@@ -107,7 +107,7 @@ static void take_sources(DistPool *pool, const DistTensorPlan *plan, size_t firs
       continue;
     }
     if (!operands[source]) {
-      DistTensorPlan read = {plan->index, .source_count = plan->source_count, .source = source};
+      DistTensorPlan read = {plan->index, .is_source = true, .source = source};
       (void)DIST_PUSH(pool, &draft->plans.operands, dist_pool_copy(pool, &read, 1, sizeof read));
       (void)DIST_PUSH(pool, &draft->numbers, plan->number);
       operands[source] = (int64_t)draft->plans.operands.count;
@@ -127,7 +127,7 @@ static void add_to_draft(const DistBucket *bucket, DistTransferKind kind, DistTe
     draft->routes.items[at].casts = true;
     draft->routes.items[at].wire = plan->shape.element;
   }
-  if (plan->source_count > 0)
+  if (plan->source_count > 0 && plan->step == plan->steps.items)
     take_sources(pool, plan, first, draft);
   if (takes_operand(bucket, plan)) {
     (void)DIST_PUSH(pool, &draft->plans.operands, plan);

@@ -24,8 +24,9 @@ typedef struct DistTensorPlan {
   const DistStep *step; // the current one
 
   // A move through views has an operand for each source that it reads. Each of those has a plan of
-  // its own, with just these two fields and the `index`.
+  // its own, with just the last two fields and the `index`.
   size_t source_count, source;
+  bool is_source;
 } DistTensorPlan;
 
 typedef DIST_VECTOR(DistTensorPlan *) DistTensorPlans;

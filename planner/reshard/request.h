@@ -22,6 +22,7 @@ struct DistRequest {
   // `operand` then says which of the sources it reads.
   struct DistViewMove *views;
   size_t source_count;
+  unsigned spread_dims; // a bit for each dim along which `spread` may cut; 0 for all
 
   DistRequest *root; // itself, or the request that this is a part of
   DIST_VECTOR(DistRequest *) subrequests;

@@ -428,7 +428,8 @@ const DistSpread *dist_request_spread(DistRequest *request) {
       dist_mesh_group_size(&dst->mesh, dist_layout_axes(dst, DIST_REPLICATE)) >= FEWEST_MEMBERS;
   const DistTilings *tilings = may_suit ? dist_request_tilings(request) : NULL;
   for (int dim = 0; tilings && dim < request->shape.dim_count; dim++)
-    if (try_dim(request, tilings, dim, spread))
+    if ((!request->spread_dims || request->spread_dims >> dim & 1) &&
+        try_dim(request, tilings, dim, spread))
       break;
   return request->spread = request->pool->exhausted ? NULL : spread;
 }

@@ -5,9 +5,11 @@
 #include "core/side.h"
 #include "planner/reshard/plan.h"
 #include "planner/views/flows.h"
+#include "planner/views/spread_parts.h"
 
 typedef struct Move {
-  DistViewMove facts; // first, so that the request's pointer to it finds the move
+  DistViewMove facts;     // first, so that the request's pointer to it finds the move
+  DistSpreadParts *parts; // or else the rest
   DistDemand demand;
   DistFlowCount count;
   const DistFlows *flows;
@@ -123,6 +125,8 @@ static bool add_rank(DistRequest *request, int64_t member, DistPlan *plan) {
 // would give each of them a role of its own.
 static bool plan_rank(DistRequest *request, int64_t rank, DistPlan *plan) {
   const Move *move = (const Move *)request->views;
+  if (move && move->parts)
+    return dist_spread_parts_plan(move->parts, plan);
   int64_t member = move ? dist_demand_find_rank(&move->demand, rank) : -1;
   if (!move || (member >= 0 && !add_rank(request, member, plan)))
     return false;
@@ -158,6 +162,20 @@ static void measure(DistRequest *request, Move *move) {
                                    .least_across_bytes = move->count.across_bytes};
 }
 
+static DistBucketNeeds needs_of_parts(const DistRequest *request, const DistChain *chain) {
+  int64_t held = 0, peers = dist_mesh_size(&request->dst.mesh);
+  for (size_t at = 0; at < chain->values.count; at++) {
+    const DistChainValue *value = &chain->values.items[at];
+    if (value->kind != DIST_CHAIN_SOURCE)
+      continue;
+    DistShape sent = value->shape;
+    sent.element = request->shape.element;
+    held += dist_layout_shard_bytes(value->layout, &sent);
+    peers = dist_most(peers, dist_mesh_size(&value->layout->mesh));
+  }
+  return dist_bucket_needs(held, dist_layout_shard_bytes(&request->dst, &request->shape), peers);
+}
+
 DistRequest *dist_request_through_views(DistPool *pool, const DistChain *chain,
                                         const DistPlanOptions *options) {
   const DistChainTarget *target = chain->targets.items;
@@ -169,9 +187,13 @@ DistRequest *dist_request_through_views(DistPool *pool, const DistChain *chain,
   request->rule = &rule;
   request->source_count = chain->source_count;
   move->facts.chain = chain;
-  if (dist_demand_trace(pool, chain, &move->demand) &&
-      dist_flows_count(pool, &move->demand, options->ranks_per_node, DIST_MOST_MOVE_ROUTES,
-                       &move->count)) {
+  move->parts = dist_spread_parts_find(request, chain, &move->facts.routes);
+  if (move->parts) {
+    request->views = &move->facts;
+    move->facts.needs = needs_of_parts(request, chain);
+  } else if (dist_demand_trace(pool, chain, &move->demand) &&
+             dist_flows_count(pool, &move->demand, options->ranks_per_node, DIST_MOST_MOVE_ROUTES,
+                              &move->count)) {
     request->views = &move->facts;
     measure(request, move);
   } else {

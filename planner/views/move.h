@@ -1,5 +1,6 @@
 // A move through views, as a request that is planned and bucketed like any reshard. Its rule is
-// `views`, and its one step is routes that read the chain's sources and write its target.
+// `views`, and its first step is routes that read the chain's sources and write its target. Any
+// others gather in place.
 #ifndef DIST_PLANNER_VIEWS_MOVE_H
 #define DIST_PLANNER_VIEWS_MOVE_H
 

@@ -9,7 +9,16 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from oracle import ALL_DTYPES, Layout, Partial, Replicate, random_layout, tensor_type, with_options
+from oracle import (
+    ALL_DTYPES,
+    Layout,
+    Partial,
+    Replicate,
+    Shard,
+    random_layout,
+    tensor_type,
+    with_options,
+)
 
 NOWHERE = -1  # the origin of padding
 # The types that a chain goes through. At most one of its casts rounds.
@@ -148,6 +157,9 @@ class Chains:
         for _ in range(self.number(1, 2)):
             shape = [self.number(1, 6) if at == dim else n for at, n in enumerate(x.shape)]
             parts.insert(self.number(0, 1), x if self.rng.random() < 0.2 else self.argument(shape))
+        return self.join(parts, dim)
+
+    def join(self, parts, dim):
         names, types = (", ".join(getattr(p, key) for p in parts) for key in ("name", "type"))
         text = f"tensor.concat dim({dim}) {names} : ({types}) -> {{type}}"
         return self.emit(text, lambda *arrays: np.concatenate(arrays, dim), *parts)
@@ -241,3 +253,24 @@ class Chains:
             for result, wire in zip(self.results, self.wires, strict=True)
             for place, wanted in by_place([result]).items()
         )
+
+
+class Fusions(Chains):
+    """Chains that join some weights, perhaps narrow them, and end in at least four replicas."""
+
+    def layout(self, shape):
+        return Layout([self.number(self.world // 2, self.world)], Shard(self.dim))
+
+    def add_chain(self):
+        elements = self.pick(["f32", "bf16"], ["bf16"], ["i32", "i8"])
+        self.elements = self.pick(elements, elements[:1])
+        self.dim, tp = self.number(0, 1), self.number(1, self.world // 4)
+        sizes = [self.pick(2 * self.world, self.number(4, 40)) for _ in range(self.number(1, 3))]
+        parts = [self.argument([size, 6] if self.dim == 0 else [6, size]) for size in sizes]
+        x = self.join(parts, self.dim)
+        x = x if x.element == elements[-1] else self.cast(x, elements[-1])
+        cut = Shard(self.dim, parts=tuple(sizes), unit=self.pick(0, 2), repeat=self.pick(0, 1))
+        mesh = np.arange(self.world // tp * tp).reshape(-1, tp)
+        layout = Layout(mesh, Replicate(), self.pick(cut, cut, Shard(1 - self.dim)))
+        self.results.append(replace(x, layout=layout))
+        self.wires.append(width(x.element))

@@ -6,7 +6,7 @@ import re
 import ml_dtypes
 import numpy as np
 import pytest
-from chains import Chains
+from chains import Chains, Fusions
 from oracle import Layout, Replicate, Shard, tensor_type
 
 FIRST_SEED = int(os.environ.get("DIST_TEST_SEED", "0"))
@@ -46,6 +46,33 @@ def test_random_chains_on_every_back_end(dist, backend, flags):
     chains = Chains(100 + len(flags) + FIRST_SEED, world=4, count=24)
     assert total(run_chains(dist, chains, *flags, backend=backend)) == chains.least_bytes()
     assert not flags or max(r["scratch_bytes"] for r in dist.load("report.json")["ranks"]) <= 2048
+
+
+@pytest.mark.parametrize("seed", SEEDS[:4])
+def test_joined_weights_are_gathered_in_place(dist, seed):
+    chains, node = Fusions(seed, world=8 + 4 * (seed % 3), count=12), 4 * (seed % 2)
+    stats = run_chains(dist, chains, *[f"--ranks-per-node={node}"] * (node > 0))
+    assert total(stats) == chains.least_bytes()
+    assert not node or total(stats, "received_across_nodes_bytes") == chains.least_bytes(node)
+    report = dist.load("report.json")["ranks"]
+    assert "dist.allgather" in report[0]["ops"]
+    assert all(rank["arena_bytes"] == rank["staging_bytes"] for rank in report)
+
+
+@pytest.mark.parametrize("flag", ["--bucket-bytes=0", "--max-scratch=8KiB"])
+def test_joined_weights_on_every_back_end(dist, backend, flag):
+    chains = Fusions(FIRST_SEED + len(flag), world=8, count=12)
+    assert total(run_chains(dist, chains, flag, backend=backend)) == chains.least_bytes()
+
+
+def test_a_fused_models_file_grows_with_its_ranks(dist):
+    def size(ranks):
+        mesh = [ranks // 4, 4]
+        rows = Layout(mesh, Replicate(), Shard(0, parts=(4096, 1024, 1024)))
+        text = sync_program(2, Layout([ranks], Shard(0)), rows, Layout([ranks], Shard(1)), 4096)
+        return dist.compile(text).stat().st_size
+
+    assert size(256) < 5 * size(64)
 
 
 def sync_program(layers, source, rows, columns, hidden=16):

@@ -25,6 +25,44 @@ module attributes {dist.rank = 1 : i64, dist.world = 2 : i64} {
 
 // -----
 
+// CHECK-COUNT-2: dist.allgather
+module attributes {dist.rank = 1 : i64, dist.world = 2 : i64} {
+  func.func @main(%x: tensor<2xf32>) -> tensor<6xf32> {
+    %0 = dist.exchange %x [#dist.route<size [2], read 0 at [0], write 0 at [2]>,
+                           #dist.route<size [1], read 0 at [0], write 0 at [4]>]
+        : (tensor<2xf32>) -> tensor<6xf32>
+    %1 = dist.allgather %0 tiles [2] group [0, 1]
+        {dist.in_place, dist.bounds = [array<i64: 0, 2, 4>]} : tensor<6xf32> -> tensor<6xf32>
+    %2 = dist.allgather %1 tiles [2] group [1, 0]
+        {dist.in_place, dist.bounds = [array<i64: 4, 5, 6>]} : tensor<6xf32> -> tensor<6xf32>
+    return %2 : tensor<6xf32>
+  }
+}
+
+// -----
+
+func.func @main() {
+  %0 = dist.exchange [] : () -> tensor<6xf32>
+  %1 = dist.allgather %0 tiles [2] group [0, 1]
+      {dist.in_place, dist.bounds = [array<i64: 0, 2, 3>]} : tensor<6xf32> -> tensor<6xf32>
+  // expected-error @below {{in one allgather or over several in a row}}
+  %2 = dist.allgather %1 tiles [2] group [1, 0]
+      {dist.in_place, dist.bounds = [array<i64: 4, 5, 6>]} : tensor<6xf32> -> tensor<6xf32>
+  return
+}
+
+// -----
+
+func.func @main() {
+  %0 = dist.exchange [] : () -> tensor<6xf32>
+  // expected-error @below {{in one allgather or over several in a row}}
+  %1 = dist.allgather %0 tiles [2] group [0, 1]
+      {dist.in_place, dist.bounds = [array<i64: 0, 2, 4>]} : tensor<6xf32> -> tensor<6xf32>
+  return
+}
+
+// -----
+
 func.func @main(%x: tensor<4xf32>) {
   // expected-error @below {{must be a result of a dist.exchange that nothing else uses}}
   %1 = dist.allgather %x tiles [2] group [0, 1] {dist.in_place} : tensor<4xf32> -> tensor<4xf32>
