@@ -2,13 +2,17 @@
 """Times the compiler on many ranks and many ops. Exits with 1 if a target is missed."""
 
 import argparse
+import ctypes
 import sys
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
 from footprint import MIB, Footprint, layout, measure, program
 from launch import ROOT
+from whole_models import llama
+from whole_models import program as fused_program
 
 sys.path.append(str(ROOT / "test" / "e2e"))
 from training import step_source
@@ -83,12 +87,27 @@ class Bench:
         print(f"{what:<62}{run.seconds:>6.2f} s{sizes}", flush=True)
         return run
 
+    def time_loading(self) -> None:
+        """Of the last program, as each of its processes does."""
+        runtime = ctypes.CDLL(str(self.tools.parent / "lib" / "libdistrt.so"))
+        seconds = []
+        for _ in range(self.repeats):
+            loaded, start = ctypes.c_void_p(), time.perf_counter()
+            if runtime.distrt_program_load_file(
+                bytes(self.folder / "output"), ctypes.byref(loaded)
+            ):
+                sys.exit("the program does not load")
+            seconds.append(time.perf_counter() - start)
+            runtime.distrt_program_destroy(loaded)
+        print(f"  loads in {min(seconds) * 1000:.1f} ms")
+
     def require(self, what: str, value: float, most: float) -> None:
         if value > most:
             self.has_missed = True
             print(f"  MISSES: {what} is {value:.2f}, and may be {most:g}")
 
     def require_within(self, run: Run, seconds: float, peak_mib: int, file_mib: int) -> None:
+        self.time_loading()
         self.require("the time in seconds", run.seconds, seconds)
         self.require("the peak in MiB", run.peak_bytes / MIB, peak_mib)
         self.require("the file in MiB", run.file_bytes / MIB, file_mib)
@@ -108,6 +127,14 @@ def whole_models(bench: Bench) -> None:
         ("from 2,048 ranks to 2,048 others", LLAMA_405B.to_serving(2048, 2048)),
     ]:
         bench.require_within(bench.run(f"Llama-3-405B, {what}", source), 10, 1024, 32)
+    fused = fused_program(llama(16384, 53248, 126), 4096, range(4096))
+    bench.run(
+        "Llama-3-405B, 4,096 ranks, fused and cast, in nodes",
+        fused,
+        "dist-compile",
+        "--ranks-per-node=8",
+    )
+    bench.time_loading()
     run = bench.run("45,669 weights, mostly experts, 1,024 ranks", EXPERTS.to_serving(1024))
     bench.require_within(run, 20, 2048, 64)
 
