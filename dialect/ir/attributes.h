@@ -17,6 +17,7 @@
 #define DIST_ATTR_NAME "dist.name"
 #define DIST_ATTR_LAYER "dist.layer"
 #define DIST_ATTR_FSDP "dist.fsdp"
+#define DIST_ATTR_FSDP_DIM "dist.fsdp_dim"
 #define DIST_ATTR_MICROBATCH "dist.microbatch"
 #define DIST_ATTR_UPDATES "dist.updates" // counts as `dist.index` does, once there is one
 #define DIST_ATTR_LOSS "dist.loss"

@@ -163,19 +163,30 @@ static const char *verify_fsdp(const Site *site) {
                      "layout that compute sees, with replicate there",
                      layout.mesh.names[axis], dist_placement_text(pool, layout.placements[axis]));
   MlirType type = port_type(site);
-  if (!mlirTypeIsARankedTensor(type) || mlirShapedTypeGetRank(type) == 0 ||
-      mlirShapedTypeIsDynamicDim(type, 0))
-    return dist_text(pool, "dist.fsdp cuts dim 0, but %s has no dim 0 of a known size",
-                     dist_type_text(pool, type));
+  int64_t dim = dist_attr_int_or(
+      dist_function_attr(site->op, site->side, site->index, DIST_ATTR_FSDP_DIM), 0);
+  if (mlirTypeIsARankedTensor(type) && dim >= 0 && dim < mlirShapedTypeGetRank(type) &&
+      mlirShapedTypeIsDynamicDim(type, dim))
+    return dist_text(pool,
+                     "dist.fsdp cuts dim %" PRId64 ", but %s has no dim %" PRId64
+                     " of a known size; choose another with " DIST_ATTR_FSDP_DIM,
+                     dim, dist_type_text(pool, type), dim);
   return NULL;
 }
 
-static const char *verify_microbatch(const Site *site) {
+static const char *verify_dim(const Site *site) {
   MlirType type = port_type(site);
   int64_t dims = mlirTypeIsARankedTensor(type) ? mlirShapedTypeGetRank(type) : 0;
   if (verify_count(site) || dist_attr_int_or(site->value, 0) >= dims)
     return expected(site, dist_text(site->pool, "a dim of %s", dist_type_text(site->pool, type)));
   return NULL;
+}
+
+static const char *verify_fsdp_dim(const Site *site) {
+  if (DIST_IS_NULL(dist_function_attr(site->op, site->side, site->index, DIST_ATTR_FSDP)))
+    return DIST_ATTR_FSDP_DIM " needs a " DIST_ATTR_FSDP
+                              " beside it, the axis to cut that dim over";
+  return verify_dim(site);
 }
 
 // Where the argument that was first at `number` is now, or -1. Indices ascend, so it is no later.
@@ -242,7 +253,8 @@ static const struct {
     {DIST_ATTR_NAME, ON_PORT, verify_string},
     {DIST_ATTR_LAYER, ON_PORT, verify_count},
     {DIST_ATTR_FSDP, ON_PORT, verify_fsdp},
-    {DIST_ATTR_MICROBATCH, ON_PORT, verify_microbatch},
+    {DIST_ATTR_FSDP_DIM, ON_PORT, verify_fsdp_dim},
+    {DIST_ATTR_MICROBATCH, ON_PORT, verify_dim},
     {DIST_ATTR_UPDATES, ON_RESULT, verify_updates},
     {DIST_ATTR_LOSS, ON_RESULT, verify_unit},
     {DIST_ATTR_INDEX, ON_PORT, verify_index},

@@ -57,7 +57,7 @@ static bool repeats_work(const DistFsdp *fsdp) {
 }
 
 static bool has_work(const DistFsdp *fsdp) {
-  return fsdp->has_stored_ports ||
+  return fsdp->has_marks ||
          (fsdp->options->checkpoint != DIST_CHECKPOINT_NEVER && repeats_work(fsdp));
 }
 
@@ -83,8 +83,7 @@ static bool store(DistFsdp *fsdp, MlirOperation module) {
   if (has_work(fsdp))
     dist_op_set_attr(module, DIST_ATTR_WANTS_LAYOUTS,
                      mlirUnitAttrGet(mlirOperationGetContext(module)));
-  return !fsdp->has_stored_ports ||
-         (dist_flatten_module(fsdp->pool, module) && store_sharded(fsdp));
+  return !fsdp->has_marks || (dist_flatten_module(fsdp->pool, module) && store_sharded(fsdp));
 }
 
 static bool schedule(DistFsdp *fsdp, MlirOperation module) {
@@ -92,7 +91,7 @@ static bool schedule(DistFsdp *fsdp, MlirOperation module) {
     return dist_op_error(module, "the module has no layouts yet; run --dist-propagate first");
   if (!dist_fsdp_read_ports(fsdp, true))
     return false;
-  if (!fsdp->has_stored_ports)
+  if (!fsdp->has_marks)
     return !has_work(fsdp) || repeat_for_backward(fsdp);
   return dist_fsdp_drop_marks(fsdp) && dist_fsdp_sink_gathers(fsdp) &&
          (!repeats_work(fsdp) || repeat_for_backward(fsdp)) && dist_fsdp_narrow_gathers(fsdp) &&

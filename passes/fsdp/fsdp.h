@@ -6,11 +6,11 @@
 #include "passes/common/options.h"
 #include "passes/timeline/timeline.h"
 
-// An argument or result that is stored cut. Any other has a null `stored`.
+// An argument or result that is stored cut. Any other, and one with no dims, has a null `stored`.
 typedef struct DistStoredPort {
   MlirAttribute stored, gathered;
   int axis;
-  int64_t layer;
+  int64_t dim, layer;
 } DistStoredPort;
 
 typedef struct DistFsdp {
@@ -18,7 +18,7 @@ typedef struct DistFsdp {
   const DistOptions *options;
   MlirOperation function;
   DistStoredPort *ports[2]; // by DistSide
-  bool has_stored_ports;
+  bool has_marks;
   // The buckets that fusing has built, as sets of ops.
   DistMap gathers, scatters;
 } DistFsdp;

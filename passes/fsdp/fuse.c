@@ -91,9 +91,11 @@ static bool collect_members(Fuser *fuser, const DistTimeline *timeline) {
 
 // The source with just this axis reduce-scattered. Any other axis, such as HSDP's replicated one,
 // is reduced afterwards, when there is less to move.
-static MlirAttribute scattered_along(MlirAttribute source, int axis) {
+static MlirAttribute scattered_along(MlirAttribute source, MlirAttribute stored, int axis) {
   DistLayout layout = dist_layout_from_attr(source);
-  layout = dist_layout_with(&layout, axis, (DistPlacement){.kind = DIST_SHARD});
+  layout = dist_layout_with(
+      &layout, axis,
+      (DistPlacement){DIST_SHARD, .dim = dist_layout_from_attr(stored).placements[axis].dim});
   return dist_layout_attr_on(dist_layout_attr_mesh(source), layout.placements);
 }
 
@@ -141,7 +143,7 @@ static bool fuse_bucket(DistFsdp *fsdp, const Bucket *bucket) {
     values[i] = mlirOperationGetOperand(bucket->members.items[i], 0);
     first[i] = last[i] = dist_op_attr(bucket->members.items[i], "layout");
     if (bucket->key.phase == SCATTER)
-      first[i] = scattered_along(dist_value_layout(values[i]), (int)bucket->key.axis);
+      first[i] = scattered_along(dist_value_layout(values[i]), last[i], (int)bucket->key.axis);
     has_second_step |= !mlirAttributeEqual(first[i], last[i]);
   }
   MlirOperation op = build(fsdp, bucket, values, first, true);

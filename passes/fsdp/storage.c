@@ -1,7 +1,7 @@
 // The layouts in which marked arguments and results are stored, and the gathers out of them.
 #include "passes/fsdp/fsdp.h"
 
-static bool read_port(const DistFsdp *fsdp, DistSide side, size_t index, bool is_stored) {
+static bool read_port(DistFsdp *fsdp, DistSide side, size_t index, bool is_stored) {
   DistStoredPort *port = &fsdp->ports[side][index];
   MlirOperation function = fsdp->function;
   MlirAttribute axis =
@@ -17,13 +17,19 @@ static bool read_port(const DistFsdp *fsdp, DistSide side, size_t index, bool is
       DIST_IS_NULL(axis) ? axis : dist_function_attr(function, side, index, DIST_ATTR_LAYOUT);
   if (DIST_IS_NULL(stated) || !mlirAttributeIsAString(axis))
     return true;
+  fsdp->has_marks = true;
+  if (mlirShapedTypeGetRank(dist_function_port_type(function, side, index)) == 0)
+    return true;
   DistLayout layout = dist_layout_from_attr(stated);
   const char *name = dist_string_text(fsdp->pool, mlirStringAttrGetValue(axis));
   port->axis = dist_mesh_find_axis(&layout.mesh, name);
   if (port->axis < 0)
     return dist_op_error(function, "the layout's mesh has no axis '%s' to store along", name);
+  port->dim =
+      dist_attr_int_or(dist_function_attr(function, side, index, DIST_ATTR_FSDP_DIM), port->dim);
   layout = dist_layout_with(&layout, port->axis,
-                            (DistPlacement){.kind = is_stored ? DIST_REPLICATE : DIST_SHARD});
+                            is_stored ? (DistPlacement){.kind = DIST_REPLICATE}
+                                      : (DistPlacement){DIST_SHARD, .dim = port->dim});
   MlirAttribute other = dist_layout_attr_on(dist_layout_attr_mesh(stated), layout.placements);
   port->stored = is_stored ? stated : other;
   port->gathered = is_stored ? other : stated;
@@ -36,11 +42,9 @@ bool dist_fsdp_read_ports(DistFsdp *fsdp, bool is_stored) {
     fsdp->ports[side] = DIST_NEW(fsdp->pool, DistStoredPort, count);
     if (!fsdp->ports[side])
       return false;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
       if (!read_port(fsdp, side, i, is_stored))
         return false;
-      fsdp->has_stored_ports |= !DIST_IS_NULL(fsdp->ports[side][i].stored);
-    }
   }
   return true;
 }
@@ -71,7 +75,7 @@ static bool rewrite_signature(const DistFsdp *fsdp, DistSide side) {
   }
   return dist_function_set_attrs(fsdp->pool, fsdp->function, side, DIST_ATTR_LAYOUT, layouts) &&
          dist_function_set_attrs(fsdp->pool, fsdp->function, side, DIST_FSDP_STORED, axes) &&
-         drop_mark(fsdp, side, DIST_ATTR_FSDP);
+         drop_mark(fsdp, side, DIST_ATTR_FSDP_DIM) && drop_mark(fsdp, side, DIST_ATTR_FSDP);
 }
 
 // `gathered` holds each argument's gather, once it has one.

@@ -81,6 +81,7 @@ static MlirAttribute dense_attrs(DistPool *pool, MlirContext context, MlirAttrib
   MlirAttribute attrs = DIST_IS_NULL(list) ? list : mlirArrayAttrGetElement(list, (intptr_t)index);
   const DistNamedAttr changes[] = {{DIST_ATTR_LAYOUT, {0}},
                                    {DIST_ATTR_FSDP, {0}},
+                                   {DIST_ATTR_FSDP_DIM, {0}},
                                    {DIST_ATTR_INDEX, dist_int_attr(context, (int64_t)index)}};
   return dist_dictionary_with(pool, context, attrs, changes, sizeof changes / sizeof *changes);
 }

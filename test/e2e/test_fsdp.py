@@ -100,6 +100,50 @@ def test_other_back_ends(dist, backend):
 DEEP = (6, 10, 64)  # layers, batch and width
 
 
+@pytest.mark.parametrize("optimiser", ["none", "momentum"])
+@pytest.mark.parametrize("mesh", ["dp = 3", "dp = 2, copy = 2"])
+def test_weights_may_be_stored_by_columns(dist, optimiser, mesh):
+    source = training.step_source(2, 10, 7, mesh, optimiser)
+    source = re.sub(r'(dist.name = "m?w\d")(?!, dist.updates)', r"\1, dist.fsdp_dim = 1", source)
+    arguments = training.random_arguments(2, 10, 7, optimiser)
+    expected = training.expected_step(arguments, 2, optimiser)
+    got = dist.evaluate(source, arguments, results=len(expected))
+    for result, wanted in zip(got, expected, strict=True):
+        exported.assert_close(result, wanted, 1e-5)
+    ops = dist.load("report.json")["ranks"][0]["ops"]
+    assert ops["dist.reduce_scatter"] == 2
+    assert not {"dist.exchange", "dist.alltoall"} & set(ops)
+    stored = dist.tool("dist-opt", "program.mlir", "--dist-fsdp").stdout
+    assert len(re.findall(r'shard\(1\)[^}]*dist.name = "w0"', stored)) == 2
+
+
+def test_a_scalar_parameter_stays_replicated(dist):
+    whole = "dist.layout = #dist.layout<#dist.mesh<[dp = 3]>, [replicate]>"
+    marks = f'{whole}, dist.fsdp = "dp", dist.layer = 0'
+    body, x, w, t = training.Body(), ("%x", (6, 4)), ("%w", (4, 4)), ("%t", ())
+    h = body.matmul(x, w)
+    y = body.generic([h, t], h[1], "arith.mulf %a, %b")
+    loss = body.generic([y], (), "arith.addf %a, %o")
+    t_gradient = body.generic([h], (), "arith.addf %a, %o")
+    new_t = body.op(f"arith.subf %t, {t_gradient[0]} : tensor<f32>", ())
+    new_w = body.add_scaled(w, -1.0, body.matmul(body.transpose(x), y))
+    lines = "\n".join(body.lines)
+    source = f"""{training.MAPS}
+    func.func @main(%x: tensor<6x4xf32> {{{whole.replace("replicate", "shard(0)")}}},
+        %w: tensor<4x4xf32> {{{marks}}}, %t: tensor<f32> {{{marks}}}) -> (tensor<f32> {{dist.loss}},
+        tensor<4x4xf32> {{dist.updates = 1}}, tensor<f32> {{dist.updates = 2}}) {{
+      {lines}
+      return {loss[0]}, {new_w[0]}, {new_t[0]} : tensor<f32>, tensor<4x4xf32>, tensor<f32>
+    }}"""
+    rng = np.random.default_rng(0)
+    x, w, t = (rng.integers(1, 4, shape).astype(np.float32) for shape in [(6, 4), (4, 4), ()])
+    got = dist.evaluate(source, [x, w, t], results=3)
+    expected = [(x @ w * t).sum(), w - x.T @ (x @ w * t), t - (x @ w).sum()]
+    for result, wanted in zip(got, expected, strict=True):
+        np.testing.assert_array_equal(result, wanted)
+    assert dist.load("report.json")["ranks"][0]["ops"]["dist.reduce_scatter"] == 1
+
+
 def start_steps(dist, steps, backend):
     dist.require(backend, 3)
     source = training.step_source(*DEEP, mesh="dp = 3")

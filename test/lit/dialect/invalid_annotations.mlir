@@ -71,6 +71,17 @@ func.func private @f(%x: tensor<4xf32> {dist.fsdp = "x", dist.layout = #dist.lay
 
 // -----
 
+// expected-error @+1 {{dist.fsdp_dim needs a dist.fsdp beside it}}
+func.func private @alone(tensor<4x4xf32> {dist.fsdp_dim = 1})
+
+// -----
+
+// expected-error @+1 {{a dim of tensor<4xf32>}}
+func.func private @no_such_dim(tensor<4xf32> {dist.fsdp = "dp", dist.fsdp_dim = 1,
+    dist.layout = #dist.layout<#dist.mesh<[dp = 2]>, [replicate]>})
+
+// -----
+
 // expected-error @+1 {{tensor<?xf32> has no dim 0 of a known size}}
 func.func private @f(%x: tensor<?xf32> {dist.fsdp = "x", dist.layout = #dist.layout<#dist.mesh<[x = 2]>, [replicate]>})
 
