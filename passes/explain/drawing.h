@@ -10,6 +10,9 @@ typedef struct DistPage {
   FILE *stream;
 } DistPage;
 
+// Anything from the user's program goes through this.
+const char *dist_html_escape(const DistPage *page, const char *text);
+
 // The hue of a rank's colour, which is the same in every figure.
 int dist_rank_hue(const DistPage *page, size_t rank);
 

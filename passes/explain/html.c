@@ -45,8 +45,7 @@ int dist_rank_hue(const DistPage *page, size_t rank) {
   return (int)(FIRST_HUE + HUE_RANGE * rank / page->explanation->program->world) % 360;
 }
 
-// Anything from the user's program goes through this.
-static const char *escaped(const DistPage *page, const char *text) {
+const char *dist_html_escape(const DistPage *page, const char *text) {
   DIST_VECTOR(char) safe = {0};
   for (; *text; text++) {
     const char plain[] = {*text, '\0'};
@@ -97,7 +96,7 @@ static void print_side(const DistPage *page, const DistExplainedMove *move, cons
   fprintf(page->stream,
           "<figure><figcaption><b>%s</b><span>%s</span><span>on %s</span></figcaption>\n", title,
           dist_placements_text(page->pool, layout),
-          escaped(page, dist_mesh_phrase(page->pool, &layout->mesh)));
+          dist_html_escape(page, dist_mesh_phrase(page->pool, &layout->mesh)));
   dist_draw_tiles(page, move, layout);
   fprintf(page->stream, "<p class=\"legend\">%s%s%s</p></figure>\n", axes,
           *axes && *holders ? "; " : "", holders);
@@ -108,7 +107,7 @@ static void print_source(const DistPage *page, const DistExplainedSource *source
   const char *count = source->count > 1 ? dist_text(page->pool, "%zu of ", source->count) : "";
   print_side(page, &alone,
              dist_text(page->pool, "Source: %s%s", count,
-                       escaped(page, dist_shape_text(page->pool, &source->shape))),
+                       dist_html_escape(page, dist_shape_text(page->pool, &source->shape))),
              source->layout);
 }
 
@@ -116,8 +115,8 @@ static void print_move(const DistPage *page, const DistExplainedMove *move,
                        const DistReshard *mapped) {
   FILE *stream = page->stream;
   fprintf(stream, "<h3><code>%s</code> by rule <code>%s</code> <span class=\"soft\">%s",
-          escaped(page, dist_shape_text(page->pool, &move->shape)),
-          escaped(page, move->summary.rule), escaped(page, move->names));
+          dist_html_escape(page, dist_shape_text(page->pool, &move->shape)),
+          dist_html_escape(page, move->summary.rule), dist_html_escape(page, move->names));
   if (move->count > 1)
     fprintf(stream, *move->names ? "; %zu like it" : "and %zu more like it",
             move->count - !*move->names);
@@ -127,7 +126,7 @@ static void print_move(const DistPage *page, const DistExplainedMove *move,
   fputs("<ol>", stream);
   for (size_t index = 0; index < move->steps.count; index++)
     fprintf(stream, "<li>%s</li>",
-            escaped(page, dist_step_text(page->pool, &move->steps.items[index])));
+            dist_html_escape(page, dist_step_text(page->pool, &move->steps.items[index])));
   fputs("</ol>\n<div class=\"figures\">\n", stream);
   for (size_t index = 0; index < move->sources.count; index++)
     print_source(page, &move->sources.items[index]);
@@ -150,7 +149,7 @@ static void print_reshard(const DistPage *page, size_t number) {
           reshard->tensor_count > 1
               ? dist_text(page->pool, "Bucket of %zu reshards", reshard->tensor_count)
               : "Reshard",
-          escaped(page, reshard->places.items[0]));
+          dist_html_escape(page, reshard->places.items[0]));
   fprintf(stream, "<p>%s</p>\n<dl>", dist_ops_text(page->pool, traffic));
   print_facts(page, traffic,
               dist_ratio_text(page->pool, traffic->total_bytes, reshard->least_bytes));
@@ -166,7 +165,7 @@ static void print_reshard(const DistPage *page, size_t number) {
     fprintf(stream, "<details><summary>The same at %s</summary><ol>\n",
             dist_count_text(page->pool, reshard->places.count - 1, "more place"));
     for (size_t index = 1; index < reshard->places.count; index++)
-      fprintf(stream, "<li>%s</li>\n", escaped(page, reshard->places.items[index]));
+      fprintf(stream, "<li>%s</li>\n", dist_html_escape(page, reshard->places.items[index]));
     fputs("</ol></details>\n", stream);
   }
   fputs("</section>\n", stream);
@@ -191,11 +190,11 @@ static void print_index(const DistPage *page) {
             "<tr><td><a href=\"#reshard-%zu\">%zu. %s</a>%s</td><td>%s</td>"
             "<td class=\"number\">%zu</td><td class=\"number\">%s</td>"
             "<td class=\"number\">%s</td></tr>\n",
-            index + 1, index + 1, escaped(page, dist_shape_text(page->pool, &move->shape)),
+            index + 1, index + 1, dist_html_escape(page, dist_shape_text(page->pool, &move->shape)),
             reshard->tensor_count > 1
                 ? dist_text(page->pool, " and %zu more", reshard->tensor_count - 1)
                 : "",
-            escaped(page, rule_of(reshard)), reshard->places.count,
+            dist_html_escape(page, rule_of(reshard)), reshard->places.count,
             dist_bytes_text(page->pool, reshard->traffic.total_bytes),
             dist_bytes_text(page->pool, reshard->least_bytes));
   }
@@ -221,7 +220,7 @@ static void print_overview(const DistPage *page) {
             dist_bound_text(page->pool, bound));
   for (size_t index = 0; index < bound->excesses.count; index++)
     fprintf(page->stream, "<p><b>Warning:</b> %s.</p>\n",
-            escaped(page, dist_excess_text(page->pool, &bound->excesses.items[index])));
+            dist_html_escape(page, dist_excess_text(page->pool, &bound->excesses.items[index])));
   if (explanation->reshards.count > 1)
     print_index(page);
   fputs("</div>\n", page->stream);
@@ -232,14 +231,14 @@ static void print_overview(const DistPage *page) {
 
 static void print_head(const DistPage *page) {
   const DistExplanation *explanation = page->explanation;
-  const char *source = escaped(page, explanation->source);
+  const char *source = dist_html_escape(page, explanation->source);
   fprintf(page->stream,
           "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
           "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
           "<title>%s: reshards</title>\n<style>\n%s</style></head><body>\n"
           "<h1>@%s on %s</h1>\n<p class=\"soft\">%s. Hover over a tile or a cell for its "
           "numbers.%s</p>\n",
-          source, style, escaped(page, explanation->entry),
+          source, style, dist_html_escape(page, explanation->entry),
           dist_count_text(page->pool, explanation->program->world, "rank"), source,
           dist_program_is_dynamic(explanation->program) ? " Each ? dim counts as 1." : "");
 }

@@ -114,6 +114,8 @@ void dist_schedule_print(const DistExplanation *explanation, FILE *stream) {
     return;
   fprintf(stream, "pipeline: %s\n  idle     %.1f%% with equal stages, %.1f%% by estimated work\n",
           facts->summary, 100 * facts->even_idle, 100 * facts->idle);
+  if (facts->itinerary.reason)
+    fprintf(stream, "  because  %s\n", facts->itinerary.reason);
   for (size_t stage = 0; stage < facts->itinerary.stages.count; stage++)
     print_stage(explanation->program->pool, facts, (int)stage, stream);
   fputc('\n', stream);

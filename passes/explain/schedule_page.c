@@ -73,6 +73,9 @@ void dist_schedule_draw(const DistPage *page) {
       "<section><h2>The pipeline</h2>\n<p>%s</p>\n<dl><div><dt>Idle</dt><dd><b>%.1f%%</b> "
       "<span class=\"soft\">with equal stages, %.1f%% by estimated work</span></dd></div></dl>\n",
       facts->summary, 100 * facts->even_idle, 100 * facts->idle);
+  if (facts->itinerary.reason)
+    fprintf(page->stream, "<p>Stages wait, because %s.</p>\n",
+            dist_html_escape(page, facts->itinerary.reason));
   draw_timeline(page->stream, facts);
   print_stages(page, facts);
   fputs("</section>\n", page->stream);

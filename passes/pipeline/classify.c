@@ -2,15 +2,16 @@
 // parallel factor gives pieces, and one that has it on a reduction gives a total.
 #include "passes/pipeline/pipeline.h"
 
+#include "core/text.h"
 #include "passes/propagate/check.h"
 
 typedef struct Classifier {
   DistPipeline *pipeline;
-  bool follows_batch;    // if not, the ops that need data and parameters all run in a leg
-  DistMap seeds;         // op -> the factor that follows the batch, though no input shows it
-  bool has_rewritten;    // so that the units are out of date
-  const DistUnit *mixer; // an op that stops the batch from being cut
-  const DistUnit *user;  // optional: the op that needs its total among the samples
+  bool follows_batch;     // if not, the ops that need data and parameters all run in a leg
+  DistMap seeds;          // op -> the factor that follows the batch, though no input shows it
+  bool has_rewritten;     // so that the units are out of date
+  const DistUnit *mixer;  // an op that stops the batch from being cut
+  const DistUnit *waiter; // the first op that needs a total among the samples
 } Classifier;
 
 static bool is_total(const DistUnit *unit) {
@@ -106,8 +107,10 @@ static bool meet_total(Classifier *classifier, DistUnit *unit, Inputs inputs) {
     classifier->has_rewritten = true;
     return dist_detach_start(pipeline->pool, unit->description, port);
   }
-  classifier->mixer = origin_of_total(pipeline, dist_unit_of(pipeline, inputs.total));
-  classifier->user = unit;
+  // One micro-batch has no use for totals, and keeps the plain schedule.
+  if (pipeline->batch.chunks == 1)
+    classifier->mixer = unit;
+  classifier->waiter = classifier->waiter ? classifier->waiter : unit;
   return true;
 }
 
@@ -230,20 +233,11 @@ static bool classify_units(Classifier *classifier) {
 }
 
 static bool report_mixing(const Classifier *classifier) {
-  DistPool *pool = classifier->pipeline->pool;
   MlirOperation op = classifier->mixer->task->op;
-  if (!classifier->user)
-    return dist_op_error(op,
-                         "'%s' mixes samples, so it cannot run on one micro-batch at a time; make "
-                         "it work on each sample alone, or use --chunks 1",
-                         dist_op_name(op));
-  MlirOperation user = classifier->user->task->op;
   return dist_op_error(op,
-                       "'%s' mixes samples: it reduces over the batch, and '%s' (%s) needs the "
-                       "total before all micro-batches have run; use a statistic of each sample "
-                       "alone, or --chunks 1",
-                       dist_op_name(op), dist_op_name(user),
-                       dist_location_text(pool, mlirOperationGetLocation(user)));
+                       "'%s' mixes samples, so it cannot run on one micro-batch at a time; make "
+                       "it work on each sample alone, or use --chunks 1",
+                       dist_op_name(op));
 }
 
 // Classifies until no op has to be rewritten. Whether it found a mixer is left in the classifier.
@@ -256,7 +250,19 @@ static bool settle(Classifier *classifier, bool follows_batch, DistMap seeds) {
   return true;
 }
 
-// Seeds only improve the placing, so they are dropped if they turn out to be mixed.
+static const char *op_text(DistPool *pool, const DistUnit *unit) {
+  return dist_text(pool, "'%s' (%s)", dist_op_name(unit->task->op),
+                   dist_location_text(pool, mlirOperationGetLocation(unit->task->op)));
+}
+
+static void note_waiter(DistPipeline *pipeline, const DistUnit *waiter) {
+  const DistUnit *total = dist_unit_of(pipeline, read_inputs(pipeline, waiter).total);
+  pipeline->itinerary.reason = dist_text(
+      pipeline->pool, "%s needs the total of %s over the whole batch",
+      op_text(pipeline->pool, waiter), op_text(pipeline->pool, origin_of_total(pipeline, total)));
+}
+
+// Seeds only improve the placing, so they are dropped if they turn out to be mixed, or to wait.
 bool dist_pipeline_classify(DistPipeline *pipeline) {
   Classifier classifier = {.pipeline = pipeline};
   DistMap none = {0}, seeds = {0};
@@ -267,7 +273,12 @@ bool dist_pipeline_classify(DistPipeline *pipeline) {
   if (classifier.mixer)
     return pipeline->batch.chunks > 1 ? report_mixing(&classifier)
                                       : settle(&classifier, false, none);
+  bool waits = classifier.waiter;
   if (!find_seeds(pipeline, &seeds) || (seeds.count > 0 && !settle(&classifier, true, seeds)))
     return false;
-  return !classifier.mixer || settle(&classifier, true, none);
+  if ((classifier.mixer || (classifier.waiter && !waits)) && !settle(&classifier, true, none))
+    return false;
+  if (classifier.waiter)
+    note_waiter(pipeline, classifier.waiter);
+  return true;
 }

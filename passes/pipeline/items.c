@@ -50,8 +50,9 @@ static DistUse hand_off(DistPipeline *pipeline, DistUse source, int stage, int p
                         MlirAttribute layout) {
   if (!source.item)
     return source;
-  DistItem item = {DIST_ITEM_HAND_OFF,         .stage = stage,   .phase = phase,
-                   .in_pieces = is_leg(phase), .source = source, .layout = layout};
+  DistItem item = {DIST_ITEM_HAND_OFF, .stage = stage,
+                   .phase = phase,     .in_pieces = is_leg(phase) && source.item->in_pieces,
+                   .source = source,   .layout = layout};
   return (DistUse){.item = find_or_add(pipeline, source.item->unit, item)};
 }
 
@@ -68,7 +69,7 @@ static int maker_of(const DistPipeline *pipeline, const DistUnit *unit, int stag
   return is_elsewhere ? parameter->stage : stage;
 }
 
-static DistUse supply_whole(DistPipeline *pipeline, DistUnit *unit, MlirValue value, Need need) {
+static DistUse supply_early(DistPipeline *pipeline, DistUnit *unit, MlirValue value, Need need) {
   int stage = maker_of(pipeline, unit, need.stage), phase = need.phase;
   bool travels = pipeline->options->pipeline_axis && stage != need.stage;
   // With one micro-batch there is nothing to share it with, and it can stay beside its use.
@@ -84,21 +85,6 @@ static DistUse supply_whole(DistPipeline *pipeline, DistUnit *unit, MlirValue va
   return hand_off(pipeline, use, need.stage, phase, layout);
 }
 
-// Pieces are made anew in each leg, so that the backward pass does not keep the forward pass's.
-static DistUse supply_early(DistPipeline *pipeline, DistUnit *unit, MlirValue value, Need need) {
-  if (need.dim < 0)
-    return supply_whole(pipeline, unit, value, need);
-  DistItem item = {DIST_ITEM_OP, .stage = need.stage, .phase = need.phase,
-                   .factor = dist_unit_narrowing_factor(pipeline, unit, value, need.dim),
-                   .in_pieces = true};
-  if (item.factor != DIST_NO_FACTOR)
-    return (DistUse){find_or_add(pipeline, unit, item), result_number(value)};
-  item.kind = DIST_ITEM_SLICE;
-  item.factor = need.dim;
-  item.source = supply_whole(pipeline, unit, value, need);
-  return (DistUse){.item = find_or_add(pipeline, unit, item)};
-}
-
 // ---- Values with a place of their own ----
 
 static DistItem *own_item(DistPipeline *pipeline, DistUnit *unit, int phase) {
@@ -108,7 +94,7 @@ static DistItem *own_item(DistPipeline *pipeline, DistUnit *unit, int phase) {
                    .phase = phase,
                    .factor = is_cut ? unit->factor : DIST_NO_FACTOR,
                    .in_pieces = unit->role == DIST_ROLE_SAMPLED,
-                   .is_repeat = phase != unit->leg};
+                   .is_repeat = dist_unit_is_in_leg(unit) && phase != unit->leg};
   return find_or_add(pipeline, unit, item);
 }
 
@@ -122,21 +108,48 @@ static bool is_recomputed(const DistPipeline *pipeline, const DistUnit *unit, Ne
          !itinerary->legs.items[unit->leg].is_backward;
 }
 
-// After the legs, the user's own reshards move values between their meshes.
+static DistUse supply_sampled(DistPipeline *pipeline, DistUnit *unit, MlirValue value, Need need) {
+  int phase = is_recomputed(pipeline, unit, need) ? need.phase : unit->leg;
+  DistUse use = {own_item(pipeline, unit, phase), result_number(value)};
+  if (unit->stage == need.stage || !dist_value_is_tensor(value))
+    return use;
+  return hand_off(pipeline, use, need.stage, unit->leg,
+                  dist_pipeline_layout_on(pipeline, need.layout, need.stage));
+}
+
+// Late work runs when it is first needed. The user's own reshards move totals between their meshes.
+static DistUse supply_total(DistPipeline *pipeline, DistUnit *unit, MlirValue value, Need need) {
+  DistUse use = {own_item(pipeline, unit, unit->role == DIST_ROLE_LATE ? need.phase : unit->leg),
+                 result_number(value)};
+  if (unit->stage == need.stage || !dist_value_is_tensor(value) ||
+      !pipeline->options->pipeline_axis)
+    return use;
+  return hand_off(pipeline, use, need.stage, need.phase,
+                  dist_pipeline_layout_on(pipeline, need.layout, need.stage));
+}
+
+// Pieces of what exists whole are made anew in each leg, so that the backward pass does not keep
+// the forward pass's. A total's reshards are not cut, since they are needed once.
 static DistUse supply(DistPipeline *pipeline, const DistInput *input, Need need) {
   DistUnit *unit = dist_unit_of(pipeline, input);
   if (unit->role == DIST_ROLE_SHARED)
     return (DistUse){0};
-  if (unit->role == DIST_ROLE_EARLY)
-    return supply_early(pipeline, unit, input->value, need);
-  int phase = is_recomputed(pipeline, unit, need) ? need.phase : unit->leg;
-  DistUse use = {own_item(pipeline, unit, phase), result_number(input->value)};
-  bool is_sampled = unit->role == DIST_ROLE_SAMPLED;
-  if (unit->stage == need.stage || !dist_value_is_tensor(input->value) ||
-      (!is_sampled && !pipeline->options->pipeline_axis))
-    return use;
-  return hand_off(pipeline, use, need.stage, is_sampled ? unit->leg : DIST_PHASE_AFTER,
-                  dist_pipeline_layout_on(pipeline, need.layout, need.stage));
+  if (unit->role == DIST_ROLE_SAMPLED)
+    return supply_sampled(pipeline, unit, input->value, need);
+  bool is_early = unit->role == DIST_ROLE_EARLY;
+  DistItem item = {DIST_ITEM_OP, .stage = need.stage, .phase = need.phase, .factor = DIST_NO_FACTOR,
+                   .in_pieces = true};
+  if (need.dim >= 0 &&
+      (is_early || (unit->role == DIST_ROLE_LATE && !dist_op_is_reshard(unit->task->op))))
+    item.factor = dist_unit_narrowing_factor(pipeline, unit, input->value, need.dim);
+  if (item.factor != DIST_NO_FACTOR)
+    return (DistUse){find_or_add(pipeline, unit, item), result_number(input->value)};
+  item.source = (is_early ? supply_early : supply_total)(pipeline, unit, input->value, need);
+  if (need.dim < 0)
+    return item.source;
+  item.kind = DIST_ITEM_SLICE;
+  item.factor = need.dim;
+  return (DistUse){.item = find_or_add(pipeline, unit, item)};
 }
 
 // A reshard's operand is sent straight into the layout that it gives.
@@ -164,7 +177,7 @@ static DistUse supply_at_end(DistPipeline *pipeline, DistUnit *unit, MlirValue v
   if (unit->role == DIST_ROLE_EARLY) {
     int last = (int)pipeline->itinerary.stages.count - 1;
     int stage = maker_of(pipeline, unit, home == DIST_NO_STAGE ? last : home);
-    return supply_whole(pipeline, unit, value, (Need){stage, DIST_PHASE_AFTER, .dim = -1});
+    return supply_early(pipeline, unit, value, (Need){stage, DIST_PHASE_AFTER, .dim = -1});
   }
   DistUse use = {own_item(pipeline, unit, unit->leg), result_number(value)};
   if (unit->role != DIST_ROLE_SAMPLED || pipeline->batch.chunks == 1)

@@ -43,6 +43,11 @@ static bool place_early(Router *router, DistUnit *unit) {
       unit->stage = source->stage;
     }
   }
+  int total = dist_unit_latest_total(pipeline, unit);
+  if (total > unit->leg) {
+    unit->leg = total;
+    unit->stage = itinerary->legs.items[total].stage;
+  }
   size_t ports = description->ports.count;
   if (ports > 0 && !find_stage(router, dist_value_layout(description->ports.items[ports - 1].value),
                                &unit->stage))
@@ -57,10 +62,13 @@ static bool place_early(Router *router, DistUnit *unit) {
 
 static bool place_pass(Router *router, bool forward) {
   DistPipeline *pipeline = router->pipeline;
-  for (DistUnit *unit = pipeline->units; unit < pipeline->units + pipeline->unit_count; unit++)
+  for (DistUnit *unit = pipeline->units; unit < pipeline->units + pipeline->unit_count; unit++) {
+    if (unit->role == DIST_ROLE_LATE)
+      unit->latest_total = dist_unit_latest_total(pipeline, unit);
     if (dist_unit_is_in_leg(unit) && unit->task->is_forward == forward &&
         !place_early(router, unit))
       return false;
+  }
   return true;
 }
 
@@ -74,13 +82,17 @@ static bool delay_backward(DistPipeline *pipeline) {
     latest[index] = (int)pipeline->itinerary.legs.count - 1;
   for (size_t index = pipeline->unit_count; index-- > 0;) {
     DistUnit *unit = &pipeline->units[index];
-    if (!dist_unit_is_backward(unit))
+    int leg = latest[index];
+    if (dist_unit_is_backward(unit)) {
+      while (legs[leg].stage != unit->stage)
+        leg--;
+      unit->leg = leg;
+    } else if (unit->role != DIST_ROLE_LATE) {
       continue;
-    for (unit->leg = latest[index]; legs[unit->leg].stage != unit->stage;)
-      unit->leg--;
+    }
     for (size_t i = 0; i < unit->task->inputs.count; i++) {
       int *limit = &latest[dist_unit_of(pipeline, &unit->task->inputs.items[i]) - pipeline->units];
-      *limit = unit->leg < *limit ? unit->leg : *limit;
+      *limit = leg < *limit ? leg : *limit;
     }
   }
   return true;

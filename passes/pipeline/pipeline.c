@@ -155,9 +155,11 @@ static bool rewrite(DistPipeline *pipeline, int stage_count) {
     return false;
   if (itinerary->legs.count == 0)
     return true; // no op needs both samples and parameters
+  if (itinerary->reason && !dist_pipeline_await_totals(pipeline))
+    return false;
   bool has_backward = itinerary->legs.items[itinerary->legs.count - 1].is_backward;
   itinerary->chunks = pipeline->batch.chunks;
-  itinerary->schedule = pipeline->options->schedule;
+  itinerary->schedule = itinerary->reason ? DIST_SCHEDULE_GPIPE : pipeline->options->schedule;
   if (itinerary->schedule == DIST_SCHEDULE_DEFAULT)
     itinerary->schedule = has_backward ? DIST_SCHEDULE_1F1B : DIST_SCHEDULE_GPIPE;
   if (!dist_pipeline_list_items(pipeline) || !dist_pipeline_unroll(pipeline))

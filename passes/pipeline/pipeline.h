@@ -19,10 +19,10 @@ typedef enum DistRole {
   DIST_ROLE_SAMPLED, // runs for each micro-batch, and gives its piece
   DIST_ROLE_SUMMED,  // a reduction over the batch: each micro-batch starts from the last one's
                      // result
-  DIST_ROLE_LATE,    // needs such a total, and so runs once, after all micro-batches
+  DIST_ROLE_LATE, // needs such a total, and so runs once, after all of that total's micro-batches
 } DistRole;
 
-enum { DIST_NO_STAGE = -1 };
+enum { DIST_NO_STAGE = -1, DIST_NO_LEG = -1 };
 
 // Legs count from 0. These phases stand before and after them.
 enum { DIST_PHASE_BEFORE = -1, DIST_PHASE_AFTER = DIST_MAX_SLOTS, DIST_PHASE_RETURN };
@@ -52,6 +52,7 @@ struct DistUnit {
   const DistUnit *mixer; // an early op that it depends on, after which samples cannot be told apart
   double work;
   int stage, leg;
+  int latest_total;     // of a late unit: what dist_unit_latest_total gave
   DistStageRange users; // the stages that have its value in the forward pass
   DIST_VECTOR(DistItem *) items;
 };
@@ -141,6 +142,13 @@ int dist_pipeline_stage_of_result(const DistPipeline *pipeline, size_t result);
 bool dist_pipeline_assign_stages(DistPipeline *pipeline, int stage_count);
 // Without a pipeline axis, the meshes that the ops are on already are the stages.
 bool dist_pipeline_adopt_meshes(DistPipeline *pipeline);
+
+// ---- totals.c ----
+
+// The last leg with a total that the op needs, itself or through late units; or DIST_NO_LEG.
+int dist_unit_latest_total(const DistPipeline *pipeline, const DistUnit *unit);
+// Splits legs, and has them wait for others, so that each total is complete before samples meet it.
+bool dist_pipeline_await_totals(DistPipeline *pipeline);
 
 // ---- items.c ----
 

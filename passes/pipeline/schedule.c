@@ -23,6 +23,10 @@ static bool is_ready(const Scheduler *scheduler, int leg, int64_t step) {
   int64_t chunk = scheduler->begun[leg];
   if (chunk == itinerary->chunks || leg == 0)
     return chunk < itinerary->chunks;
+  int awaited = itinerary->legs.items[leg].awaited_legs;
+  if (awaited > 0 && (scheduler->begun[awaited - 1] < itinerary->chunks ||
+                      scheduler->steps[awaited * itinerary->chunks - 1] >= step))
+    return false;
   bool arrives = itinerary->legs.items[leg - 1].stage != itinerary->legs.items[leg].stage;
   return chunk < scheduler->begun[leg - 1] &&
          scheduler->steps[(leg - 1) * itinerary->chunks + chunk] +
@@ -85,15 +89,17 @@ double dist_slots_simulate(DistPool *pool, const DistItinerary *itinerary, bool 
                            DistSlots *slots) {
   double *stage_free = DIST_NEW(pool, double, itinerary->stages.count);
   double *chunk_free = DIST_NEW(pool, double, (size_t)itinerary->chunks);
-  if (!stage_free || !chunk_free)
+  double *leg_end = DIST_NEW(pool, double, itinerary->legs.count + 1); // counting from 1
+  if (!stage_free || !chunk_free || !leg_end)
     return -1;
   double busy = 0, end = 0;
   for (size_t i = 0; i < slots->count; i++) {
     DistSlot *slot = &slots->items[i];
     const DistLeg *leg = &itinerary->legs.items[slot->leg];
-    slot->begin = later(stage_free[leg->stage], chunk_free[slot->chunk]);
+    slot->begin =
+        later(later(stage_free[leg->stage], chunk_free[slot->chunk]), leg_end[leg->awaited_legs]);
     slot->end = slot->begin + (by_work ? leg->work : 1);
-    stage_free[leg->stage] = chunk_free[slot->chunk] = slot->end;
+    leg_end[slot->leg + 1] = stage_free[leg->stage] = chunk_free[slot->chunk] = slot->end;
     busy += slot->end - slot->begin;
     end = later(end, slot->end);
   }
@@ -127,12 +133,14 @@ MlirAttribute dist_itinerary_attr(DistPool *pool, MlirContext context,
   int64_t *route = DIST_NEW(pool, int64_t, leg_count), *work = DIST_NEW(pool, int64_t, leg_count);
   MlirAttribute *ranks = DIST_NEW(pool, MlirAttribute, stage_count);
   MlirAttribute *layers = DIST_NEW(pool, MlirAttribute, stage_count);
-  if (!route || !work || !ranks || !layers)
+  int64_t *awaits = DIST_NEW(pool, int64_t, leg_count);
+  if (!route || !work || !awaits || !ranks || !layers)
     return (MlirAttribute){0};
   int64_t forward_legs = 0;
   for (size_t i = 0; i < leg_count; i++) {
     const DistLeg *leg = &itinerary->legs.items[i];
     route[i] = leg->stage;
+    awaits[i] = leg->awaited_legs;
     work[i] = leg->work < (double)INT64_MAX ? (int64_t)leg->work : INT64_MAX;
     forward_legs += !leg->is_backward;
   }
@@ -146,6 +154,10 @@ MlirAttribute dist_itinerary_attr(DistPool *pool, MlirContext context,
       {"route", dist_ints_attr(context, route, leg_count)},
       {"work", dist_ints_attr(context, work, leg_count)},
       {"forward_legs", dist_int_attr(context, forward_legs)},
+      {"awaits",
+       itinerary->reason ? dist_ints_attr(context, awaits, leg_count) : (MlirAttribute){0}},
+      {"reason",
+       itinerary->reason ? dist_string_attr(context, itinerary->reason) : (MlirAttribute){0}},
       {"ranks", mlirArrayAttrGet(context, (intptr_t)stage_count, ranks)},
       {"layers", mlirArrayAttrGet(context, (intptr_t)stage_count, layers)}};
   return dist_dictionary_with(pool, context, (MlirAttribute){0}, entries, COUNT_OF(entries));
@@ -180,11 +192,16 @@ static bool read_legs(DistPool *pool, MlirAttribute attr, DistItinerary *itinera
   if (DIST_IS_NULL(route) || DIST_IS_NULL(work) ||
       mlirDenseArrayGetNumElements(route) != mlirDenseArrayGetNumElements(work))
     return false;
+  MlirAttribute awaits = entry(attr, "awaits", mlirAttributeIsADenseI64Array);
+  bool waits = !DIST_IS_NULL(awaits) && itinerary->schedule == DIST_SCHEDULE_GPIPE &&
+               mlirDenseArrayGetNumElements(awaits) == mlirDenseArrayGetNumElements(route);
   for (intptr_t i = 0; i < mlirDenseArrayGetNumElements(route); i++) {
+    int64_t awaited = waits ? mlirDenseI64ArrayGetElement(awaits, i) : 0;
     int64_t stage = mlirDenseI64ArrayGetElement(route, i);
-    DistLeg leg = {(int)stage, i >= forward_legs, (double)mlirDenseI64ArrayGetElement(work, i)};
-    if (stage < 0 || stage >= (int64_t)itinerary->stages.count || leg.work < 0 ||
-        !DIST_PUSH(pool, &itinerary->legs, leg))
+    DistLeg leg = {(int)stage, i >= forward_legs, (double)mlirDenseI64ArrayGetElement(work, i),
+                   (int)awaited};
+    if (stage < 0 || stage >= (int64_t)itinerary->stages.count || leg.work < 0 || awaited < 0 ||
+        awaited > i || !DIST_PUSH(pool, &itinerary->legs, leg))
       return false;
   }
   return itinerary->legs.count > 0;
@@ -195,7 +212,10 @@ bool dist_itinerary_from_attr(DistPool *pool, MlirAttribute attr, DistItinerary 
     return false;
   MlirAttribute name = entry(attr, "schedule", mlirAttributeIsAString);
   bool is_gpipe = !DIST_IS_NULL(name) && dist_string_is(mlirStringAttrGetValue(name), "gpipe");
+  MlirAttribute reason = entry(attr, "reason", mlirAttributeIsAString);
   *out_itinerary = (DistItinerary){
+      .reason =
+          DIST_IS_NULL(reason) ? NULL : dist_string_text(pool, mlirStringAttrGetValue(reason)),
       .schedule = is_gpipe ? DIST_SCHEDULE_GPIPE : DIST_SCHEDULE_1F1B,
       .chunks = dist_attr_int_or(entry(attr, "chunks", mlirAttributeIsAInteger), 0)};
   return read_stages(pool, attr, out_itinerary) && read_legs(pool, attr, out_itinerary) &&

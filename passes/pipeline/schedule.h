@@ -11,8 +11,11 @@
 typedef struct DistLeg {
   int stage;
   bool is_backward;
-  double work; // an estimate, in multiply-adds
+  double work;      // an estimate, in multiply-adds
+  int awaited_legs; // so many from the first on must be over, for all micro-batches
 } DistLeg;
+
+typedef DIST_VECTOR(DistLeg) DistLegs;
 
 typedef struct DistStagePlace {
   MlirAttribute ranks;  // array<i64: ...>
@@ -22,7 +25,8 @@ typedef struct DistStagePlace {
 typedef struct DistItinerary {
   DistSchedule schedule; // never the default
   int64_t chunks;
-  DIST_VECTOR(DistLeg) legs;
+  const char *reason; // why a leg waits, or NULL if none does. The schedule is then gpipe.
+  DistLegs legs;
   DIST_VECTOR(DistStagePlace) stages;
 } DistItinerary;
 

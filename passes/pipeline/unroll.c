@@ -230,11 +230,17 @@ static bool build_bundle(DistPipeline *pipeline, const Items *items, size_t inde
   return build_bucket(pipeline, &members, bundle->padded);
 }
 
+// What a leg needs of earlier totals is built with its first micro-batch.
+static bool is_built_once(const DistItem *item) {
+  return !item->in_pieces && item->kind != DIST_ITEM_JOIN &&
+         (item->kind == DIST_ITEM_HAND_OFF || item->unit->role == DIST_ROLE_LATE);
+}
+
 static bool build_items(Unroller *unroller, const Items *items, int64_t chunk, bool trailing) {
   for (size_t index = 0; index < items->count; index++) {
     const DistItem *item = items->items[index];
     bool is_bundled = item->kind == DIST_ITEM_OP && item->unit->bundle;
-    if (item->trails == trailing &&
+    if (item->trails == trailing && (chunk == 0 || !is_built_once(item)) &&
         !(is_bundled ? build_bundle(unroller->pipeline, items, index, chunk)
                      : build_item(unroller, item, chunk)))
       return false;

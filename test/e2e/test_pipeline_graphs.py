@@ -209,13 +209,74 @@ def test_statistics_of_the_input_run_before_the_pipeline(dist):
     s.check(dist, [(s.binary("mulf", h, total), "")], AXIS, "--chunks=3")
 
 
-def test_statistics_of_activations_need_the_whole_batch(dist):
+def column_totals(s, a):
+    return s.generic([a], (WIDTH,), "arith.addf %a, %o")
+
+
+def explained_schedule(dist, *flags):
+    text = dist.tool("dist-compile", "program.mlir", *flags, "--explain").stdout
+    return text[text.index("pipeline: ") :]
+
+
+@pytest.mark.parametrize("flags", [*SETTINGS, ["--chunks=2", "--schedule=1f1b"]], ids=" ".join)
+@pytest.mark.parametrize("axis", [[AXIS], []], ids=["stages", "accumulation"])
+def test_each_layer_has_a_balance_loss(dist, flags, axis):
+    """Its gradient needs the layer's totals, and the loss those of all layers."""
+    s = Step(3)
+    h, loads = [s.x], []
+    for w in s.w:
+        h.append(s.matmul(h[-1], w))
+        loads.append(column_totals(s, h[-1]))
+    every_load = s.binary("addf", s.binary("mulf", loads[0], loads[1]), loads[2])
+    loss = s.half_sum_of_squares(s.binary("mulf", h[-1], loads[2]))
+    upstream, gradients = s.binary("mulf", h[-1], every_load), []
+    for layer in (2, 1, 0):
+        upstream = s.binary("addf", upstream, s.binary("addf", loads[layer], every_load))
+        upstream, gradient = s.backward(h[layer], s.w[layer], upstream)
+        gradients.insert(0, gradient)
+    s.check(dist, [(loss, "dist.loss"), *s.updated(gradients)], *axis, *flags)
+
+
+def test_explain_says_what_forces_the_schedule(dist):
     s = Step(2)
     h = s.matmul(s.x, s.w[0])
-    h = s.matmul(s.binary("subf", h, s.generic([h], (WIDTH,), "arith.addf %a, %o")), s.w[1])
-    s.check(dist, [(h, "")], AXIS)
-    failed = dist.tool("dist-compile", "program.mlir", AXIS, "--chunks=2", "--explain", status=1)
-    assert re.match(r"program.mlir:\d+:\d+: error: 'linalg.generic' mixes samples", failed.stderr)
+    y = s.matmul(h, s.w[1])
+    load = column_totals(s, y)
+    upstream, last = s.backward(h, s.w[1], s.binary("mulf", y, load))
+    loss = s.op(f"linalg.dot {s.ins(load, load)} {s.outs((), zeroed=True)} -> tensor<f32>", ())
+    results = [(loss, "dist.loss"), *s.updated([s.backward(s.x, s.w[0], upstream)[1], last])]
+    s.check(dist, results, AXIS, "--chunks=3")
+    text = explained_schedule(dist, AXIS, "--chunks=3")
+    assert text.startswith("pipeline: gpipe, 2 stages")
+    assert re.search(r"because  'linalg.generic' \(program.mlir:\d+\) needs the total of", text)
+    assert text.count("order  F0 F1 F2 B0 B1 B2\n") == 2
+
+
+@pytest.mark.parametrize("flags", SETTINGS, ids=" ".join)
+def test_batch_statistics_in_both_passes(dist, flags):
+    def centred(a):
+        return s.add_scaled(a, -1 / BATCH, s.binary("mulf", a, column_totals(s, a)))
+
+    s = Step(2)
+    h = centred(s.matmul(s.x, s.w[0]))
+    y = centred(centred(s.matmul(h, s.w[1])))
+    upstream, last = s.backward(h, s.w[1], centred(y))
+    first = s.backward(s.x, s.w[0], centred(upstream))[1]
+    results = [(s.half_sum_of_squares(y), "dist.loss"), (y, ""), *s.updated([first, last])]
+    s.check(dist, results, AXIS, *flags)
+
+
+def test_totals_cross_meshes_of_ones_own(dist):
+    s = Step(2)
+    meshes = ["[dp = 2]", "[dp = 3], ranks = [2, 3, 4]"]
+    s.x_marks = layout(meshes[0], "shard(0)") + ", dist.microbatch = 0"
+    s.w_marks = [layout(mesh, "replicate") + f", dist.layer = {i}" for i, mesh in enumerate(meshes)]
+    h = s.matmul(s.x, s.w[0])
+    y = s.matmul(s.binary("subf", h, column_totals(s, h)), s.w[1])
+    upstream, last = s.backward(h, s.w[1], s.binary("mulf", y, column_totals(s, y)))
+    upstream = s.binary("subf", upstream, column_totals(s, upstream))
+    results = s.updated([s.backward(s.x, s.w[0], upstream)[1], last])
+    s.check(dist, [(s.half_sum_of_squares(y), "dist.loss"), *results], "--chunks=2")
 
 
 # Picks one logit in each of [batch * length] rows, and weighs it by the row's position. The tokens

@@ -74,21 +74,6 @@ func.func @two_axes(%x: tensor<f32> {dist.layout = #dist.layout<#dist.mesh<[pp =
 
 #whole = #dist.layout<#dist.mesh<[pp = 1]>, [replicate]>
 !t = tensor<4x4xf32>
-func.func @batch_statistics(%x: !t {dist.layout = #whole, dist.microbatch = 0},
-                            %w: !t {dist.layer = 0}) -> !t {
-  %h = arith.mulf %x, %w : !t
-  %zero = arith.constant dense<0.0> : tensor<4xf32>
-  // expected-error @below {{'linalg.reduce' mixes samples: it reduces over the batch, and 'arith.subf'}}
-  %sum = linalg.reduce { arith.addf } ins(%h : !t) outs(%zero : tensor<4xf32>) dimensions = [0]
-  %sums = linalg.broadcast ins(%sum : tensor<4xf32>) outs(%h : !t) dimensions = [0]
-  %centred = arith.subf %h, %sums : !t
-  return %centred : !t
-}
-
-// -----
-
-#whole = #dist.layout<#dist.mesh<[pp = 1]>, [replicate]>
-!t = tensor<4x4xf32>
 func.func @pairs_of_samples(%x: !t {dist.layout = #whole, dist.microbatch = 0},
                             %w: !t {dist.layer = 0}) -> !t {
   %h = arith.mulf %x, %w : !t
