@@ -40,22 +40,22 @@ static DistrtAccess box_access(DistSizes *sizes, const DistBoxRoute *route, cons
 
 static bool describe_exchange(DistProgram *program, DistPool *pool, DistStaging *staging) {
   const DistInstruction *transfer = staging->transfer;
-  DistrtStagingRoute *routes = DIST_NEW(pool, DistrtStagingRoute, transfer->route_count);
+  DistrtRoute *routes = DIST_NEW(pool, DistrtRoute, transfer->route_count);
   if (!routes)
     return false;
   for (size_t index = 0; index < transfer->route_count; index++) {
     const DistBoxRoute *route = &transfer->routes[index];
-    routes[index] =
-        (DistrtStagingRoute){.count = (uint64_t)dist_route_nominal_count(program, route),
-                             .element_size = (uint32_t)dist_element_info(route->type)->bytes,
-                             .stage = route->stage,
-                             .read = box_access(&program->sizes, route, route->read),
-                             .write = box_access(&program->sizes, route, route->write),
-                             .scaled = route->scale_numerator != route->scale_denominator,
-                             .from_count = route->from_count,
-                             .to_count = route->to_count,
-                             .from = route->from,
-                             .to = route->to};
+    routes[index] = (DistrtRoute){
+        .type = (DistrtType)route->type,
+        .count = dist_route_nominal_count(program, route),
+        .read_access = box_access(&program->sizes, route, route->read),
+        .write_access = box_access(&program->sizes, route, route->write),
+        .from_count = (int)route->from_count,
+        .to_count = (int)route->to_count,
+        .from = route->from,
+        .to = route->to,
+        .scale = {(uint64_t)route->scale_numerator, (uint64_t)route->scale_denominator},
+        .stage = (int)route->stage};
   }
   if (distrt_staging_create(routes, transfer->route_count, !transfer->uncoalesced,
                             &staging->exchange))
@@ -113,16 +113,9 @@ void dist_staging_destroy(DistStaging *staging) {
 }
 
 int64_t dist_staging_bytes(const DistStaging *staging, int64_t rounds) {
-  static const DistrtStagingCollective collectives[] = {
-      [DIST_ALLREDUCE] = DISTRT_STAGING_ALLREDUCE,
-      [DIST_REDUCE_SCATTER] = DISTRT_STAGING_REDUCE_SCATTER,
-      [DIST_ALLGATHER] = DISTRT_STAGING_ALLGATHER,
-      [DIST_ALLTOALL] = DISTRT_STAGING_ALLTOALL,
-      [DIST_BROADCAST] = DISTRT_STAGING_BROADCAST,
-      [DIST_REDUCE] = DISTRT_STAGING_REDUCE};
   const DistInstruction *transfer = staging->transfer;
   uint64_t bytes = transfer->group
-                       ? distrt_staging_collective_bytes(collectives[transfer->kind],
+                       ? distrt_staging_collective_bytes((DistrtTransferKind)transfer->kind,
                                                          (uint32_t)transfer->group->count,
                                                          staging->relay_slots, staging->parts,
                                                          transfer->member_count, (uint64_t)rounds)

@@ -52,13 +52,18 @@ typedef struct Part {
   DistPlan *plan;
   const DistCells *cells;
   const DistJob *job;
-  DistMove move;
+  DistRoute route;
   DIST_VECTOR(int64_t) from, to;
   const DistNodes *holders; // of the finished value
   uint64_t holder_turn;
   int held_stage;
   Tree entries;
 } Part;
+
+static void begin_route(Part *part, DistPart share) {
+  part->route = dist_box_route(&part->job->cell->box, false, false);
+  part->route.part = share;
+}
 
 static void receive_from(Part *part, int64_t rank) {
   (void)DIST_PUSH(part->plan->pool, &part->from, rank);
@@ -137,8 +142,8 @@ static void distribute_as_consumer(Part *part, int64_t index) {
   int64_t rank = part->plan->rank, slot = slot_of(tree, rank), parent = parent_of(tree, slot);
   bool holds;
   int64_t head = head_of(part, slot, &holds);
-  part->move.writes = true;
-  part->move.stage = head_stage(part, slot) + (head != rank);
+  part->route.write = part->job->cell->box.offset;
+  part->route.stage = head_stage(part, slot) + (head != rank);
   if (holds) {
     receive_from(
         part, server_of(part, dist_nodes_near(part->holders, rank), &tree->nodes->members[index]));
@@ -155,22 +160,23 @@ static void distribute_as_consumer(Part *part, int64_t index) {
 }
 
 static bool add_route(Part *part) {
-  DistMove move = part->move;
-  move.from = (DistRanks){part->from.items, part->from.count};
-  move.to = (DistRanks){part->to.items, part->to.count};
-  part->move = (DistMove){.box = move.box, .part = move.part};
+  DistRoute route = part->route;
+  route.from = (DistRanks){part->from.items, part->from.count};
+  route.to = (DistRanks){part->to.items, part->to.count};
+  begin_route(part, route.part);
   part->from = (__typeof__(part->from)){0};
   part->to = (__typeof__(part->to)){0};
-  return move.from.count + move.to.count == 0 || dist_plan_add_route(part->plan, &move);
+  return route.from.count + route.to.count == 0 || dist_plan_add_route(part->plan, route);
 }
 
 static bool distribute(Part *part) {
   int64_t held = dist_nodes_member_index(part->holders, part->plan->rank);
   int64_t wanted = dist_nodes_member_index(part->entries.nodes, part->plan->rank);
   if (held >= 0) {
-    part->move.reads |= part->job->addend_count == 1;
-    part->move.scale = part->job->scale;
-    part->move.stage = part->held_stage;
+    if (part->job->addend_count == 1)
+      part->route.read = part->job->cell->box.offset;
+    part->route = dist_route_scaled(part->route, part->job->scale);
+    part->route.stage = part->held_stage;
     distribute_as_holder(part, held);
   } else if (wanted >= 0) {
     distribute_as_consumer(part, wanted);
@@ -254,9 +260,9 @@ static bool reduce(Part *part, const DistNodes *addends, int64_t owner, int64_t 
                count - (home >= 0), roots, part->holder_turn};
   part->held_stage = depth_of(&tree, tree.slots - 1) + 1;
   bool reads = dist_nodes_member_index(addends, rank) >= 0;
-  part->move.reads = reads;
+  part->route.read = reads ? part->job->cell->box.offset : NULL;
   if (rank == owner) {
-    part->move.writes = true;
+    part->route.write = part->job->cell->box.offset;
     gather(part, &tree, 0, dist_least(roots, tree.slots));
     return true;
   }
@@ -264,7 +270,7 @@ static bool reduce(Part *part, const DistNodes *addends, int64_t owner, int64_t 
     return true;
   int64_t slot = slot_of(&tree, rank), parent = parent_of(&tree, slot);
   int64_t gatherer = slot == tree.slots ? owner : gatherer_in(&tree, slot);
-  part->move.stage =
+  part->route.stage =
       part->held_stage - (gatherer == owner ? 0 : depth_of(&tree, slot)) - (gatherer != rank);
   if (gatherer == rank)
     gather(part, &tree, first_child(&tree, slot), first_child(&tree, slot + 1));
@@ -326,7 +332,6 @@ bool dist_plan_add_node_routes(DistPlan *plan, const DistCells *cells, const Dis
     Part part = {plan,
                  cells,
                  job,
-                 .move = {.box = &cell->box, .part = {index, index + 1, parts}},
                  .holders = holders,
                  .holder_turn =
                      (uint64_t)((cell->src.start / cell->volume + cell->src.block) * parts + index),
@@ -334,6 +339,7 @@ bool dist_plan_add_node_routes(DistPlan *plan, const DistCells *cells, const Dis
                              (int64_t)(turn / consumers->most_members % consumers->node_count),
                              (int64_t)consumers->node_count,
                              count_roots(cell, &cell->src) * cell->src.replicas, turn}};
+    begin_route(&part, (DistPart){index, index + 1, parts});
     ok = holders ? distribute(&part) : add_reduced_part(&part);
   }
   return ok && !plan->pool->exhausted;

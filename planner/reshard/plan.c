@@ -44,44 +44,60 @@ static DistPart lowest_terms(DistPart part) {
   return (DistPart){part.begin / common, part.end / common, part.count / common};
 }
 
-static const int64_t *local_offsets(const DistBox *box, const DistPiece *piece,
-                                    int64_t *out_offsets) {
-  dist_piece_locate(piece, box, out_offsets);
+DistRoute dist_box_route(const DistBox *box, bool reads, bool writes) {
+  return (DistRoute){box->dim_count,
+                     box->size,
+                     reads ? box->offset : NULL,
+                     writes ? box->offset : NULL,
+                     .part = {0, 1, 1},
+                     .scale_numerator = 1,
+                     .scale_denominator = 1};
+}
+
+DistRoute dist_route_scaled(DistRoute route, DistScale scale) {
+  route.scale_numerator = scale.numerator;
+  route.scale_denominator = scale.denominator;
+  return route;
+}
+
+static const int64_t *local_offsets(const DistRoute *route, const int64_t *offsets,
+                                    const DistPiece *piece, int64_t *out_offsets) {
+  DistBox box;
+  box.dim_count = route->dim_count;
+  memcpy(box.offset, offsets, (size_t)box.dim_count * sizeof *offsets);
+  memcpy(box.size, route->size, (size_t)box.dim_count * sizeof *offsets);
+  dist_piece_locate(piece, &box, out_offsets);
   return out_offsets;
 }
 
-bool dist_plan_add_route(DistPlan *plan, const DistMove *move) {
-  size_t dim_count = (size_t)move->box->dim_count;
-  int64_t *numbers = DIST_NEW(plan->pool, int64_t, dim_count * (1 + move->reads + move->writes));
+bool dist_plan_add_route(DistPlan *plan, DistRoute route) {
+  size_t dim_count = (size_t)route.dim_count, reads = route.read != NULL;
+  int64_t *numbers = DIST_NEW(plan->pool, int64_t, dim_count * (1 + reads + (route.write != NULL)));
   if (!numbers)
     return false;
-  bool scales = move->scale.numerator != 0;
-  DistRoute route = {
-      .dim_count = move->box->dim_count,
-      .size = memcpy(numbers, move->box->size, dim_count * sizeof *numbers),
-      .part = lowest_terms(move->part),
-      .from = move->from,
-      .to = move->to,
-      .scale_numerator = scales ? move->scale.numerator : 1,
-      .scale_denominator = scales ? move->scale.denominator : 1,
-      .stage = move->stage,
-  };
-  if (move->reads + move->from.count > 1)
+  route.size = memcpy(numbers, route.size, dim_count * sizeof *numbers);
+  route.part = lowest_terms(route.part);
+  if (reads + route.from.count > 1)
     route.reduce = dist_layout_operator(&plan->open->src);
-  if (move->reads)
-    route.read = local_offsets(move->box, &plan->operand, numbers + dim_count);
-  if (move->writes) {
-    route.write = local_offsets(move->box, &plan->result, numbers + dim_count * (1 + move->reads));
+  if (route.read)
+    route.read = local_offsets(&route, route.read, &plan->operand, numbers + dim_count);
+  if (route.write) {
+    route.write =
+        local_offsets(&route, route.write, &plan->result, numbers + dim_count * (1 + reads));
     plan->written += dist_route_volume(&route);
   }
   return DIST_PUSH(plan->pool, &plan->routes, route);
 }
 
-bool dist_plan_add_piece(DistPlan *plan, const DistPiece *piece, DistMove move) {
+bool dist_plan_add_piece(DistPlan *plan, const DistPiece *piece, DistRoute route) {
   for (size_t i = 0; i < dist_piece_box_count(piece); i++) {
     DistBox box = dist_piece_box(piece, i, NULL);
-    move.box = &box;
-    if (!dist_plan_add_route(plan, &move))
+    DistRoute each = route;
+    each.dim_count = box.dim_count;
+    each.size = box.size;
+    each.read = route.read ? box.offset : NULL;
+    each.write = route.write ? box.offset : NULL;
+    if (!dist_plan_add_route(plan, each))
       return false;
   }
   return true;
@@ -91,7 +107,7 @@ bool dist_plan_add_piece(DistPlan *plan, const DistPiece *piece, DistMove move) 
 static bool fill_result(DistPlan *plan) {
   static const int64_t origin[DIST_MAX_DIMS];
   DistBox buffer = dist_shape_box(&plan->result.shape);
-  if (!dist_plan_add_route(plan, &(DistMove){.box = &buffer}))
+  if (!dist_plan_add_route(plan, dist_box_route(&buffer, false, false)))
     return false;
   DistRoute *routes = plan->routes.items, fill = routes[plan->routes.count - 1];
   fill.write = origin;

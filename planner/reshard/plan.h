@@ -9,18 +9,6 @@ typedef struct DistScale {
   int64_t numerator, denominator;
 } DistScale;
 
-// A route as a rule gives it: in the whole tensor's coordinates, and within one box of each piece
-// that it reads or writes. Zeroes mean the whole box and no scale. The lists of ranks must outlive
-// the plan.
-typedef struct DistMove {
-  const DistBox *box;
-  DistPart part;
-  bool reads, writes;
-  DistRanks from, to;
-  DistScale scale;
-  int stage;
-} DistMove;
-
 struct DistPlan {
   DistPool *pool;
   DistRequest *root;
@@ -39,11 +27,20 @@ struct DistPlan {
 // Appends a step between the request's layouts. Fills in its `rule`, `src` and `dst`.
 bool dist_plan_add_step(DistPlan *plan, DistRequest *request, DistStep step);
 
-// Adds to the step that dist_plan_begin_moves opened.
-bool dist_plan_add_route(DistPlan *plan, const DistMove *move);
+// A route of all of a box, with no peers and no scale. It borrows from the box.
+DistRoute dist_box_route(const DistBox *box, bool reads, bool writes);
+DistRoute dist_route_scaled(DistRoute route, DistScale scale);
 
-// Adds the move for each box of a piece.
-bool dist_plan_add_piece(DistPlan *plan, const DistPiece *piece, DistMove move);
+// Adds to the step that dist_plan_begin_moves opened. The route's offsets are in the whole tensor,
+// and within one box of each piece that it reads or writes. Its peers must outlive the plan.
+bool dist_plan_add_route(DistPlan *plan, DistRoute route);
+
+// Adds the route for each box of a piece, in place of its own, which may be empty.
+bool dist_plan_add_piece(DistPlan *plan, const DistPiece *piece, DistRoute route);
+static inline DistRoute dist_piece_route(bool reads, bool writes) {
+  static const DistBox none;
+  return dist_box_route(&none, reads, writes);
+}
 
 // Ends the open step, if any, as the simplest kind that its routes allow. The planner calls this
 // before the next step and after each rule.

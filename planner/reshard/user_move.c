@@ -65,16 +65,17 @@ static bool receive(DistPlan *plan, const DistBox *box, DistRanks from) {
   int64_t *peers = DIST_NEW(plan->pool, int64_t, from.count);
   if (!peers)
     return false;
-  DistMove move = {.box = box, .writes = true, .scale = dist_request_scale(plan->open, 1)};
+  DistRoute route =
+      dist_route_scaled(dist_box_route(box, false, true), dist_request_scale(plan->open, 1));
   for (size_t i = 0; i < from.count; i++) {
     if (from.items[i] == plan->rank)
-      move.reads = true;
+      route.read = box->offset;
     else
-      peers[move.from.count++] = from.items[i];
+      peers[route.from.count++] = from.items[i];
   }
-  move.from.items = peers;
-  move.stage = move.from.count > 0;
-  return dist_plan_add_route(plan, &move);
+  route.from.items = peers;
+  route.stage = route.from.count > 0;
+  return dist_plan_add_route(plan, route);
 }
 
 bool dist_plan_move(DistPlan *plan, const int64_t *offsets, const int64_t *sizes,
@@ -94,9 +95,11 @@ bool dist_plan_move(DistPlan *plan, const int64_t *offsets, const int64_t *sizes
     return true;
   if (to == plan->rank)
     return receive(plan, &box, sources);
+  DistRoute send = dist_box_route(&box, true, false);
   for (size_t i = 0; i < from_count; i++)
-    if (from[i] == plan->rank)
-      return dist_plan_add_route(
-          plan, &(DistMove){.box = &box, .reads = true, .to = dist_plan_peer(plan, to)});
+    if (from[i] == plan->rank) {
+      send.to = dist_plan_peer(plan, to);
+      return dist_plan_add_route(plan, send);
+    }
   return true;
 }

@@ -31,10 +31,17 @@ typedef struct DistrtScale {
   uint64_t numerator, denominator;
 } DistrtScale;
 
+typedef enum DistrtAccess {
+  DISTRT_ACCESS_NONE,
+  DISTRT_ACCESS_CONTIGUOUS, // the box is one run of memory, in the route's type
+  DISTRT_ACCESS_STRIDED,    // always a safe answer, at the price of a staging slot
+} DistrtAccess;
+
 typedef struct DistrtRoute {
   DistrtType type;
   int64_t begin, count;     // its part of the box, as a range of elements in row-major order
   DistrtView *read, *write; // the whole box, in any type; NULL when absent
+  DistrtAccess read_access, write_access;
   int from_count, to_count;
   const uint32_t *from, *to; // never this rank
   DistrtReduce reduce;
@@ -183,6 +190,8 @@ DistrtView distrt_view_tile(const DistrtView *view, const uint32_t *tiles, int m
                             int64_t out_extents[DISTRT_MAX_DIMS]);
 // Whether the elements are adjacent in memory, in row-major order.
 bool distrt_view_is_dense(const DistrtView *view);
+// Sets its accesses from its views.
+void distrt_route_find_access(DistrtRoute *route);
 // Whether every element would land where it already is, as when the caller has given a result the
 // memory of the argument that it updates. `buffers` has the address of each of the rank's buffers.
 bool distrt_copy_is_idle(const DistrtCopy *copy, char *const *buffers);

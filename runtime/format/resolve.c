@@ -130,6 +130,7 @@ static DistrtStatus resolve_routes(Resolver *resolver, Distrt__Pb__Route *const 
       DISTRT_TRY(resolve_view(resolver, source->read, source->extents, false, route->read));
     if (route->write)
       DISTRT_TRY(resolve_view(resolver, source->write, source->extents, true, route->write));
+    distrt_route_find_access(route);
   }
   return NULL;
 }

@@ -1,6 +1,6 @@
 #include "runtime/format/staging.h"
 
-#include "core/element.h"
+#include "runtime/format/types.h"
 
 #include <stdlib.h>
 
@@ -42,6 +42,10 @@ static uint64_t with_second_buffer(uint64_t bytes, uint64_t rounds) {
   return doubled ? multiply(round_up(bytes, CACHE_LINE), 2) : bytes;
 }
 
+static uint32_t element_bytes(const DistrtRoute *route) {
+  return (uint32_t)distrt_type_size(route->type);
+}
+
 static bool is_small(uint64_t count, uint32_t element_size) {
   return multiply(count, element_size) <= DISTRT_STAGING_SMALL_BYTES;
 }
@@ -78,18 +82,18 @@ static int compare_links(const void *left, const void *right) {
 static void list_links(DistrtStaging *staging) {
   DistrtStagingLink *link = staging->sorted_links;
   for (uint32_t r = 0; r < staging->route_count; r++) {
-    const DistrtStagingRoute *route = &staging->routes[r];
+    const DistrtRoute *route = &staging->routes[r];
     // Wide elements go first, so that each piece of a shared message is aligned without padding.
-    uint32_t order = staging->coalesce ? DIST_MAX_ELEMENT_BYTES - route->element_size : 0;
-    for (uint32_t i = 0; i < route->from_count; i++)
+    uint32_t order = staging->coalesce ? DIST_MAX_ELEMENT_BYTES - element_bytes(route) : 0;
+    for (uint32_t i = 0; i < (uint32_t)route->from_count; i++)
       *link++ = (DistrtStagingLink){r, i, route->from[i], route->stage - 1, order, false};
-    for (uint32_t i = 0; i < route->to_count; i++)
+    for (uint32_t i = 0; i < (uint32_t)route->to_count; i++)
       *link++ = (DistrtStagingLink){r, i, route->to[i], route->stage, order, true};
   }
   qsort(staging->sorted_links, staging->link_count, sizeof *link, compare_links);
 }
 
-bool distrt_staging_create(const DistrtStagingRoute *routes, size_t route_count, bool coalesce,
+bool distrt_staging_create(const DistrtRoute *routes, size_t route_count, bool coalesce,
                            DistrtStaging *out_staging) {
   DistrtStaging *staging = out_staging;
   *staging = (DistrtStaging){.routes = routes, .route_count = route_count, .coalesce = coalesce};
@@ -119,20 +123,20 @@ void distrt_staging_destroy(DistrtStaging *staging) {
   *staging = (DistrtStaging){0};
 }
 
-static bool shares_message(const DistrtStaging *staging, const DistrtStagingRoute *route) {
-  return staging->coalesce && is_small(route->count, route->element_size);
+static bool shares_message(const DistrtStaging *staging, const DistrtRoute *route) {
+  return staging->coalesce && is_small(route->count, element_bytes(route));
 }
 
 // A lender waits until its slot has been read, which a peer that takes the routes in several ops
 // might never get to.
-static bool is_lent(const DistrtStaging *staging, const DistrtStagingRoute *route, uint32_t peer) {
+static bool is_lent(const DistrtStaging *staging, const DistrtRoute *route, uint32_t peer) {
   return staging->lending.near && staging->lending.near[peer] && staging->coalesce &&
-         multiply(route->count, route->element_size) >= staging->lending.least_bytes &&
+         multiply(route->count, element_bytes(route)) >= staging->lending.least_bytes &&
          !shares_message(staging, route);
 }
 
-static bool lends_or_borrows(const DistrtStaging *staging, const DistrtStagingRoute *route) {
-  for (size_t i = 0; staging->lending.near && i < route->from_count + route->to_count; i++)
+static bool lends_or_borrows(const DistrtStaging *staging, const DistrtRoute *route) {
+  for (int i = 0; staging->lending.near && i < route->from_count + route->to_count; i++)
     if (is_lent(staging, route,
                 i < route->from_count ? route->from[i] : route->to[i - route->from_count]))
       return true;
@@ -140,11 +144,12 @@ static bool lends_or_borrows(const DistrtStaging *staging, const DistrtStagingRo
 }
 
 // Where a message that carries one route alone can be, so as to save a copy.
-static DistrtPlace place_of_lone(const DistrtStagingRoute *route, bool sends) {
-  bool copies = distrt_staging_route_copies(route);
-  if (sends && copies && route->read == DISTRT_ACCESS_CONTIGUOUS)
+static DistrtPlace place_of_lone(const DistrtRoute *route, bool sends) {
+  bool copies = distrt_scale_is_one(route->scale) &&
+                route->from_count + (route->read_access != DISTRT_ACCESS_NONE) == 1;
+  if (sends && copies && route->read_access == DISTRT_ACCESS_CONTIGUOUS)
     return DISTRT_PLACE_READ;
-  if ((sends || copies) && route->write == DISTRT_ACCESS_CONTIGUOUS)
+  if ((sends || copies) && route->write_access == DISTRT_ACCESS_CONTIGUOUS)
     return DISTRT_PLACE_WRITE;
   return sends && copies && route->from_count ? DISTRT_PLACE_RECEIVED : DISTRT_PLACE_SLOT;
 }
@@ -165,7 +170,7 @@ static void add_message(DistrtStaging *staging, const DistrtStagingLink *links, 
   DistrtStagingMessage *message = &staging->messages[index];
   *message = (DistrtStagingMessage){links, link_count, index, DISTRT_PLACE_SLOT, false, 0};
   if (link_count == 1) {
-    const DistrtStagingRoute *route = &staging->routes[links->route];
+    const DistrtRoute *route = &staging->routes[links->route];
     message->lent = is_lent(staging, route, links->peer);
     if (message->lent && !links->sends)
       message->place = DISTRT_PLACE_SENDER;
@@ -203,7 +208,7 @@ void distrt_staging_update(DistrtStaging *staging) {
     if (next > shared)
       add_message(staging, shared, (uint32_t)(next - shared), &last_shared);
     for (const DistrtStagingLink *link = begin; link < end; link++) {
-      const DistrtStagingRoute *route = &staging->routes[link->route];
+      const DistrtRoute *route = &staging->routes[link->route];
       if (route->count && !shares_message(staging, route)) {
         *next = *link;
         add_message(staging, next++, 1, &last_shared);
@@ -218,9 +223,9 @@ static uint64_t own_slot_size(const DistrtStaging *staging, size_t index, Distrt
     return 0;
   uint64_t bytes = 0;
   for (uint32_t i = 0; i < message->link_count; i++) {
-    const DistrtStagingRoute *route = &staging->routes[message->links[i].route];
-    uint64_t piece = distrt_staging_piece(route->count, route->element_size, cut);
-    bytes = add(bytes, multiply(piece, route->element_size));
+    const DistrtRoute *route = &staging->routes[message->links[i].route];
+    uint64_t piece = distrt_staging_piece(route->count, element_bytes(route), cut);
+    bytes = add(bytes, multiply(piece, element_bytes(route)));
   }
   return slot_size(bytes);
 }
@@ -250,22 +255,23 @@ uint64_t distrt_staging_place(DistrtStaging *staging, DistrtCut cut) {
 
 // The most slots that a piece of one part takes, whether the collective runs as the routes of
 // backends/staged/collective.c or is packed for one NCCL call.
-static uint64_t collective_slots(DistrtStagingCollective collective, uint64_t members, bool fused,
+static uint64_t collective_slots(DistrtTransferKind collective, uint64_t members, bool fused,
                                  bool packs, bool unpacks) {
   uint64_t peers = members - 1;
   switch (collective) {
-  case DISTRT_STAGING_ALLGATHER:
+  case DISTRT_ALLGATHER:
     return fused || packs || unpacks ? members : 0;
-  case DISTRT_STAGING_REDUCE_SCATTER:
+  case DISTRT_REDUCE_SCATTER:
     if (packs)
       return 2 * peers;
     return fused || unpacks ? members : peers;
-  case DISTRT_STAGING_ALLTOALL:
+  case DISTRT_ALLTOALL:
     return peers * (packs + unpacks);
-  case DISTRT_STAGING_BROADCAST:
+  case DISTRT_BROADCAST:
     return packs || unpacks ? 2 : 0;
-  case DISTRT_STAGING_ALLREDUCE:
-  case DISTRT_STAGING_REDUCE:
+  case DISTRT_EXCHANGE:
+  case DISTRT_ALLREDUCE:
+  case DISTRT_REDUCE:
     break;
   }
   return members + peers * (packs + unpacks);
@@ -276,13 +282,13 @@ static uint64_t piece_slot(const DistrtStagingPart *part, uint64_t count, uint64
   return slot_size(multiply(piece, part->element_size));
 }
 
-uint64_t distrt_staging_collective_bytes(DistrtStagingCollective collective, uint32_t members,
+uint64_t distrt_staging_collective_bytes(DistrtTransferKind collective, uint32_t members,
                                          uint64_t relay_slots, const DistrtStagingPart *parts,
                                          size_t part_count, uint64_t rounds) {
   if (members < 2)
     return 0;
   bool fused = part_count > 1 || relay_slots > 0; // a relay has several tiles for one peer
-  bool has_owners = collective == DISTRT_STAGING_ALLREDUCE || collective == DISTRT_STAGING_REDUCE;
+  bool has_owners = collective == DISTRT_ALLREDUCE || collective == DISTRT_REDUCE;
   uint64_t bytes = 0;
   for (const DistrtStagingPart *part = parts; part < parts + part_count; part++) {
     uint64_t count = has_owners ? divide_up(part->count, members) : part->count;
@@ -290,18 +296,18 @@ uint64_t distrt_staging_collective_bytes(DistrtStagingCollective collective, uin
     bool shared = fused && is_small(count - (has_owners && count), part->element_size);
     uint64_t slots = collective_slots(collective, members, fused, shared || part->read_strided,
                                       shared || part->write_strided);
-    bool in_place = collective == DISTRT_STAGING_ALLGATHER && !shared && !part->read_strided &&
-                    !part->write_strided;
+    bool in_place =
+        collective == DISTRT_ALLGATHER && !shared && !part->read_strided && !part->write_strided;
     slots = relay_slots == 0 ? slots : in_place ? 0 : relay_slots;
     uint64_t size = piece_slot(part, count, rounds);
-    if (collective == DISTRT_STAGING_ALLREDUCE && members == 2 && !fused && rounds <= 1) {
+    if (collective == DISTRT_ALLREDUCE && members == 2 && !fused && rounds <= 1) {
       // A pair may swap whole tensors: one slot of twice the size, and another to pack into.
       slots += part->read_strided;
       size = slot_size(multiply(size, 2)) / 2;
     }
     // A reduce may go as a chain instead, where a member holds the piece that comes and the one
     // that goes.
-    uint64_t chain = collective == DISTRT_STAGING_REDUCE
+    uint64_t chain = collective == DISTRT_REDUCE
                          ? multiply(members > 2 ? 2 : 1, piece_slot(part, part->count, rounds))
                          : 0;
     size = multiply(slots, size);

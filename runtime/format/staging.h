@@ -7,28 +7,10 @@
 #ifndef DISTRT_FORMAT_STAGING_H
 #define DISTRT_FORMAT_STAGING_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "runtime/format/code.h"
 
 // Routes of up to this many bytes to one peer in one stage share a message.
 #define DISTRT_STAGING_SMALL_BYTES 32768
-
-typedef enum DistrtAccess {
-  DISTRT_ACCESS_NONE,
-  DISTRT_ACCESS_CONTIGUOUS, // the box is one run of memory, in the route's type
-  DISTRT_ACCESS_STRIDED,    // always a safe answer, at the price of a slot
-} DistrtAccess;
-
-typedef struct DistrtStagingRoute {
-  uint64_t count; // elements, after any `part`
-  uint32_t element_size;
-  uint32_t stage;
-  DistrtAccess read, write;
-  bool scaled;
-  size_t from_count, to_count;
-  const uint32_t *from, *to;
-} DistrtStagingRoute;
 
 // One route's traffic with one peer. Hop h carries what stage h sends to stage h + 1.
 typedef struct DistrtStagingLink {
@@ -66,7 +48,7 @@ typedef struct DistrtLending {
 } DistrtLending;
 
 typedef struct DistrtStaging {
-  const DistrtStagingRoute *routes; // borrowed
+  const DistrtRoute *routes; // borrowed
   size_t route_count;
   bool coalesce;
   DistrtLending lending;
@@ -81,9 +63,10 @@ typedef struct DistrtStaging {
   uint32_t *first_send; // for each route, its first lone send
 } DistrtStaging;
 
-// Groups an exchange's routes into messages. `coalesce` must be the same on all its ranks.
+// Groups an exchange's routes into messages, without a look at their views.
+// `coalesce` must be the same on all its ranks.
 // Returns false when out of memory. Destroy the result either way.
-bool distrt_staging_create(const DistrtStagingRoute *routes, size_t route_count, bool coalesce,
+bool distrt_staging_create(const DistrtRoute *routes, size_t route_count, bool coalesce,
                            DistrtStaging *out_staging);
 void distrt_staging_destroy(DistrtStaging *staging);
 
@@ -96,15 +79,6 @@ void distrt_staging_update(DistrtStaging *staging);
 // For sizes known only at run time: with S the sum of slot_counts * count * element_size over the
 // routes, and F this function's value for UINT64_MAX rounds, it is at most 2.25 * S / rounds + 2F.
 uint64_t distrt_staging_bytes(const DistrtStaging *staging, uint64_t rounds);
-
-typedef enum DistrtStagingCollective {
-  DISTRT_STAGING_ALLREDUCE,
-  DISTRT_STAGING_REDUCE_SCATTER,
-  DISTRT_STAGING_ALLGATHER,
-  DISTRT_STAGING_ALLTOALL,
-  DISTRT_STAGING_BROADCAST,
-  DISTRT_STAGING_REDUCE,
-} DistrtStagingCollective;
 
 // One tensor of a collective.
 typedef struct DistrtStagingPart {
@@ -120,7 +94,7 @@ typedef struct DistrtStagingPart {
 // As distrt_staging_bytes, for a named collective over `members` ranks. The bound for run-time
 // sizes holds with S = 3 * members * (the parts' bytes), or 3 * (their bytes) without tiles, and
 // with 5 for 3 if it has relays. `relay_slots` come from distrt_relay_slots.
-uint64_t distrt_staging_collective_bytes(DistrtStagingCollective collective, uint32_t members,
+uint64_t distrt_staging_collective_bytes(DistrtTransferKind collective, uint32_t members,
                                          uint64_t relay_slots, const DistrtStagingPart *parts,
                                          size_t part_count, uint64_t rounds);
 
@@ -137,10 +111,5 @@ uint64_t distrt_staging_piece(uint64_t count, uint32_t element_size, DistrtCut c
 
 // Sets the messages' offsets, and returns the bytes that one round takes.
 uint64_t distrt_staging_place(DistrtStaging *staging, DistrtCut cut);
-
-// Whether the route passes on one source's elements unchanged.
-static inline bool distrt_staging_route_copies(const DistrtStagingRoute *route) {
-  return !route->scaled && route->from_count + (route->read != DISTRT_ACCESS_NONE) == 1;
-}
 
 #endif

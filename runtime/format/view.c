@@ -35,6 +35,18 @@ bool distrt_view_is_dense(const DistrtView *view) {
   return true;
 }
 
+static DistrtAccess access_of(const DistrtRoute *route, const DistrtView *view) {
+  if (!view)
+    return DISTRT_ACCESS_NONE;
+  return distrt_view_is_dense(view) && view->type == route->type ? DISTRT_ACCESS_CONTIGUOUS
+                                                                 : DISTRT_ACCESS_STRIDED;
+}
+
+void distrt_route_find_access(DistrtRoute *route) {
+  route->read_access = access_of(route, route->read);
+  route->write_access = access_of(route, route->write);
+}
+
 static bool stays_in_place(const DistrtRoute *route, char *const *buffers) {
   const DistrtView *read = route->read, *write = route->write;
   if (!read || !write || !distrt_scale_is_one(route->scale) || read->type != route->type ||

@@ -50,42 +50,46 @@ static int owner_stage(const DistJob *job, const DistPath *path) {
 }
 
 // Running out of memory marks the plan's pool, which ends the walk at the next job.
+static DistRoute path_route(const DistJob *job, const DistPath *path, bool reads, bool writes) {
+  DistRoute route = dist_box_route(&job->cell->box, reads, writes);
+  route.part = path->part;
+  return route;
+}
+
 static void add_addend_route(const Walk *walk, const DistJob *job, const DistPath *path) {
   DistPlan *plan = walk->plan;
   bool gathers = plan->rank == path->gatherer;
-  DistMove move = {.box = &job->cell->box, .part = path->part, .reads = true, .stage = gathers};
-  move.to = dist_plan_peer(plan, gathers ? path->owner : path->gatherer);
+  DistRoute route = path_route(job, path, true, false);
+  route.stage = gathers;
+  route.to = dist_plan_peer(plan, gathers ? path->owner : path->gatherer);
   if (gathers)
-    move.from = leaves(walk, job, path);
-  dist_plan_add_route(plan, &move);
+    route.from = leaves(walk, job, path);
+  dist_plan_add_route(plan, route);
 }
 
 static void add_owner_route(const Walk *walk, const DistJob *job, const DistPath *path,
                             bool reads) {
   DistPlan *plan = walk->plan;
-  DistMove move = {.box = &job->cell->box,
-                   .part = path->part,
-                   .reads = reads,
-                   .writes = walk->wants_job && job->addend_count > 1,
-                   .scale = job->scale,
-                   .stage = owner_stage(job, path)};
+  DistRoute route = dist_route_scaled(
+      path_route(job, path, reads, walk->wants_job && job->addend_count > 1), job->scale);
+  route.stage = owner_stage(job, path);
   if (job->addend_count > 1)
-    move.from = path->gatherer == path->owner ? leaves(walk, job, path)
-                                              : dist_plan_peer(plan, path->gatherer);
-  move.to =
+    route.from = path->gatherer == path->owner ? leaves(walk, job, path)
+                                               : dist_plan_peer(plan, path->gatherer);
+  route.to =
       path->relay == path->owner ? receivers(walk, job, path) : dist_plan_peer(plan, path->relay);
-  dist_plan_add_route(plan, &move);
+  dist_plan_add_route(plan, route);
 }
 
 static void add_consumer_route(const Walk *walk, const DistJob *job, const DistPath *path) {
   DistPlan *plan = walk->plan;
   bool relays = plan->rank == path->relay;
-  DistMove move = {.box = &job->cell->box, .part = path->part, .writes = true};
-  move.from = dist_plan_peer(plan, relays ? path->owner : path->relay);
-  move.stage = owner_stage(job, path) + 1 + (!relays && path->relay != path->owner);
+  DistRoute route = path_route(job, path, false, true);
+  route.from = dist_plan_peer(plan, relays ? path->owner : path->relay);
+  route.stage = owner_stage(job, path) + 1 + (!relays && path->relay != path->owner);
   if (relays)
-    move.to = receivers(walk, job, path);
-  dist_plan_add_route(plan, &move);
+    route.to = receivers(walk, job, path);
+  dist_plan_add_route(plan, route);
 }
 
 static void walk_path(void *context, const DistJob *job, const DistPath *path) {
@@ -111,9 +115,8 @@ static bool walk_job(void *context, const DistJob *job) {
       walk->has.block == cell->src.block && dist_job_has_addend(job, walk->has.addend);
   walk->wants_job = walk->wants.block == cell->dst.block && walk->wants.addend == job->target;
   if (walk->holds_job && walk->wants_job && job->addend_count == 1)
-    dist_plan_add_route(
-        walk->plan,
-        &(DistMove){.box = &cell->box, .reads = true, .writes = true, .scale = job->scale});
+    dist_plan_add_route(walk->plan,
+                        dist_route_scaled(dist_box_route(&cell->box, true, true), job->scale));
   if (!walk->holds_job && !walk->wants_job)
     return true;
   if (dist_request_routes_by_nodes(walk->paths->cells->request))

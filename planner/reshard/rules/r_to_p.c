@@ -24,7 +24,7 @@ static bool add_steps(DistRequest *request, int64_t cur_rank, DistPlan *plan) {
   if (!dist_plan_begin_moves(plan, request))
     return false;
   return !plan->has_result || !keeps_piece(request->axis_change, cur_rank) ||
-         dist_plan_add_piece(plan, &plan->result, (DistMove){.reads = true, .writes = true});
+         dist_plan_add_piece(plan, &plan->result, dist_piece_route(true, true));
 }
 
 const DistRule dist_rule_r_to_p = {"r_to_p", is_suitable, dist_rule_is_free, add_steps};

@@ -19,8 +19,8 @@ static bool add_steps(DistRequest *request, int64_t cur_rank, DistPlan *plan) {
   (void)cur_rank;
   if (!dist_plan_begin_moves(plan, request))
     return false;
-  DistMove move = {.reads = true, .writes = true, .scale = dist_request_scale(request, 1)};
-  return !plan->has_operand || dist_plan_add_piece(plan, &plan->operand, move);
+  DistRoute copy = dist_route_scaled(dist_piece_route(true, true), dist_request_scale(request, 1));
+  return !plan->has_operand || dist_plan_add_piece(plan, &plan->operand, copy);
 }
 
 const DistRule dist_rule_s_to_p = {"s_to_p", is_suitable, dist_rule_is_free, add_steps};

@@ -53,19 +53,21 @@ static bool add_steps(DistRequest *request, int64_t cur_rank, DistPlan *plan) {
   if (!dist_plan_begin_moves(plan, request))
     return false;
   if (wants.block >= 0 && wants.block == has.block && wants.addend == has.addend)
-    return dist_plan_add_piece(plan, &plan->result, (DistMove){.reads = true, .writes = true});
+    return dist_plan_add_piece(plan, &plan->result, dist_piece_route(true, true));
 
   int64_t receiver = has.block >= 0 ? partner(src, has, dst) : -1;
   if (receiver >= 0) {
-    DistMove send = {.reads = true, .to = dist_plan_peer(plan, receiver)};
+    DistRoute send = dist_piece_route(true, false);
+    send.to = dist_plan_peer(plan, receiver);
     if (!dist_plan_add_piece(plan, &plan->operand, send))
       return false;
   }
   if (wants.block < 0)
     return true;
-  DistRanks sender = dist_plan_peer(plan, partner(dst, wants, src));
-  return dist_plan_add_piece(plan, &plan->result,
-                             (DistMove){.writes = true, .from = sender, .stage = 1});
+  DistRoute receive = dist_piece_route(false, true);
+  receive.from = dist_plan_peer(plan, partner(dst, wants, src));
+  receive.stage = 1;
+  return dist_plan_add_piece(plan, &plan->result, receive);
 }
 
 const DistRule dist_rule_same_status = {"same_status", is_suitable, add_cost, add_steps};

@@ -22,12 +22,11 @@ static bool add_delivery(DistPlan *plan, const DistDelivery *delivery) {
   memcpy(box.offset, delivery->offset, (size_t)box.dim_count * sizeof *box.offset);
   memcpy(box.size, delivery->size, (size_t)box.dim_count * sizeof *box.size);
   bool reads = delivery->sender == plan->rank, writes = delivery->receiver == plan->rank;
-  return dist_plan_add_route(plan, &(DistMove){.box = &box,
-                                               .reads = reads,
-                                               .writes = writes,
-                                               .from = {&delivery->sender, !reads},
-                                               .to = {&delivery->receiver, !writes},
-                                               .stage = !reads});
+  DistRoute route = dist_box_route(&box, reads, writes);
+  route.from = (DistRanks){&delivery->sender, !reads};
+  route.to = (DistRanks){&delivery->receiver, !writes};
+  route.stage = !reads;
+  return dist_plan_add_route(plan, route);
 }
 
 static bool add_gather(DistRequest *request, const DistSpreadMember *member, DistPlan *plan) {

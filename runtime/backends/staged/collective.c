@@ -306,6 +306,8 @@ bool distrt_collective_lower(const DistrtTransfer *transfer, DistrtCollectiveRou
   for (int p = 0; p < transfer->part_count; p++)
     lower_part(&lowering, &transfer->parts[p]);
   lowered->route_count = lowering.next;
+  for (int r = 0; r < lowered->route_count; r++)
+    distrt_route_find_access(&lowered->routes[r]);
   return true;
 }
 

@@ -10,36 +10,9 @@ static int compare_stages(const void *left, const void *right, void *context) {
   return (a > b) - (a < b);
 }
 
-static DistrtAccess access_of(const DistrtRoute *route, const DistrtView *view) {
-  if (!view)
-    return DISTRT_ACCESS_NONE;
-  return distrt_view_is_dense(view) && view->type == route->type ? DISTRT_ACCESS_CONTIGUOUS
-                                                                 : DISTRT_ACCESS_STRIDED;
-}
-
-static void describe_routes(DistrtPlan *plan) {
-  for (int r = 0; r < plan->route_count; r++) {
-    const DistrtRoute *route = &plan->routes[r];
-    plan->shapes[r] = (DistrtStagingRoute){.count = (uint64_t)route->count,
-                                           .element_size = (uint32_t)distrt_type_size(route->type),
-                                           .stage = (uint32_t)route->stage,
-                                           .read = access_of(route, route->read),
-                                           .write = access_of(route, route->write),
-                                           .scaled = !distrt_scale_is_one(route->scale),
-                                           .from_count = (size_t)route->from_count,
-                                           .to_count = (size_t)route->to_count,
-                                           .from = route->from,
-                                           .to = route->to};
-  }
-}
-
 static bool allocate(DistrtPlan *plan, bool coalesce) {
   size_t routes = (size_t)plan->route_count;
-  plan->shapes = calloc(routes + 1, sizeof *plan->shapes);
-  if (!plan->shapes)
-    return false;
-  describe_routes(plan);
-  if (!distrt_staging_create(plan->shapes, routes, coalesce, &plan->staging))
+  if (!distrt_staging_create(plan->routes, routes, coalesce, &plan->staging))
     return false;
   plan->route_plans = calloc(routes + 1, sizeof *plan->route_plans);
   plan->moves = calloc(routes + 1, sizeof *plan->moves);
@@ -66,7 +39,7 @@ static void cut_routes(DistrtPlan *plan, DistrtCut cut) {
   for (int r = 0; r < plan->route_count; r++) {
     const DistrtRoute *route = &plan->routes[r];
     DistrtRoutePlan *cuts = &plan->route_plans[r];
-    uint32_t size = plan->shapes[r].element_size;
+    uint32_t size = (uint32_t)distrt_type_size(route->type);
     *cuts = (DistrtRoutePlan){.piece = (int64_t)distrt_staging_piece(route->count, size, cut),
                               .from_links = links,
                               .slot_links = links + route->from_count};
@@ -143,7 +116,7 @@ static void list_steps(DistrtPlan *plan) {
     step.end_message = message = skip_messages(staging, step.first_send, step.hop, true);
     int first = route;
     while (route < plan->route_count &&
-           plan->shapes[plan->routes_by_stage[route]].stage <= step.hop)
+           (uint32_t)plan->routes[plan->routes_by_stage[route]].stage <= step.hop)
       route++;
     step.first_late_move = add_moves(plan, move, first, route, true);
     step.end_move = move = add_moves(plan, step.first_late_move, first, route, false);
@@ -173,11 +146,10 @@ DistrtStatus distrt_plan_update(DistrtPlan *plan, const DistrtTransfer *transfer
     return distrt_out_of_memory();
   plan->routes = exchange ? transfer->routes : plan->collective.routes;
   plan->route_count = exchange ? transfer->route_count : plan->collective.route_count;
-  if (!plan->shapes && !allocate(plan, !transfer->uncoalesced)) {
+  if (!plan->route_plans && !allocate(plan, !transfer->uncoalesced)) {
     distrt_plan_destroy(plan);
     return distrt_out_of_memory();
   }
-  describe_routes(plan);
   plan->staging.lending = lending;
   distrt_staging_update(&plan->staging);
   // A peer that takes these routes in several ops expects each to be whole before the next.
@@ -197,7 +169,6 @@ void distrt_plan_destroy(DistrtPlan *plan) {
   free(plan->route_plans);
   free(plan->steps);
   free(plan->moves);
-  free(plan->shapes);
   free(plan->routes_by_stage);
   free(plan->link_lists);
   *plan = (DistrtPlan){0};

@@ -52,7 +52,6 @@ typedef struct DistrtPlan {
   int64_t staging_bytes; // for all lanes
 
   DistrtCollectiveRoutes collective;
-  DistrtStagingRoute *shapes;
   uint32_t *routes_by_stage;
   uint32_t *link_lists; // indexes of staging.message_links
 } DistrtPlan;

@@ -40,7 +40,8 @@ static Piece piece_of(const DistrtLane *lane, uint32_t r) {
 
 static char *dense_address(const DistrtLane *lane, uint32_t r, const DistrtView *view) {
   int64_t element = view->offset + piece_of(lane, r).begin;
-  return lane->buffers[view->buffer] + element * lane->plan->shapes[r].element_size;
+  return lane->buffers[view->buffer] +
+         element * (int64_t)distrt_type_size(lane->plan->routes[r].type);
 }
 
 static char *message_address(const DistrtLane *lane, const DistrtStagingMessage *message,
@@ -75,7 +76,7 @@ void distrt_lane_start(DistrtLane *lane, const DistrtPlan *plan, int64_t round,
     for (uint32_t i = 0; i < message->link_count; i++) {
       uint32_t r = message->links[i].route;
       *link_data++ = data + bytes;
-      bytes += piece_of(lane, r).count * plan->shapes[r].element_size;
+      bytes += piece_of(lane, r).count * (int64_t)distrt_type_size(plan->routes[r].type);
     }
     lane->message_bytes[m] = bytes;
   }
@@ -103,12 +104,12 @@ bool distrt_lane_move(DistrtLane *lane, uint32_t index, DistrtCombine *out_combi
   const DistrtRoutePlan *cuts = &plan->route_plans[r];
   DistrtSpan *span = lane->spans;
   if (route->read)
-    *span++ = box_span(lane, r, route->read, plan->shapes[r].read, piece.begin);
+    *span++ = box_span(lane, r, route->read, route->read_access, piece.begin);
   for (int i = 0; i < route->from_count; i++)
     *span++ = distrt_span_dense(lane->link_data[plan->link_lists[cuts->from_links + i]]);
   DistrtSpan *targets = span;
   if (route->write && !cuts->lands_in_place)
-    *span++ = box_span(lane, r, route->write, plan->shapes[r].write, piece.begin);
+    *span++ = box_span(lane, r, route->write, route->write_access, piece.begin);
   for (uint32_t i = 0; i < cuts->slot_count; i++)
     *span++ = distrt_span_dense(lane->link_data[plan->link_lists[cuts->slot_links + i]]);
   *out_combine = (DistrtCombine){.type = route->type,

@@ -28,7 +28,7 @@ static uint64_t longest_piece(const DistrtEngine *engine, const DistrtTransfer *
 static int64_t most_requests(const DistrtPlan *plan) {
   int64_t count = (int64_t)plan->staging.link_count * DISTRT_EAGER_PARTS;
   for (int r = 0; r < plan->route_count; r++) {
-    int64_t bytes = plan->route_plans[r].piece * plan->shapes[r].element_size;
+    int64_t bytes = plan->route_plans[r].piece * (int64_t)distrt_type_size(plan->routes[r].type);
     count += bytes / DISTRT_PART_BYTES * (plan->routes[r].from_count + plan->routes[r].to_count);
   }
   return count;

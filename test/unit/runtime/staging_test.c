@@ -7,14 +7,17 @@
 
 static const uint32_t peers[] = {1, 2, 3};
 
-static DistrtStagingRoute sending(uint64_t count, uint32_t size, DistrtAccess access,
-                                  size_t to_count) {
-  return (DistrtStagingRoute){
-      .count = count, .element_size = size, .read = access, .to_count = to_count, .to = peers};
+static DistrtRoute sending(int64_t count, DistrtType type, DistrtAccess access, int to_count) {
+  return (DistrtRoute){.type = type,
+                       .count = count,
+                       .read_access = access,
+                       .to_count = to_count,
+                       .to = peers,
+                       .scale = {1, 1}};
 }
 
-static void expect_staging(const DistrtStagingRoute *routes, size_t count, bool coalesce,
-                           uint64_t rounds, size_t messages, uint64_t bytes) {
+static void expect_staging(const DistrtRoute *routes, size_t count, bool coalesce, uint64_t rounds,
+                           size_t messages, uint64_t bytes) {
   DistrtStaging staging;
   ck_assert(distrt_staging_create(routes, count, coalesce, &staging));
   ck_assert_uint_eq(staging.message_count, messages);
@@ -23,48 +26,50 @@ static void expect_staging(const DistrtStagingRoute *routes, size_t count, bool 
 }
 
 START_TEST(contiguous_moves_need_nothing) {
-  DistrtStagingRoute routes[] = {sending(10, 4, DISTRT_ACCESS_CONTIGUOUS, 3),
-                                 sending(1 << 20, 4, DISTRT_ACCESS_CONTIGUOUS, 3),
-                                 {.count = 10,
-                                  .element_size = 4,
-                                  .stage = 1,
-                                  .write = DISTRT_ACCESS_CONTIGUOUS,
-                                  .from_count = 1,
-                                  .from = peers,
-                                  .to_count = 2,
-                                  .to = peers + 1}};
+  DistrtRoute routes[] = {sending(10, DISTRT_F32, DISTRT_ACCESS_CONTIGUOUS, 3),
+                          sending(1 << 20, DISTRT_F32, DISTRT_ACCESS_CONTIGUOUS, 3),
+                          {.count = 10,
+                           .type = DISTRT_F32,
+                           .scale = {1, 1},
+                           .stage = 1,
+                           .write_access = DISTRT_ACCESS_CONTIGUOUS,
+                           .from_count = 1,
+                           .from = peers,
+                           .to_count = 2,
+                           .to = peers + 1}};
   expect_staging(routes, 3, true, 1, 9, 0);
 }
 
 START_TEST(a_strided_box_is_packed_once_for_all_peers) {
-  DistrtStagingRoute route = sending(1000, 4, DISTRT_ACCESS_STRIDED, 3);
+  DistrtRoute route = sending(1000, DISTRT_F32, DISTRT_ACCESS_STRIDED, 3);
   expect_staging(&route, 1, true, 1, 3, 4032);
   expect_staging(&route, 1, true, 10, 3, 400);
   expect_staging(&route, 1, true, UINT64_MAX, 3, 8);
 }
 
 START_TEST(large_rounds_are_double_buffered) {
-  DistrtStagingRoute route = sending(1 << 20, 4, DISTRT_ACCESS_STRIDED, 1);
+  DistrtRoute route = sending(1 << 20, DISTRT_F32, DISTRT_ACCESS_STRIDED, 1);
   expect_staging(&route, 1, true, 1, 1, 4 << 20);
   expect_staging(&route, 1, true, 8, 1, 1 << 20);
 }
 
 START_TEST(small_routes_share_a_message_without_padding) {
-  DistrtStagingRoute routes[300];
+  DistrtRoute routes[300];
   for (int r = 0; r < 300; r++)
-    routes[r] = sending(r % 3 == 2 ? 0 : 1, r % 3 ? 8 : 1, DISTRT_ACCESS_CONTIGUOUS, 3);
+    routes[r] =
+        sending(r % 3 == 2 ? 0 : 1, r % 3 ? DISTRT_F64 : DISTRT_I8, DISTRT_ACCESS_CONTIGUOUS, 3);
   expect_staging(routes, 300, true, 1, 3, 904);
   expect_staging(routes, 300, false, 1, 600, 0);
 }
 
 START_TEST(sizes_saturate) {
-  DistrtStagingRoute route = sending(UINT64_MAX / 2, 8, DISTRT_ACCESS_STRIDED, 1);
+  DistrtRoute route = sending(INT64_MAX, DISTRT_F64, DISTRT_ACCESS_STRIDED, 1);
   expect_staging(&route, 1, true, 1, 1, UINT64_MAX);
 }
 
 START_TEST(any_collective_of_64_ranks_fits_4096_bytes) {
   DistrtStagingPart part = {1 << 30, 8, true, true};
-  for (int kind = DISTRT_STAGING_ALLREDUCE; kind <= DISTRT_STAGING_REDUCE; kind++)
+  for (int kind = DISTRT_ALLREDUCE; kind <= DISTRT_REDUCE; kind++)
     ck_assert_uint_le(distrt_staging_collective_bytes(kind, 64, 0, &part, 1, UINT64_MAX), 2048);
 }
 
@@ -97,18 +102,12 @@ static bool make_matrix(uint64_t *dice, DistrtType type, const int64_t tile[2], 
 
 static void check_random_collective(uint64_t *dice) {
   static const uint32_t members[MOST_MEMBERS] = {0, 1, 2, 3, 9, 5, 6, 7, 4, 12, 20, 8};
-  static const DistrtTransferKind kinds[] = {[DISTRT_STAGING_ALLREDUCE] = DISTRT_ALLREDUCE,
-                                             [DISTRT_STAGING_REDUCE_SCATTER] =
-                                                 DISTRT_REDUCE_SCATTER,
-                                             [DISTRT_STAGING_ALLGATHER] = DISTRT_ALLGATHER,
-                                             [DISTRT_STAGING_ALLTOALL] = DISTRT_ALLTOALL,
-                                             [DISTRT_STAGING_BROADCAST] = DISTRT_BROADCAST,
-                                             [DISTRT_STAGING_REDUCE] = DISTRT_REDUCE};
-  int collective = roll(dice, 6), n = roll(dice, 2) ? 2 : 2 + roll(dice, MOST_MEMBERS - 1);
+  int collective = DISTRT_ALLREDUCE + roll(dice, 6),
+      n = roll(dice, 2) ? 2 : 2 + roll(dice, MOST_MEMBERS - 1);
   DistrtPart parts[MOST_PARTS];
   DistrtStagingPart shapes[MOST_PARTS];
   Matrix inputs[MOST_PARTS], outputs[MOST_PARTS];
-  DistrtTransfer transfer = {.kind = kinds[collective],
+  DistrtTransfer transfer = {.kind = collective,
                              .rounds = roll(dice, 2) ? 1 : 1 + roll(dice, 40),
                              .part_count = roll(dice, 2) ? 1 : 1 + roll(dice, MOST_PARTS),
                              .parts = parts,
