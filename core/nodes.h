@@ -51,9 +51,9 @@ static inline DistNode dist_nodes_near(const DistNodes *nodes, int64_t rank) {
   return dist_nodes_at(nodes, dist_nodes_node_index(nodes, rank));
 }
 
-// The member whose turn it is. The node has some.
+// The member whose turn it is.
 static inline const DistNodeMember *dist_node_turn(DistNode node, uint64_t turn) {
-  return &node.members[turn % node.count];
+  return &node.members[node.count ? turn % node.count : 0];
 }
 
 // False with 0 for `ranks_per_node`.

@@ -120,7 +120,7 @@ static const char *verify_row(Reader *reader, Gathered last) {
         "the bounds must go up from 0 to the size of dim %d of %s, in one allgather or "
         "over several in a row",
         later.dim, dist_shape_text(check->pool, shape));
-  if (!mlirOperationEqual(tensor.op, reader->exchange)) {
+  if (!reader->written || !mlirOperationEqual(tensor.op, reader->exchange)) {
     DistTransferCheck exchange;
     const char *problem = dist_verify_and_read(check->pool, tensor.op, &exchange);
     reader->exchange = tensor.op;

@@ -155,7 +155,7 @@ static void visit_collective(DistProgram *program, const DistInstruction *collec
   const DistGroup *group = collective->group;
   int64_t sent = collective_traffic(program, collective).sent_bytes;
   DistrtTransfer form = dist_collective_runtime_form(program, collective);
-  if (form.relays) {
+  if (form.relays && form.nodes) {
     visit_relayed(&form, sent, visit, state);
     return;
   }

@@ -172,8 +172,18 @@ static bool is_transpose(const DistAxisChange *change) {
   return !(joined & split) && memcmp(before, after, sizeof before) == 0;
 }
 
+// Among so many, a route for each pair would cost more than the padding does.
+static bool may_pad(const DistRequest *request) {
+  enum { FEWEST_MEMBERS = 256 };
+  const DistAxisChange *change = request->axis_change;
+  int axis = __builtin_ctz(change->axes);
+  return change->axes == 1U << axis && change->src.placements[axis].kind == DIST_PARTIAL &&
+         change->src.mesh.sizes[axis] >= FEWEST_MEMBERS && !change->dst.placements[axis].options;
+}
+
 bool dist_change_is_collective(DistRequest *request, DistPlacementKind from, DistPlacementKind to) {
-  if (!dist_change_is(request, from, to) || !request->axis_change->has_equal_pieces)
+  if (!dist_change_is(request, from, to) ||
+      !(request->axis_change->has_equal_pieces || may_pad(request)))
     return false;
   const DistAxisChange *change = request->axis_change;
   DistReduceKind kind;

@@ -25,7 +25,8 @@ const DistAxisChange *dist_request_axis_change(DistRequest *request);
 bool dist_change_is(DistRequest *request, DistPlacementKind from, DistPlacementKind to);
 
 // Whether one named collective can make such a change: it also has equal pieces, one reduce kind,
-// and members that come in the same order on both sides.
+// and members that come in the same order on both sides. A reduce_scatter along a long axis may
+// pad.
 bool dist_change_is_collective(DistRequest *request, DistPlacementKind from, DistPlacementKind to);
 bool dist_change_is_one_axis_collective(DistRequest *request);
 

@@ -15,8 +15,7 @@ typedef struct DistTensorPlan {
   DistShape shape;
   DistSteps steps;
   bool is_held; // this rank has a piece, after the steps so far
-  bool padded;
-  bool casts; // in its first step, from or to the type of `shape`
+  bool casts;   // in its first step, from or to the type of `shape`
   // The same on every rank. It is recorded when ranks may have to learn a `?` from other ranks.
   int64_t number;
   bool shares_dims;

@@ -51,7 +51,8 @@ bool dist_plan_add_collective(DistPlan *plan, DistRequest *request, DistTransfer
                        dist_groups_along(request->options.groups, mesh,
                                          dist_mesh_position(mesh, plan->rank), axes, axis_count),
                    .split = splits ? tiles(plan, request, &change->dst) : NULL,
-                   .concat = joins ? tiles(plan, request, &change->src) : NULL};
+                   .concat = joins ? tiles(plan, request, &change->src) : NULL,
+                   .padded = !change->has_equal_pieces};
   if (!joins)
     dist_layout_reduce_along(&change->src, change->axes, &step.reduce);
   return step.group.items && dist_plan_add_step(plan, request, step);

@@ -60,10 +60,12 @@ bool dist_bucket_try_padded(const DistBucket *bucket, DistTensorPlan *plan, Dist
   DistStep *step = axis < 0 ? NULL : DIST_NEW(bucket->pool, DistStep, 1);
   if (!step)
     return false;
-  *step = (DistStep){
-      .kind = DIST_TRANSFER_IDLE, .rule = "padded", .src = &request->src, .dst = &request->dst};
+  *step = (DistStep){.kind = DIST_TRANSFER_IDLE,
+                     .rule = "padded",
+                     .src = &request->src,
+                     .dst = &request->dst,
+                     .padded = true};
   plan->steps = (DistSteps){step, 1};
-  plan->padded = true;
   int64_t position = dist_mesh_position(&request->src.mesh, bucket->rank);
   return position < 0 || describe_collective(bucket->pool, request, axis, position, step);
 }

@@ -12,7 +12,7 @@ typedef struct DistStep {
   const DistLayout *src, *dst; // their meshes may differ, even for a named collective
 
   // Named collectives. A group comes from groups.h and has two or more members, whose pieces are
-  // equal and not empty.
+  // equal and not empty unless it is `padded`.
   DistRanks group;
   DistReduceKind reduce; // may be avg
   int64_t peer;          // the root, or the other end of a send or recv: a rank, not an index
@@ -20,6 +20,7 @@ typedef struct DistStep {
   // Pieces for each dim, with members row-major over the grid. A reduce_scatter or alltoall splits
   // its operand; an allgather or alltoall concatenates its result.
   const int64_t *split, *concat;
+  bool padded; // the pieces may be uneven
 
   // The step before wrote only each member's own tile of this allgather's result. All ranks have
   // this set, whatever their kind. `bounds` are as in a transfer, and live as long as the request.

@@ -163,7 +163,8 @@ DistrtStatus distrt_program_load_memory(const void *data, size_t bytes,
   if (!out_program || (!data && bytes))
     return distrt_error(DISTRT_INVALID_ARGUMENT, "distrt_program_load_memory was given NULL");
   DistrtProgram *program = calloc(1, sizeof *program);
-  return hand_over(program, program ? load_memory(program, data, bytes) : distrt_out_of_memory(),
+  return hand_over(program,
+                   program ? load_memory(program, data ? data : "", bytes) : distrt_out_of_memory(),
                    out_program);
 }
 

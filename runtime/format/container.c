@@ -76,8 +76,8 @@ static DistrtStatus pack_apart(const Distrt__Pb__Program *program, DistrtBlocks 
     body.appendix_sums[at] = XXH3_64bits(packed[at].data, packed[at].len);
   }
   DISTRT_TRY(pack(&body, end, out_data, out_bytes));
-  uint8_t *appendix = (uint8_t *)*out_data + *out_bytes - end;
-  for (size_t at = 0; at < count; at++)
+  uint8_t *file = *out_data, *appendix = file ? file + *out_bytes - end : NULL;
+  for (size_t at = 0; appendix && at < count; at++)
     memcpy(appendix + body.appendix_ends[at] - packed[at].len, packed[at].data, packed[at].len);
   return NULL;
 }

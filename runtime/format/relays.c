@@ -25,7 +25,7 @@ DistrtRelay distrt_relay_self(const DistrtTransfer *transfer) {
   DistrtRelay self = {dist_nodes_near(nodes, rank), (size_t)dist_nodes_member_index(nodes, rank),
                       0};
   size_t place = (size_t)(nodes->members + self.index - self.node.members);
-  self.tile_count = (nodes->member_count - 1 - place) / self.node.count;
+  self.tile_count = self.node.count ? (nodes->member_count - 1 - place) / self.node.count : 0;
   return self;
 }
 

@@ -132,6 +132,18 @@ def test_collectives_on_many_groups_are_one_role(dist):
     assert count_roles(dist, reshard_program((32, 4), "f32", move)) == 1
 
 
+def test_an_uneven_sum_over_many_ranks_is_one_collective(dist):
+    ranks, shape = 256, (700, 2)
+    source, target = Layout([ranks], Partial()), Layout([ranks], Shard(0))
+    text = reshard_program(shape, "i32", (source, target))
+    assert count_roles(dist, text) == 3
+    x = np.arange(1400, dtype=np.int32).reshape(shape)
+    np.testing.assert_array_equal(dist.evaluate(text, [x])[0], x)
+    rows = dist.load("stats.json")["ranks"]
+    assert all(row["ops"] == {"dist.reduce_scatter": 1} for row in rows)
+    assert sum(row["received_bytes"] for row in rows) == (ranks - 1) * x.nbytes
+
+
 ROW_NUMBERS = """
 #mesh = #dist.mesh<[dp = 4, tp = 2]>
 #tiles = #dist.layout<#mesh, [shard(0), shard(1)]>

@@ -88,9 +88,10 @@ def test_ranks_with_empty_pieces_hide_nothing(dist):
 
 
 def test_padded_collectives_take_no_routes(dist):
-    """The same reductions of uneven shards would be over the limit if FSDP did not pad them."""
+    """Reductions to uneven shards that cannot be padded are over the limit."""
     terms, whole = (Layout([1000], placement) for placement in (Partial(), Replicate()))
     shapes = [(1999, 2)] * 40
-    advice(dist, moves(shapes, terms, Layout([1000], Shard(0))))
+    advice(dist, moves(shapes, terms, Layout([1000], Shard(0, split=2))))
+    assert_accepted(dist, moves(shapes, terms, Layout([1000], Shard(0))))
     source = moves(shapes, terms, whole).replace("= #to}", '= #to, dist.fsdp = "x"}')
     assert_accepted(dist, source)

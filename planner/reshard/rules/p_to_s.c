@@ -1,5 +1,5 @@
 // partial -> shard: a reduce_scatter, in the group along the changing axes. The new cuts must come
-// last in their dims, and leave equal pieces.
+// last in their dims, and leave equal pieces unless the group is large.
 #include "planner/reshard/collective.h"
 #include "planner/reshard/rules/rules.h"
 
