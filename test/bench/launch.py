@@ -17,13 +17,13 @@ from one_host import FAIR_MALLOC  # noqa: E402
 from one_host import mpirun as mpirun  # noqa: E402
 
 
-def output_of(command: Sequence[object]) -> str:
+def output_of(command: Sequence[object], errors: bool = False) -> str:
     """Runs a command with the fair malloc settings; a failure ends the benchmark."""
     words = [str(word) for word in command]
     done = subprocess.run(words, env=os.environ | FAIR_MALLOC, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{' '.join(words)[:300]} failed:\n{done.stderr}")
-    return done.stdout
+    return done.stdout + done.stderr * errors
 
 
 @contextlib.contextmanager

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import ROOT
+from kernel_program import require_ptxas, translate_for_standin, whole_numbers
 
 RELEASED = Path(__file__).parent / "released"
 MLP = ROOT / "docs" / "examples" / "mlp"
@@ -32,6 +33,19 @@ def test_kernels_and_saved_parameters(dist):
     data = ["--input", MLP / "batch.npy", "--params", RELEASED / "v1-mlp.safetensors"]
     dist.run(RELEASED / "v1-mlp.distprog", *data, "--output=y.npy")
     np.testing.assert_allclose(dist.load("y.npy"), np.load(MLP / "expected.npy"), atol=1e-6)
+
+
+@pytest.mark.parametrize("backend", ["standin", "gpu"])
+def test_a_program_for_cuda(dist, backend):
+    dist.require(backend)
+    require_ptxas()
+    program = RELEASED / "v1-cuda.distprog"
+    x, w = whole_numbers((3, 8), "bf16"), whole_numbers((8, 1024), "bf16")
+    data = ["--input", dist.write("x.npy", x), "--input", dist.write("w.npy", w)]
+    env = translate_for_standin(dist, program) if backend == "standin" else {}
+    dist.run(program, *data, "--output=y.npy", backend=backend, env=env)
+    y = x.astype(np.float32) @ w.astype(np.float32)
+    np.testing.assert_array_equal(dist.load("y.npy"), np.sqrt((y * y).sum(1)))
 
 
 def test_a_client_of_the_api(dist):
