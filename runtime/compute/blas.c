@@ -18,6 +18,8 @@ enum {
   TRANSPOSED = 112,
   PANEL = 512, // both sides of a block of f16 or bf16 that is widened at once
   PANEL_FLOATS = PANEL * PANEL,
+  // Of a block of sums that waits to be rounded. Each block of b is widened once for all of them.
+  SUM_ROWS = DISTRT_WIDENING_FLOATS / PANEL - 2 * PANEL,
   SPLIT_STEP = 16, // parts start at multiples of this, so that they keep to whole vectors
   // OpenBLAS has a fixed number of buffers, and ends the process when its callers need more.
   MOST_CALLERS = 48,
@@ -222,12 +224,12 @@ static void multiply_halves(const DistrtBlas *blas, const DistrtGemmCall *call, 
 // Sums a block of the result at a time in f32, and rounds it when it is complete.
 static void multiply_and_round(const DistrtBlas *blas, const DistrtGemmCall *call,
                                float *workspace) {
-  float *sums = workspace + (ptrdiff_t)2 * PANEL_FLOATS, bias[PANEL];
+  float *sums = workspace + (ptrdiff_t)2 * PANEL_FLOATS, bias[SUM_ROWS];
   for (int64_t column = 0; column < call->n; column += PANEL)
-    for (int64_t row = 0; row < call->m; row += PANEL) {
+    for (int64_t row = 0; row < call->m; row += SUM_ROWS) {
       DistrtGemmCall block = distrt_gemm_skip(*call, row, column, 0);
       uint16_t *result = block.c;
-      block.m = block.ldc = least(block.m, PANEL);
+      block.m = block.ldc = least(block.m, SUM_ROWS);
       block.n = least(block.n, PANEL);
       block.c = sums;
       block.narrow = false;

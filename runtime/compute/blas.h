@@ -11,7 +11,7 @@ typedef struct DistrtBlas DistrtBlas;
 DISTRT_MUST_USE DistrtStatus distrt_blas_load(const DistrtBlas **out_blas);
 
 // The workspace of one thread, for matmuls of f16 or bf16.
-enum { DISTRT_WIDENING_FLOATS = 3 * 512 * 512 };
+enum { DISTRT_WIDENING_FLOATS = 8 * 512 * 512 };
 
 // Whether BLAS's 32-bit sizes hold the call's.
 bool distrt_blas_can_run(const DistrtGemmCall *call);

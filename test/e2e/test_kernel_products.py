@@ -52,6 +52,7 @@ def test_addends_and_rounding_are_part_of_the_call(dist, target, sizes):
 
 def test_blocks_of_a_rounded_product_on_a_cpu(dist):
     linear_layers(rows=515, depth=520, columns=530)[0].check(dist, "cpu", DISTRT_THREADS="3")
+    linear_layers(rows=3, depth=5, columns=3100)[0].check(dist, "cpu", DISTRT_THREADS="1")
 
 
 @pytest.mark.parametrize(
