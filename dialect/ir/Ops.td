@@ -89,6 +89,74 @@ def Dist_BarrierOp : Dist_Op<"barrier", [KeepsType]> {
 }
 
 //===----------------------------------------------------------------------===//
+// Compute that linalg cannot say
+//===----------------------------------------------------------------------===//
+
+def Dist_SortOp : Dist_Op<"sort", [Pure]> {
+  let summary = "The first elements of a stable sort along one dim, and where they were";
+  let description = [{
+    ```mlir
+    %top, %at = dist.sort %x dim 1 descending : tensor<4x999xf32> -> tensor<4x50xf32>, tensor<4x50xi64>
+    ```
+
+    The results' size on `dim` says how many to keep, so this is also top-k and argmax. A `?` there
+    keeps all. NaN is larger than any number, and the two zeros are equal.
+  }];
+  let arguments = (ins AnyRankedTensor:$input, I64Attr:$dim, UnitAttr:$descending);
+  let results = (outs AnyRankedTensor:$values, RankedTensorOf<[I64]>:$indices);
+  let assemblyFormat = [{
+    $input `dim` $dim (`descending` $descending^)? attr-dict `:` type($input) `->` type($values) `,`
+    type($indices)
+  }];
+}
+
+def Dist_ScanOp : Dist_Op<"scan", [KeepsType, Pure]> {
+  let summary = "Running totals along one dim";
+  let description = [{
+    ```mlir
+    %1 = dist.scan sum %0 dim 1 : tensor<4x999xf32>
+    ```
+
+    Each element becomes the `sum`, `prod`, `max` or `min` of those up to and including it; for `i1`,
+    their `any` or `all`. Totals of `f32` are kept in `f64`, and those of narrower floats in `f32`.
+  }];
+  let arguments = (ins StrAttr:$kind, AnyRankedTensor:$input, I64Attr:$dim);
+  let results = (outs AnyRankedTensor:$output);
+  let assemblyFormat = "custom<Keyword>($kind) $input `dim` $dim attr-dict `:` type($input)";
+}
+
+def Dist_ScatterOp : Dist_Op<"scatter", [AllTypesMatch<["dest", "output"]>, Pure]> {
+  let summary = "Writes or adds elements at places that other tensors give";
+  let description = [{
+    ```mlir
+    // %1[b][%at[0][t][0]][d] += %new[b][t][d]
+    %1 = dist.scatter %new into %0[%at] dims [0, -1, 2] by sum
+        : tensor<2x3x8xf32> into tensor<2x64x8xf32>[tensor<1x3x1xi64>]
+    ```
+
+    For each dim of `dest`, `dims` has the dim of `updates` that runs along it, or -1 if the next
+    index tensor gives the position. An index tensor has the shape of `updates`, but may have 1 for a
+    dim along which it repeats. An index that is out of range is an error at run time.
+
+    `by` takes the kinds of `dist.scan`. Without it an update replaces the element, and of several
+    the last wins. `unique` promises that no two meet, so they can be written side by side.
+
+    `--dist-to-dense` sets `offsets` and `whole_shape` where `dest` is a piece of an indexed dim. Updates
+    of the other pieces are then left out.
+  }];
+  let arguments = (ins AnyRankedTensor:$updates, AnyRankedTensor:$dest,
+                       Variadic<RankedTensorOf<[AnyInteger, Index]>>:$indices,
+                       DenseI64ArrayAttr:$dims, OptionalAttr<StrAttr>:$kind, UnitAttr:$unique,
+                       OptionalAttr<DenseI64ArrayAttr>:$offsets,
+                       OptionalAttr<DenseI64ArrayAttr>:$whole_shape);
+  let results = (outs AnyRankedTensor:$output);
+  let assemblyFormat = [{
+    $updates `into` $dest `` `[` $indices `]` `dims` $dims (`by` custom<Keyword>($kind)^)?
+    (`unique` $unique^)? attr-dict `:` type($updates) `into` type($dest) `` `[` type($indices) `]`
+  }];
+}
+
+//===----------------------------------------------------------------------===//
 // One rank's local ops
 //===----------------------------------------------------------------------===//
 

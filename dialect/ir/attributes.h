@@ -25,6 +25,8 @@
 #define DIST_ATTR_LAYOUTS "dist.layouts"
 // On a view that has no layout, and is part of the move of the reshard that it leads to.
 #define DIST_ATTR_VIEW "dist.view"
+// On an op with a truncf: it may round the terms of a partial sum, and not only their total.
+#define DIST_ATTR_ROUNDS_TERMS "dist.rounds_terms"
 // On a step of a reshard whose results only feed its next step, so that they count as scratch.
 #define DIST_ATTR_INTERMEDIATE "dist.intermediate"
 // On a dist.allgather: each operand is as large as its result, and has only this rank's tile so

@@ -11,6 +11,9 @@ static const char *const op_names[] = {
     [DIST_OP_ARGUMENT_DIM] = "dist.argument_dim",
 };
 
+static const char *const compute_names[] = {"dist.sort", "dist.scan", "dist.scatter"};
+enum { COMPUTE_COUNT = sizeof compute_names / sizeof *compute_names };
+
 DistOpKind dist_op_kind(MlirOperation op) {
   if (DIST_IS_NULL(op) || !dist_op_in_dialect(op, "dist"))
     return DIST_OP_FOREIGN;
@@ -18,6 +21,9 @@ DistOpKind dist_op_kind(MlirOperation op) {
   for (int kind = DIST_OP_SHARD_TENSOR; kind < DIST_OP_TRANSFER; kind++)
     if (strcmp(name, op_names[kind]) == 0)
       return (DistOpKind)kind;
+  for (int i = 0; i < COMPUTE_COUNT; i++)
+    if (strcmp(name, compute_names[i]) == 0)
+      return DIST_OP_FOREIGN;
   return DIST_OP_TRANSFER;
 }
 
@@ -32,11 +38,14 @@ DistTransferKind dist_op_transfer_kind(MlirOperation op) {
 }
 
 const char **dist_op_names(DistPool *pool) {
-  const char **names = DIST_NEW(pool, const char *,
-                                DIST_OP_TRANSFER + DIST_TRANSFER_EXCHANGE + DIST_REDUCE_KIND_COUNT);
+  const char **names =
+      DIST_NEW(pool, const char *,
+               COMPUTE_COUNT + DIST_OP_TRANSFER + DIST_TRANSFER_EXCHANGE + DIST_REDUCE_KIND_COUNT);
   size_t count = 0;
   for (int kind = DIST_OP_SHARD_TENSOR; names && kind < DIST_OP_TRANSFER; kind++)
     names[count++] = op_names[kind];
+  for (int i = 0; names && i < COMPUTE_COUNT; i++)
+    names[count++] = compute_names[i];
   for (int kind = DIST_TRANSFER_LOCAL; names && kind <= DIST_TRANSFER_EXCHANGE; kind++)
     for (int reduce = 0; reduce < (kind == DIST_TRANSFER_ALLREDUCE ? DIST_REDUCE_KIND_COUNT : 1);
          reduce++)
@@ -51,6 +60,14 @@ bool dist_op_is_reshard(MlirOperation op) {
 
 bool dist_op_is_transfer(MlirOperation op) {
   return dist_op_kind(op) == DIST_OP_TRANSFER;
+}
+
+bool dist_op_combiner(MlirOperation op, DistReduceKind *out_kind) {
+  MlirAttribute kind = dist_op_attr(op, "kind");
+  if (DIST_IS_NULL(kind))
+    return false;
+  MlirStringRef name = mlirStringAttrGetValue(kind);
+  return dist_reduce_parse(name.data, name.length, out_kind);
 }
 
 static MlirAttribute argument_layout(MlirValue argument) {

@@ -6,7 +6,7 @@
 #include "dialect/ir/attributes.h"
 
 typedef enum DistOpKind {
-  DIST_OP_FOREIGN, // another dialect's
+  DIST_OP_FOREIGN, // another dialect's, or dist.sort, scan or scatter, which likewise only compute
   DIST_OP_SHARD_TENSOR,
   DIST_OP_RESHARD,
   DIST_OP_BUCKET,
@@ -24,6 +24,8 @@ const char **dist_op_names(DistPool *pool);
 // A shard_tensor, reshard or bucket: result i is operand i in another layout.
 bool dist_op_is_reshard(MlirOperation op);
 bool dist_op_is_transfer(MlirOperation op);
+// The `kind` of a dist.scan or dist.scatter; false if it has none.
+bool dist_op_combiner(MlirOperation op, DistReduceKind *out_kind);
 
 // ---- Layouts of values ----
 

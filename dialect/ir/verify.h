@@ -12,6 +12,7 @@
 bool dist_verify_report(DistPool *pool, MlirLocation location, const char *problem);
 
 const char *dist_verify_layout(DistPool *pool, MlirAttribute layout, MlirType type);
+const char *dist_verify_compute(DistPool *pool, MlirOperation op);
 const char *dist_verify_transfer(DistPool *pool, MlirOperation op);
 
 // The module around an op, or null.

@@ -260,6 +260,7 @@ static const struct {
     {DIST_ATTR_INDEX, ON_PORT, verify_index},
     {DIST_ATTR_LAYOUTS, ON_FOREIGN_OP, verify_layouts},
     {DIST_ATTR_VIEW, ON_FOREIGN_OP, verify_unit},
+    {DIST_ATTR_ROUNDS_TERMS, ON_FOREIGN_OP, verify_unit},
     {DIST_ATTR_RANK, ON_MODULE, verify_rank},
     {DIST_ATTR_WORLD, ON_MODULE, verify_world},
     {DIST_ATTR_PIPELINE, ON_FUNCTION, verify_pipeline},

@@ -83,6 +83,8 @@ static const char *verify_absent(DistPool *pool, MlirOperation op) {
 }
 
 static const char *verify_op(DistPool *pool, MlirOperation op) {
+  if (dist_op_kind(op) == DIST_OP_FOREIGN)
+    return dist_verify_compute(pool, op);
   const char *problem = verify_result_layouts(pool, op);
   if (problem)
     return problem;

@@ -43,6 +43,8 @@ static const Field fields[] = {
     {"schedule", AT(schedule), CHOICE, .words = {NULL, "gpipe", "1f1b"}, "gpipe or 1f1b"},
     {"checkpoint", AT(checkpoint), CHOICE, .words = {"never", "always", "except_last"},
      "always, except_last or never"},
+    {"narrow-reductions", AT(narrow_reductions), CHOICE, .words = {"false", "true"},
+     "true or false"},
     {"when", AT(when), CHOICE, .words = {"always", "asked", "no-compute"},
      "always, asked or no-compute"},
 };

@@ -38,6 +38,7 @@ typedef struct DistOptions {
   DistSchedule schedule;
   DistCheckpoint checkpoint;
   DistWhen when;
+  unsigned narrow_reductions;       // 0 or 1
   const struct DistRegistry *rules; // optional: a user's own reshard rules
   // Optional: lets the ranks of one program share the choice of rule (passes/reshard/plans.h).
   struct DistPlanCache *plans;

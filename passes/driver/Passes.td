@@ -23,6 +23,8 @@ def Balance : DistOption<"balance",
     "The number of layers in each stage, as A,B,... (default: by estimated work)">;
 def Chunks : DistOption<"chunks", "The number of micro-batches (default: 1)">;
 def Schedule : DistOption<"schedule", "gpipe, or 1f1b (the default with a backward pass)">;
+def NarrowReductions : DistOption<"narrow-reductions",
+    "If true, any partial sum may pass a truncf, and be reduced in the narrow type (default: false)">;
 def When : DistOption<"when", "Run always (the default), only if an earlier pass has asked, or only "
     "on a module with no-compute whose signatures lack layouts">;
 
@@ -49,7 +51,7 @@ def RecordWorld : DistPass<"record-world"> {
   }];
 }
 
-def Propagate : DistPass<"propagate", [When]> {
+def Propagate : DistPass<"propagate", [When, NarrowReductions]> {
   let summary = "Give every value a layout, and insert reshards where neighbours disagree";
   let description = [{
     Sets `dist.layout` on every tensor argument and result, and `dist.layouts` on compute ops.
@@ -130,7 +132,7 @@ def ToDense : DistPass<"to-dense", [CurRank]> {
 
 // ---- Pipelines ----
 
-def Fsdp : DistPipeline<"fsdp", [BucketBytes, Prefetch, Checkpoint]> {
+def Fsdp : DistPipeline<"fsdp", [BucketBytes, Prefetch, Checkpoint, NarrowReductions]> {
   let summary = "Store marked parameters sharded, and gather each layer's only while it runs";
   let description = [{
     A pipeline. It rewrites the public functions that have `dist.fsdp` marks, propagates layouts
@@ -139,7 +141,7 @@ def Fsdp : DistPipeline<"fsdp", [BucketBytes, Prefetch, Checkpoint]> {
 }
 
 def Pipeline : DistPipeline<"pipeline", [PipelineAxis, Balance, Chunks, Schedule, Checkpoint, Entry,
-                                         BucketBytes]> {
+                                         BucketBytes, NarrowReductions]> {
   let summary = "Put layers on stages, and run the batch through them in micro-batches";
   let description = [{
     A pipeline, which includes the passes of `--dist-fsdp`. It records the schedule on the entry.
@@ -156,7 +158,8 @@ def Reshard : DistPipeline<"reshard", [CurRank, MaxScratch, RanksPerNode]> {
 }
 
 def Lower : DistPipeline<"lower", [CurRank, Entry, MaxScratch, RanksPerNode, BucketBytes, Prefetch,
-                                   Checkpoint, PipelineAxis, Balance, Chunks, Schedule]> {
+                                   Checkpoint, PipelineAxis, Balance, Chunks, Schedule,
+                                   NarrowReductions]> {
   let summary = "Run the whole pipeline for one rank";
   let description = [{
     Gives the program that `dist-compile` makes for that rank with the same options.

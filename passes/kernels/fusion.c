@@ -1,5 +1,6 @@
 #include "passes/kernels/fusion.h"
 
+#include "dialect/ir/ops.h"
 #include "passes/kernels/jobs/rewrites.h"
 
 enum {
@@ -22,7 +23,7 @@ bool dist_fusion_prepare(DistLowering *lowering) {
     if (!position || !dist_map_put(&lowering->pool, &lowering->positions, &op, sizeof op, position))
       return false;
     next.op++;
-    next.dist_ops += dist_op_in_dialect(op, "dist");
+    next.dist_ops += dist_op_kind(op) != DIST_OP_FOREIGN;
   }
   return true;
 }
@@ -61,7 +62,7 @@ static Readers find_readers(const DistLowering *lowering, MlirValue value) {
     first_user = there;
     if (!reads)
       continue;
-    readers.outside |= dist_op_in_dialect(user, "dist") || dist_op_is(user, "func.return");
+    readers.outside |= dist_op_kind(user) != DIST_OP_FOREIGN || dist_op_is(user, "func.return");
     readers.several |= first && first != there;
     readers.distant |= there->op > here->op + NEARBY_OPS;
     readers.after_dist_op |= there->dist_ops != here->dist_ops;

@@ -1,5 +1,6 @@
 #include "passes/kernels/kernels.h"
 
+#include "dialect/ir/ops.h"
 #include "passes/kernels/codegen/compile.h"
 #include "passes/kernels/ops/ops.h"
 #include "passes/propagate/prepare.h"
@@ -23,6 +24,9 @@ static Lower *find_lowering(MlirOperation op) {
       {"arith.constant", dist_lower_constant},
       {"cf.assert", dist_lower_assert},
       {"dist.argument_dim", dist_lower_argument_dim},
+      {"dist.scan", dist_lower_scan},
+      {"dist.scatter", dist_lower_indexed_update},
+      {"dist.sort", dist_lower_sort},
       {"linalg.softmax", dist_lower_softmax},
       {"tensor.cast", dist_lower_cast},
       {"tensor.collapse_shape", dist_lower_collapse},
@@ -110,7 +114,7 @@ bool dist_kernels_begin(DistKernels *kernels, DistBuilder *builder, MlirOperatio
 // No work moves past a dist op, so that the order of ops stays the schedule.
 static bool ends_queue(MlirOperation op) {
   MlirOperation next = mlirOperationGetNextInBlock(op);
-  return dist_op_in_dialect(next, "dist") || dist_op_is(next, "func.return");
+  return dist_op_kind(next) != DIST_OP_FOREIGN || dist_op_is(next, "func.return");
 }
 
 bool dist_kernels_emit(DistKernels *kernels, MlirOperation op) {

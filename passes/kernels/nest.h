@@ -16,8 +16,7 @@ enum { DIST_MAX_OUTPUTS = 32, DIST_NEST_ROOTS = 3 * DIST_MAX_OUTPUTS + 1 };
 typedef struct DistNest {
   uint32_t loop_count, parallel_count; // the parallel loops come first
   uint32_t output_count;
-  // If set, no loop is parallel and nothing is carried: each step stores, and later ones may load
-  // it.
+  // If set, nothing is carried: each step stores, and later ones of its row may load it.
   uint32_t in_order;
   DistSize extents[DIST_MAX_LOOPS];
   union {

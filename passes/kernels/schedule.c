@@ -30,7 +30,8 @@ static DistSize schedule_for_cpu(DistExprs *exprs, DistKernel *kernel) {
     kernel->tiles[loop] = 1;
   size_t last = nest->parallel_count - 1;
   if (nest->parallel_count < nest->loop_count) {
-    if (nest->output_count && only_reduces(kernel) && dist_nest_reduces_across_rows(exprs, nest))
+    if (nest->output_count && (nest->in_order || only_reduces(kernel)) &&
+        dist_nest_reduces_across_rows(exprs, nest))
       set_tile(kernel, last, COLUMN_TILE / nest->output_count);
   } else {
     size_t better = loads_along(exprs, nest, last).better_loop;

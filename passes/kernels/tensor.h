@@ -33,6 +33,7 @@ struct DistLowering {
   DistMap tensors;   // for each value of the body
   DistMap scalars;   // the expression for each value inside the current op
   DistMap positions; // for each op of the body; see fusion.c
+  DistMap stacks;    // for an insert whose result has been begun; see ops/stacked.c
   DistQueue queue;
 };
 

@@ -96,7 +96,8 @@ static MlirValue result_size(const Resolver *resolver, intptr_t result, int dim,
   if (dist_op_is(op, "tensor.pad"))
     return padded_size(resolver, dim);
   if (dist_op_is(op, "tensor.insert_slice") || dist_op_is(op, "tensor.insert") ||
-      dist_op_is(op, "tensor.scatter") || dist_op_is(op, "arith.select"))
+      dist_op_is(op, "tensor.scatter") || dist_op_is(op, "dist.scatter") ||
+      dist_op_is(op, "arith.select"))
     return operand_size(resolver, 1, dim);
   if (dist_op_in_dialect(op, "linalg") && !dist_op_is(op, "linalg.pack") &&
       !dist_op_is(op, "linalg.unpack"))

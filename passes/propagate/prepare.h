@@ -27,4 +27,9 @@ bool dist_simplify_structured_ops(DistPool *pool, MlirOperation function);
 // that loop's linalg.index.
 void dist_index_by_loops(MlirOperation generic);
 
+// Gives DIST_ATTR_ROUNDS_TERMS to the ops with a truncf that are pinned to a partial, or to all.
+void dist_allow_narrow_sums(MlirOperation function, bool everywhere);
+// Once there are layouts, takes it off those that give no partial.
+void dist_drop_unused_narrow_sums(MlirOperation function);
+
 #endif

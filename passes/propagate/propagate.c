@@ -5,6 +5,7 @@
 #include "passes/propagate/check.h"
 #include "passes/propagate/graph.h"
 #include "passes/propagate/prepare.h"
+#include "passes/propagate/rewrite/rewrite.h"
 #include "passes/propagate/scalars.h"
 #include "passes/propagate/unmerge/unmerge.h"
 
@@ -53,13 +54,8 @@ static DistGraph *decide(DistPool *pool, MlirOperation function, const DistLayou
   return decided ? graph : NULL;
 }
 
-static bool derive_layouts(DistPool *pool, MlirOperation function, const DistLayout *everywhere) {
-  DIST_FOR_EACH_OP(op, dist_op_body(function)) {
-    dist_op_set_attr(op, DIST_ATTR_LAYOUTS, (MlirAttribute){0});
-    dist_op_set_attr(op, DIST_ATTR_VIEW, (MlirAttribute){0});
-  }
-  if (!dist_expand_gathers(pool, function) || !dist_simplify_structured_ops(pool, function))
-    return false;
+static DistGraph *decide_unmerged(DistPool *pool, MlirOperation function,
+                                  const DistLayout *everywhere) {
   DistMerges merges = {0};
   DistGraph *graph = decide(pool, function, everywhere, false);
   bool is_blocked = false;
@@ -75,14 +71,36 @@ static bool derive_layouts(DistPool *pool, MlirOperation function, const DistLay
   // Options come last, since a dim that stays plain can also be `?` or be cut into micro-batches.
   if (graph && is_blocked)
     graph = decide(pool, function, everywhere, true);
-  return graph && dist_graph_write(graph);
+  return graph;
 }
 
-static bool propagate_function(DistPool *pool, MlirOperation function, MlirAttribute everywhere) {
+static bool derive_layouts(DistPool *pool, MlirOperation function, const DistLayout *everywhere,
+                           bool narrows_sums) {
+  DIST_FOR_EACH_OP(op, dist_op_body(function)) {
+    dist_op_set_attr(op, DIST_ATTR_LAYOUTS, (MlirAttribute){0});
+    dist_op_set_attr(op, DIST_ATTR_VIEW, (MlirAttribute){0});
+  }
+  if (!dist_expand_gathers(pool, function) || !dist_simplify_structured_ops(pool, function))
+    return false;
+  dist_allow_narrow_sums(function, narrows_sums);
+  DistGraph *graph = decide_unmerged(pool, function, everywhere);
+  bool has_changed = false;
+  if (!graph || !dist_pick_candidates(graph, &has_changed))
+    return false;
+  if (has_changed)
+    graph = decide_unmerged(pool, function, everywhere);
+  if (!graph || !dist_graph_write(graph))
+    return false;
+  dist_drop_unused_narrow_sums(function);
+  return true;
+}
+
+static bool propagate_function(DistPool *pool, MlirOperation function, MlirAttribute everywhere,
+                               const DistOptions *options) {
   DistLayout layout = dist_layout_from_attr(everywhere);
   bool is_complete = false;
   return check_function(pool, function, &is_complete) &&
-         (is_complete || derive_layouts(pool, function, &layout)) &&
+         (is_complete || derive_layouts(pool, function, &layout, options->narrow_reductions)) &&
          dist_place_scalars(pool, function, dist_layout_attr_mesh(everywhere));
 }
 
@@ -128,7 +146,7 @@ bool dist_pass_propagate(DistPool *pool, MlirOperation module, const DistOptions
   if (DIST_IS_NULL(everywhere) || !dist_flatten_module(pool, module))
     return false;
   DIST_FOR_EACH_OP(op, dist_op_body(module)) {
-    if (dist_op_is_function(op) && !propagate_function(pool, op, everywhere))
+    if (dist_op_is_function(op) && !propagate_function(pool, op, everywhere, options))
       return false;
   }
   return true;

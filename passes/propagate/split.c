@@ -197,6 +197,13 @@ static bool can_take_options(const DistDescription *description, const DistLayou
     fits = factor->role == DIST_FACTOR_PARALLEL ||
            dist_layout_all_sizes(cuts, axes, i, factor->size, is_partition, &cut);
   }
+  // A scatter tells its own rows by one offset, and a pad adds to the end of a piece.
+  if (dist_op_is(description->op, "dist.scatter")
+          ? dist_narrow_needs_begin(description, index)
+          : dist_op_is(description->op, "tensor.pad") && factor->is_clipped)
+    for (int i = 0; i < count; i++)
+      fits &=
+          !cuts->placements[axes[i]].options || cuts->placements[axes[i]].options->most_ranges <= 1;
   return fits && (runs <= MOST_RUNS_TO_SEARCH || !dist_op_in_dialect(description->op, "linalg") ||
                   !dist_narrow_needs_begin(description, index));
 }

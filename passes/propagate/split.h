@@ -29,7 +29,7 @@ typedef struct DistSplit {
 
 // The use of an axis that gives the port this placement, or comes nearest, if it is a shard of a
 // dim with a factor. Otherwise the axis repeats.
-DistAxisUse dist_axis_use_for(const DistDescription *description, int port,
+DistAxisUse dist_axis_use_for(const DistDescription *description, int index,
                               DistPlacement placement);
 
 // Whether each rank's piece of the first `prefix` of `size` elements starts where its piece of all

@@ -21,6 +21,8 @@ static const ToolOption table[] = {
     {"--prefetch", "N", TOOL_INTEGER, FIELD(prefetch),
      "Gather dist.fsdp parameters N buckets ahead of their use (default 1; 0 turns it off).", 0,
      INT32_MAX},
+    {"--narrow-reductions", NULL, TOOL_FLAG, FIELD(narrow_reductions),
+     .help = "Let any partial sum pass a truncf, so that it is reduced in the narrow type."},
     {"--pipeline-axis", "NAME", TOOL_TEXT, FIELD(pipeline_axis),
      .help = "Split the program into stages along this mesh axis."},
     {"--balance", "A,B,...", TOOL_COUNTS, FIELD(balance),

@@ -13,6 +13,7 @@ typedef struct ToolCompileOptions {
   int64_t ranks_per_node; // 0 until it is given
   int64_t bucket_bytes;   // 32 MiB
   int64_t prefetch;       // 1
+  bool narrow_reductions;
   const char *pipeline_axis;
   const char *balance; // "3,3,2"
   int64_t chunks;      // 1

@@ -52,6 +52,7 @@ static DistCompileJob make_job(const ToolCompileOptions *options, ToolList paths
   job.options.ranks_per_node = options->ranks_per_node;
   job.options.bucket_bytes = options->bucket_bytes;
   job.options.prefetch = options->prefetch;
+  job.options.narrow_reductions = options->narrow_reductions;
   job.options.pipeline_axis = options->pipeline_axis;
   job.options.balance = options->balance;
   job.options.chunks = options->chunks;

@@ -44,6 +44,13 @@ bool dist_lower_structured(DistLowering *lowering);
 // softmax.c
 bool dist_lower_softmax(DistLowering *lowering);
 
+// in_order.c: dist.scan and dist.scatter
+bool dist_lower_scan(DistLowering *lowering);
+bool dist_lower_indexed_update(DistLowering *lowering);
+
+// sort.c
+bool dist_lower_sort(DistLowering *lowering);
+
 // The rest is what those files share.
 
 // Reads an attribute like `static_sizes`, whose `?` entries are the op's operands from
@@ -53,6 +60,15 @@ bool dist_lower_mixed_list(DistLowering *lowering, const char *name, size_t *nex
 
 // The value of the op's region, whose arguments are the indices of `tensor`, into `tensor->value`.
 bool dist_lower_index_region(DistLowering *lowering, DistTensor *tensor);
+
+// stacked.c. Does what dist_tensor_make_writable does, for the destination of the current op.
+bool dist_make_layer_writable(DistLowering *lowering, DistTensor *layer);
+// The result of the current insert, if the layer has been updated inside it; otherwise NULL.
+const DistTensor *dist_stack_with_layer(DistLowering *lowering, const DistTensor *layer);
+
+// Gives a copy of `destination` that `part` may be written into.
+bool dist_lower_begin_update(DistLowering *lowering, const DistTensor *destination,
+                             DistTensor *part, DistTensor *out_result);
 
 // Defines the result as `destination` with `part` written at `coordinates`, which are in range.
 bool dist_lower_update(DistLowering *lowering, const DistTensor *destination, DistTensor *part,

@@ -81,15 +81,21 @@ static bool write_part(DistLowering *lowering, const DistTensor *whole, const Di
                            dist_expr_substitute(&lowering->exprs, whole->value, coordinates), NULL);
 }
 
-bool dist_lower_update(DistLowering *lowering, const DistTensor *destination, DistTensor *part,
-                       DistExpr *const *coordinates) {
-  DistTensor result = *destination;
+bool dist_lower_begin_update(DistLowering *lowering, const DistTensor *destination,
+                             DistTensor *part, DistTensor *out_result) {
+  *out_result = *destination;
   // A part that reads the old buffer while the new one is written would keep the two apart.
   const DistExpr *load = dist_expr_summarize(&lowering->exprs, &part->value, 1, 0).main_load;
   if (load && load->buffer == destination->value->buffer &&
       !dist_tensor_spill(lowering, part, NULL))
     return false;
-  return dist_tensor_make_writable(lowering, &result) &&
+  return dist_make_layer_writable(lowering, out_result);
+}
+
+bool dist_lower_update(DistLowering *lowering, const DistTensor *destination, DistTensor *part,
+                       DistExpr *const *coordinates) {
+  DistTensor result;
+  return dist_lower_begin_update(lowering, destination, part, &result) &&
          write_part(lowering, &result, part, coordinates) &&
          dist_fusion_define(lowering, 0, &result);
 }
@@ -106,6 +112,9 @@ bool dist_lower_insert_slice(DistLowering *lowering) {
     if (!dist_lowering_require_equal(lowering, slice.extents[dim], source->extents[dim],
                                      "the sizes of the slice and the source"))
       return false;
+  const DistTensor *stack = dist_stack_with_layer(lowering, source);
+  if (stack)
+    return dist_fusion_define(lowering, 0, stack);
   slice.value = source->value;
   return dist_lower_update(lowering, destination, &slice, coordinates);
 }

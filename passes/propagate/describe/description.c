@@ -26,7 +26,11 @@ static const Rule rules[] = {
     {"tensor.extract_slice", dist_describe_extract_slice, dist_narrow_slice},
     {"tensor.insert_slice", dist_describe_insert_slice, dist_narrow_slice},
     {"tensor.concat", dist_describe_concat, NULL},
-    {"tensor.pad", dist_describe_pad, NULL},
+    {"tensor.pad", dist_describe_pad, dist_narrow_pad},
+    {"tensor.scatter", dist_describe_slice_scatter, NULL},
+    {"dist.sort", dist_describe_along, NULL},
+    {"dist.scan", dist_describe_along, NULL},
+    {"dist.scatter", dist_describe_scatter, dist_narrow_scatter},
     {"dist.barrier", dist_describe_identity, NULL},
 };
 
@@ -71,6 +75,12 @@ static bool add_inputs(Gatherer *gatherer, MlirOperation owner) {
 static bool add_captures(MlirOperation nested, void *state) {
   Gatherer *gatherer = state;
   MlirOperation op = gatherer->description->op;
+  if (dist_op_in_dialect(nested, "tm_tensor"))
+    return dist_op_error(
+        nested,
+        "cannot run torch-mlir's own op '%s'; export with distrt.torch.export, which "
+        "writes sorts, scans and scatters as dist ops, and use eager attention",
+        dist_op_name(nested));
   if (!mlirContextIsRegisteredOperation(mlirOperationGetContext(op),
                                         dist_string_ref(dist_op_name(nested))))
     return dist_op_error(nested, "cannot run the unknown op '%s'; lower it to linalg on tensors",
@@ -290,5 +300,7 @@ bool dist_narrow_needs_begin(const DistDescription *description, int factor) {
   DistNarrowRule *narrow = find_rule(description->op)->narrow;
   if (narrow == dist_narrow_structured)
     return dist_structured_needs_begin(description, factor);
+  if (narrow == dist_narrow_scatter)
+    return dist_scatter_needs_begin(description, factor);
   return narrow == dist_narrow_constant && !dist_constant_is_splat(description->op);
 }

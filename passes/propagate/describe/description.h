@@ -91,7 +91,7 @@ DistDescription *dist_describe(DistPool *pool, MlirOperation op);
 // The dim of the port that follows the factor, or -1.
 int dist_port_dim(const DistPort *port, int factor);
 // How a port holds a factor, whether a dim follows it or is tied to it. Otherwise `dim` is -1.
-DistTie dist_port_tie(const DistDescription *description, int port, int factor);
+DistTie dist_port_tie(const DistDescription *description, int index, int factor);
 DistShape dist_port_shape(const DistPort *port); // as if its elements were bytes
 // The `?` loop whose own index picks from a `?` dim of a table, as cross-entropy's does; or
 // DIST_NO_FACTOR. The dim follows that loop only if both have one length, which each call must

@@ -16,7 +16,7 @@ typedef enum Opcode {
   OP_MULTIPLY,
   OP_DIVIDE,
   OP_NEGATE,
-  OP_WIDEN,
+  OP_CONVERT,
   OP_SELECT,
   OP_MAX,
   OP_MIN,
@@ -35,7 +35,7 @@ static const struct {
 } opcodes[] = {
     {"arith.addf", OP_ADD},      {"arith.addi", OP_ADD},      {"arith.subf", OP_SUBTRACT},
     {"arith.subi", OP_SUBTRACT}, {"arith.mulf", OP_MULTIPLY}, {"arith.muli", OP_MULTIPLY},
-    {"arith.divf", OP_DIVIDE},   {"arith.negf", OP_NEGATE},   {"arith.extf", OP_WIDEN},
+    {"arith.divf", OP_DIVIDE},   {"arith.negf", OP_NEGATE},   {"arith.extf", OP_CONVERT},
     {"arith.select", OP_SELECT}, {"arith.maximumf", OP_MAX},  {"arith.maxsi", OP_MAX},
     {"arith.minimumf", OP_MIN},  {"arith.minsi", OP_MIN},     {"arith.ori", OP_OR},
     {"arith.andi", OP_AND},      {"linalg.yield", OP_YIELD},
@@ -193,6 +193,9 @@ static Step *decode_op(Body *body, MlirOperation op) {
   if (!step)
     return NULL;
   step->operands = operands;
+  if (dist_op_is(op, "arith.truncf") &&
+      !DIST_IS_NULL(dist_op_attr(body->description->op, DIST_ATTR_ROUNDS_TERMS)))
+    step->opcode = OP_CONVERT;
   if (dist_op_is(op, "tensor.extract") && operands[0]->opcode == OP_PORT)
     *step = (Step){OP_PORT, operands[0]->port, count - 1, operands + 1, FIXED};
   for (intptr_t i = 0; i < mlirOperationGetNumResults(op); i++) {
@@ -246,7 +249,7 @@ static bool keeps_terms(const Step *step, DistReduceKind kind) {
     return operands[0]->class != operands[1]->class;
   if (is_sum(kind) && step->opcode == OP_DIVIDE)
     return operands[1]->class == FIXED;
-  if (is_sum(kind) && (step->opcode == OP_NEGATE || step->opcode == OP_WIDEN))
+  if (is_sum(kind) && (step->opcode == OP_NEGATE || step->opcode == OP_CONVERT))
     return true;
   return kind_of(step->opcode, &repeated) && repeated == (is_sum(kind) ? DIST_REDUCE_SUM : kind) &&
          are_terms(step, 0, kind);

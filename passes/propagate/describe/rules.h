@@ -15,10 +15,12 @@ typedef bool DistNarrowRule(DistPool *pool, const DistDescription *description,
 DistDescribeRule dist_describe_structured, dist_describe_softmax, dist_describe_elementwise,
     dist_describe_identity, dist_describe_uniform, dist_describe_constant, dist_describe_whole,
     dist_describe_reshape, dist_describe_extract_slice, dist_describe_insert_slice,
-    dist_describe_concat, dist_describe_pad;
+    dist_describe_concat, dist_describe_pad, dist_describe_along, dist_describe_scatter,
+    dist_describe_slice_scatter;
 
 DistNarrowRule dist_narrow_structured, dist_narrow_uniform, dist_narrow_constant,
-    dist_narrow_expand_shape, dist_narrow_reshape, dist_narrow_slice;
+    dist_narrow_expand_shape, dist_narrow_reshape, dist_narrow_slice, dist_narrow_pad,
+    dist_narrow_scatter;
 
 // Finds the linear sets of a structured or elementwise op by reading its scalar code.
 DistDescribeRule dist_describe_linearity;
@@ -54,6 +56,7 @@ void dist_narrow_dynamic_sizes(const DistDescription *description, const DistFac
                                int first);
 
 bool dist_structured_needs_begin(const DistDescription *description, int loop);
+bool dist_scatter_needs_begin(const DistDescription *description, int factor);
 bool dist_constant_is_splat(MlirOperation op);
 
 #endif

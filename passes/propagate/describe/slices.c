@@ -1,6 +1,6 @@
 // Rules for slices, concat and pad. A dim that the op leaves as it is, or that a slice only
-// shortens, can be cut plainly. A slice further in, or a concat's input, is tied to its stretch of
-// the longer dim.
+// shortens or a pad only lengthens, can be cut plainly. A slice further in, or a concat's input, is
+// tied to its stretch of the longer dim.
 #include "passes/propagate/build.h"
 #include "passes/propagate/describe/rules.h"
 
@@ -146,11 +146,34 @@ bool dist_describe_pad(DistPool *pool, DistDescription *description) {
     description->has_rule = false;
     return true;
   }
-  for (int dim = 0; dim < description->ports.items[0].dim_count; dim++)
-    if (low[dim] == 0 && high[dim] == 0 && dist_value_is_unused(mlirBlockGetArgument(body, dim)) &&
-        !dist_add_shared_dim(pool, description, dim))
+  for (int dim = 0; dim < description->ports.items[0].dim_count; dim++) {
+    bool lengthens = high[dim] > 0 && description->ports.items[0].shape[dim] > 0 &&
+                     dist_result_port(description, 0)->shape[dim] != DIST_DYNAMIC;
+    if (low[dim] != 0 || (high[dim] != 0 && !lengthens) ||
+        !dist_value_is_unused(mlirBlockGetArgument(body, dim)))
+      continue;
+    if (!dist_add_shared_dim(pool, description, dim))
       return false;
+    description->factors.items[description->factors.count - 1].is_clipped = lengthens;
+  }
   DistLinearSet sums = {.ports = 1, .kinds = 1U << DIST_REDUCE_SUM | 1U << DIST_REDUCE_AVG};
   return !dist_value_is_zero(mlirOperationGetOperand(mlirBlockGetTerminator(body), 0)) ||
          DIST_PUSH(pool, &description->linear_sets, sums);
+}
+
+bool dist_narrow_pad(DistPool *pool, const DistDescription *description,
+                     const DistFactorPiece *pieces) {
+  (void)pool;
+  const DistPort *input = &description->ports.items[0], *result = dist_result_port(description, 0);
+  int64_t high[DIST_MAX_DIMS];
+  for (int dim = 0; dim < input->dim_count; dim++) {
+    high[dim] = static_values(description->op, "static_high")[dim];
+    if (high[dim] > 0 && input->factors[dim] != DIST_NO_FACTOR)
+      high[dim] =
+          dist_port_piece_size(result, dim, pieces) - dist_port_piece_size(input, dim, pieces);
+  }
+  dist_op_set_attr(
+      description->op, "static_high",
+      dist_ints_attr(mlirOperationGetContext(description->op), high, input->dim_count));
+  return true;
 }
