@@ -13,10 +13,13 @@ from torch.overrides import TorchFunctionMode
 
 try:
     from torch_mlir import fx, ir
+    from torch_mlir.compiler_utils import run_pipeline_with_repro_report
+    from torch_mlir.passmanager import PassManager
 except ModuleNotFoundError as error:
     error.add_note("Exporting needs torch-mlir: install distrt with its extra `export`")
     raise
 
+from distrt.torch import _indexed as indexed
 from distrt.torch import _unsigned as unsigned
 from distrt.torch._decompositions import decompositions
 
@@ -25,7 +28,12 @@ __all__ = ["Attributes", "annotated", "export_function", "export_module", "layou
 # Attribute name -> its value in MLIR syntax, or None for a unit attribute.
 Attributes = Mapping[str, str | None]
 
-
+_TO_LINALG = (
+    "builtin.module(func.func(torch-match-quantized-custom-ops),"
+    "torchdynamo-export-to-torch-backend-pipeline,"
+    "torch-backend-to-linalg-on-tensors-backend-pipeline)"
+)
+_CHECK_THAT_REFUSES_CALLS = ",torch-verify-linalg-on-tensors-backend-contract"
 _NOT_THE_USERS = (f"{Path(torch.__file__).parent}/", f"{Path(__file__).parent}/", "<eval_with_key>")
 
 
@@ -70,7 +78,12 @@ def export_function(
     )
     program = torch.export.export(_Function(function), tuple(arguments), dynamic_shapes=(shapes,))
     program = unsigned.widen_arithmetic(program.run_decompositions(decompositions()))
-    module = fx.export_and_import(program, output_type="linalg-on-tensors", decomposition_table={})
+    module = fx.export_and_import(program, decomposition_table={})
+    callees = indexed.hide_as_calls(module)
+    passes = str(PassManager.parse(_TO_LINALG, module.context))
+    passes = passes.replace(_CHECK_THAT_REFUSES_CALLS, "")
+    run_pipeline_with_repro_report(module, passes, "Lowering to linalg on tensors")
+    indexed.reveal_calls(module, callees)
     unsigned.restore_signature(module, program)
     return module
 
