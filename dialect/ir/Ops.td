@@ -136,7 +136,8 @@ def Dist_ScatterOp : Dist_Op<"scatter", [AllTypesMatch<["dest", "output"]>, Pure
 
     For each dim of `dest`, `dims` has the dim of `updates` that runs along it, or -1 if the next
     index tensor gives the position. An index tensor has the shape of `updates`, but may have 1 for a
-    dim along which it repeats. An index that is out of range is an error at run time.
+    dim along which it repeats. An index that is out of range is an error at run time; with `drop`,
+    its update is left out instead.
 
     `by` takes the kinds of `dist.scan`. Without it an update replaces the element, and of several
     the last wins. `unique` promises that no two meet, so they can be written side by side.
@@ -147,12 +148,13 @@ def Dist_ScatterOp : Dist_Op<"scatter", [AllTypesMatch<["dest", "output"]>, Pure
   let arguments = (ins AnyRankedTensor:$updates, AnyRankedTensor:$dest,
                        Variadic<RankedTensorOf<[AnyInteger, Index]>>:$indices,
                        DenseI64ArrayAttr:$dims, OptionalAttr<StrAttr>:$kind, UnitAttr:$unique,
-                       OptionalAttr<DenseI64ArrayAttr>:$offsets,
+                       UnitAttr:$drop, OptionalAttr<DenseI64ArrayAttr>:$offsets,
                        OptionalAttr<DenseI64ArrayAttr>:$whole_shape);
   let results = (outs AnyRankedTensor:$output);
   let assemblyFormat = [{
     $updates `into` $dest `` `[` $indices `]` `dims` $dims (`by` custom<Keyword>($kind)^)?
-    (`unique` $unique^)? attr-dict `:` type($updates) `into` type($dest) `` `[` type($indices) `]`
+    (`unique` $unique^)? (`drop` $drop^)? attr-dict
+    `:` type($updates) `into` type($dest) `` `[` type($indices) `]`
   }];
 }
 

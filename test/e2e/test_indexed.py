@@ -207,3 +207,22 @@ def test_an_index_out_of_range_is_an_error(dist, row, table):
     inputs = [f"--input={dist.write(f'{at}.npy', x)}" for at, x in enumerate(program.inputs)]
     message = dist.run(dist.write("p.mlir", program.text()), *inputs, status=1).stderr
     assert re.search(r"p.mlir:2: an index of dist.scatter is out of range for a dim of 11", message)
+
+
+@on_every_target
+def test_a_scatter_may_drop_what_is_out_of_range(dist, target):
+    program, at = Program(), np.int32([-1, 0, 5, 4, 2**31 - 1, 2, -(2**31)])
+    x, new = np.float32([1, 2, 3, 4, 5]), np.arange(10, 17, dtype=np.float32)
+    for cut in (Replicate(), Shard(0)):
+        (dest, whole), (updates, part), (indices, listed) = (
+            program.take(array, element, Layout([2 if target == "cpu" else 1], placement))
+            for array, element, placement in [
+                (x, "f32", cut),
+                (new, "f32", Replicate()),
+                (at, "i32", Replicate()),
+            ]
+        )
+        for words, wanted in ("unique", [11, 2, 15, 4, 13]), ("by sum", [12, 2, 18, 4, 18]):
+            text = f"dist.scatter {updates} into {dest}[{indices}] dims [-1] {words} drop"
+            program.op(f"{text} : {part} into {whole}[{listed}]", (whole, np.float32(wanted)))
+    assert program.check(dist, target) == 0

@@ -76,7 +76,7 @@ typedef struct Scatter {
   DistTensor updates;
   const DistTensor *dest;
   DistExpr *coordinates[DIST_MAX_LOOPS]; // in dest, over the dims of the updates
-  DistExpr *is_held;                     // NULL unless dest is a piece of an indexed dim
+  DistExpr *is_held;                     // NULL unless some updates may be left out
   uint32_t listed;                       // the dims of the updates that run along no dim of dest
 } Scatter;
 
@@ -107,12 +107,13 @@ static bool index_dim(DistLowering *lowering, Scatter *scatter, size_t dim, size
                                         (intptr_t)dim);
   DistScope scope = {scatter->updates.dim_count, .extents = scatter->updates.extents};
   DistExpr *index = read_index(lowering, &scatter->updates, operand);
-  if (index)
+  bool drops = !DIST_IS_NULL(dist_op_attr(lowering->op, "drop"));
+  if (index && !drops)
     index = dist_scope_bound(lowering, &scope, lowering->op, index, whole < 0 ? size : whole);
   scatter->coordinates[dim] = index;
-  if (!index || whole == size)
+  if (!index || (whole == size && !drops))
     return index != NULL;
-  DistSize offset = mlirDenseI64ArrayGetElement(offsets, (intptr_t)dim);
+  DistSize offset = whole == size ? 0 : mlirDenseI64ArrayGetElement(offsets, (intptr_t)dim);
   index = dist_expr_binary(exprs, LLVMSub, index, dist_expr_size(exprs, offset));
   DistExpr *is_held = dist_expr_compare(exprs, LLVMIntULT, index, dist_expr_size(exprs, size));
   scatter->coordinates[dim] = dist_expr_select(exprs, is_held, index, dist_expr_size(exprs, 0));
