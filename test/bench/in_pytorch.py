@@ -6,7 +6,6 @@ tools/dev torch test/bench/in_pytorch.py [sync] [redistribute] [plan]
 import argparse
 import os
 import re
-import statistics
 import tempfile
 import time
 from collections.abc import Callable
@@ -57,12 +56,12 @@ def seconds_of(call: Callable[[], object], count: int = 1) -> float:
 
 
 def race(*calls: Callable[[], object], rounds: int) -> list[float]:
-    """Medians, on the slowest rank. The calls take turns, in batches of about 50 ms."""
-    counts = [max(1, int(0.05 / seconds_of(call))) for call in calls]
+    """The best rounds, on the slowest rank. The calls take turns, in batches of about 5 ms."""
+    counts = [max(1, int(0.005 / seconds_of(call))) for call in calls]
     samples = [
         [seconds_of(*pair) for pair in zip(calls, counts, strict=True)] for _ in range(rounds)
     ]
-    return [statistics.median(column) for column in zip(*samples, strict=True)]
+    return [min(column) for column in zip(*samples, strict=True)]
 
 
 def say(text: str, holds: bool | None = None) -> None:
@@ -140,7 +139,7 @@ def time_redistribute(rank: int, rounds: int) -> None:
     torch.manual_seed(rank)
     say(f"| DTensor's time over ours | {' | '.join(moves)} |\n|---|{'--:|' * len(moves)}")
     for side in (32, 128, 512, 1024, 2048, 4096):
-        ratios = [time_move(mesh, side, move, rounds) for move in moves]
+        ratios = [time_move(mesh, side, move, 10 * rounds) for move in moves]
         size = f"{side * side // 256} KiB" if side < 512 else f"{4 * side * side // MIB} MiB"
         say(f"| {size} | {' | '.join(f'{ratio:.1f}' for ratio in ratios)} |")
         every += ratios
@@ -195,7 +194,9 @@ def run_rank(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["sync", "redistribute", "plan"])
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument(
+        "--rounds", type=int, default=5, help="redistribute takes ten times as many"
+    )
     options = parser.parse_args()
     os.environ["GLOO_SOCKET_IFNAME"] = "lo"
     torch.set_num_threads(1)
