@@ -12,6 +12,7 @@
 #include <mlir-c/Dialect/Tensor.h>
 #include <mlir-c/RegisterEverything.h>
 #include <stdio.h>
+#include <string.h>
 
 MlirDialectRegistry dist_dialects_create(void) {
   MlirDialectRegistry registry = mlirDialectRegistryCreate();
@@ -71,14 +72,43 @@ MlirContext dist_context_create(void) {
   return context;
 }
 
+static void note_word_dialect(MlirStringRef chunk, void *is_found) {
+  *(bool *)is_found |= memmem(chunk.data, chunk.length, "ialect", strlen("ialect")) != NULL;
+}
+
+// MLIR says only that it lacks a dialect, in words that depend on which op or attribute came first.
+static MlirLogicalResult explain_stablehlo(MlirDiagnostic diagnostic, void *state) {
+  static const char *const marks[] = {"stablehlo", "StableHLO", "vhlo", "mhlo", "sdy.sharding"};
+  const DistSource *source = state;
+  bool lacks_dialect = false;
+  mlirDiagnosticPrint(diagnostic, note_word_dialect, &lacks_dialect);
+  for (size_t i = 0; lacks_dialect && i < sizeof marks / sizeof *marks; i++) {
+    if (!memmem(source->bytes, source->size, marks[i], strlen(marks[i])))
+      continue;
+    dist_error(mlirDiagnosticGetLocation(diagnostic),
+               "this is StableHLO, and Dist takes linalg on tensors; write the jitted function "
+               "with distrt.jax.export(function, *arguments), as in docs/exporting.md");
+    return mlirLogicalResultSuccess();
+  }
+  return mlirLogicalResultFailure();
+}
+
+static MlirOperation parse(MlirContext context, DistSource *source) {
+  MlirDiagnosticHandlerID handler =
+      mlirContextAttachDiagnosticHandler(context, explain_stablehlo, source, NULL);
+  MlirOperation module = dist_glue_parse_source(context, source->name,
+                                                mlirStringRefCreate(source->bytes, source->size));
+  mlirContextDetachDiagnosticHandler(context, handler);
+  return module;
+}
+
 MlirOperation dist_source_load(MlirContext context, const char *path) {
   DistPool pool = {0};
   DistSource source;
   DistSourceError error;
   MlirOperation module = {0};
   if (dist_source_read(&pool, path, &source, &error))
-    module = dist_glue_parse_source(context, source.name,
-                                    mlirStringRefCreate(source.bytes, source.size));
+    module = parse(context, &source);
   else
     dist_error(
         mlirLocationFileLineColGet(context, dist_string_ref(source.name), error.line, error.column),
