@@ -50,6 +50,37 @@ def test_warnings_name_the_users_line():
     assert "loc(" not in annotated(module, arguments, locations=False)
 
 
+def masked(x):
+    return x[x > 0].sum()
+
+
+def branch(x):
+    return torch.cond(x.sum() > 0, torch.sin, torch.cos, (x,))
+
+
+def fourier(x):
+    return torch.fft.rfft(x).abs()
+
+
+def inverse(x):
+    return torch.linalg.inv(x)
+
+
+def bessel(x):
+    return torch.special.bessel_j0(x)
+
+
+REFUSED = {masked: "index", branch: "cond", fourier: "fft", inverse: "linalg", bessel: "bessel_j0"}
+
+
+@pytest.mark.parametrize("function", REFUSED, ids=lambda function: function.__name__)
+def test_what_cannot_be_taken_is_named_at_the_users_line(function):
+    line = inspect.getsourcelines(function)[1] + 1
+    message = f"test_export.py:{line}: cannot export .*{REFUSED[function]}"
+    with pytest.raises(distrt.CompileError, match=message):
+        export_function(function, [torch.ones(4, 4)])
+
+
 def test_tanh_gelu_and_its_gradient_are_exact():
     def both(x):
         gradient = torch.ops.aten.gelu_backward(x.cos(), x, approximate="tanh")

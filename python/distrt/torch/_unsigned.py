@@ -22,6 +22,12 @@ def _holds_unsigned(node: Any) -> bool:
     )
 
 
+def computes(operator: Any) -> bool:
+    """Whether it looks at values, and does not only move them."""
+    is_operator = isinstance(operator, torch._ops.OpOverload) and bool(operator._schema.returns)
+    return is_operator and not operator.is_view and operator not in _ONLY_COPY
+
+
 def widen_arithmetic(program: ExportedProgram) -> ExportedProgram:
     """Operators that look at the values of uint8 tensors get them as int32."""
     is_rewriting = False
@@ -50,11 +56,7 @@ def widen_arithmetic(program: ExportedProgram) -> ExportedProgram:
     operators = {
         node.target
         for node in program.graph.nodes
-        if isinstance(node.target, torch._ops.OpOverload)
-        and not (
-            node.target.is_view or node.target in _ONLY_COPY or not node.target._schema.returns
-        )
-        and any(map(_holds_unsigned, (node, *node.all_input_nodes)))
+        if computes(node.target) and any(map(_holds_unsigned, (node, *node.all_input_nodes)))
     }
     return (
         program.run_decompositions({op: rewrite(op) for op in operators}) if operators else program

@@ -13,13 +13,13 @@ from torch.overrides import TorchFunctionMode
 
 try:
     from torch_mlir import fx, ir
-    from torch_mlir.compiler_utils import run_pipeline_with_repro_report
     from torch_mlir.passmanager import PassManager
 except ModuleNotFoundError as error:
     error.add_note("Exporting needs torch-mlir: install distrt with its extra `export`")
     raise
 
 from distrt.torch import _indexed as indexed
+from distrt.torch import _refusals as refusals
 from distrt.torch import _unsigned as unsigned
 from distrt.torch._decompositions import decompositions
 
@@ -42,6 +42,8 @@ class _Locate(TorchFunctionMode):
     the methods that are called `forward`, and the innermost of those is often its own."""
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if torch.compiler.is_dynamo_compiling():  # within torch.cond and its kin
+            return func(*args, **kwargs or {})
         place = "no line"
         for frame, line in traceback.walk_stack(sys._getframe()):
             if frame.f_code is _Function.forward.__code__:
@@ -78,11 +80,12 @@ def export_function(
     )
     program = torch.export.export(_Function(function), tuple(arguments), dynamic_shapes=(shapes,))
     program = unsigned.widen_arithmetic(program.run_decompositions(decompositions()))
+    refusals.check_graph(program)
     module = fx.export_and_import(program, decomposition_table={})
     callees = indexed.hide_as_calls(module)
     passes = str(PassManager.parse(_TO_LINALG, module.context))
     passes = passes.replace(_CHECK_THAT_REFUSES_CALLS, "")
-    run_pipeline_with_repro_report(module, passes, "Lowering to linalg on tensors")
+    refusals.lower(module, passes)
     indexed.reveal_calls(module, callees)
     unsigned.restore_signature(module, program)
     return module
