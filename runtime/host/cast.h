@@ -11,6 +11,7 @@ typedef struct DistrtCast {
   char *target;
   int64_t count;
   bool streaming; // store past the cache
+  bool reads_on;  // what lies well past the source is read next
 } DistrtCast;
 
 typedef void DistrtCastFunction(DistrtCast cast);

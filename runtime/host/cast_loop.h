@@ -62,10 +62,11 @@ INLINE bool round_to_bf16(const char *source, Batch *out_batch) {
 // Returns what is left.
 INLINE DistrtCast cast_batches(DistElementType from, DistElementType to, DistrtCast cast) {
   const int64_t from_size = float_size(from), to_size = float_size(to);
+  const int64_t ahead = (cast.reads_on ? 8L : 2L) * PREFETCH_BYTES;
   for (; cast.count >= BATCH; cast.count -= BATCH) {
     _Pragma("GCC unroll 4") for (int64_t at = 0; at < BATCH * from_size; at += DISTRT_LINE_BYTES)
         // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave the buffer
-        __builtin_prefetch((const void *)((uintptr_t)cast.source + at + 2L * PREFETCH_BYTES));
+        __builtin_prefetch((const void *)((uintptr_t)cast.source + at + ahead), 0, 2);
     Batch batch;
     bool is_done = from == DIST_F32 && to == DIST_BF16 && round_to_bf16(cast.source, &batch);
     for (int i = 0; !is_done && i < BATCH; i++) {

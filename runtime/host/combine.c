@@ -10,6 +10,7 @@
 
 enum {
   WIDE_RUN_BYTES = 1024, // shorter runs are gathered into blocks first
+  LONG_RUN_BYTES = 16384,
   BLOCK_BYTES = 4096,
   BLOCK_WAYS = 4,
   // Past about half of a last-level cache, the next reader would miss anyway.
@@ -145,6 +146,7 @@ static void cast_runs(const Work *work, DistrtCast cast, DistrtCursor *to, Distr
   for (int64_t left = cast.count; left > 0; left -= cast.count) {
     cast.count = least(left, least(to->left / to_size, from->left / from_size));
     cast.source = distrt_cursor_address(from);
+    cast.reads_on = from->left >= LONG_RUN_BYTES;
     cast.target = distrt_cursor_address(to);
     work->cast(cast);
     distrt_cursor_advance(from, cast.count * from_size);
