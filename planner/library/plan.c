@@ -198,14 +198,16 @@ static bool keeps_boxes(const Distplan *plan, const DistplanEntry *entry) {
 }
 
 static DistrtStatus find_grids(Distplan *plan, const DistplanEntry *entry) {
+  bool may_take_rules =
+      entry->ports[DIST_ARGUMENT].count == 1 && entry->ports[DIST_RESULT].count == 1;
   for (DistSide side = DIST_ARGUMENT; side <= DIST_RESULT; side++)
     for (DistplanPort *port = entry->first_of_pieces[side]; port; port = port->next_of_pieces) {
       DistPool reading = {0};
       DistLayout grid;
-      port->layout = dist_port_grid(&reading, port, &entry->shape, &grid)
+      port->layout = may_take_rules && dist_port_grid(&reading, port, &entry->shape, &grid)
                          ? intern_layout(plan, &reading, grid)
                          : NULL;
-      port->layout = keeps_boxes(plan, entry) ? NULL : port->layout;
+      port->layout = port->layout && keeps_boxes(plan, entry) ? NULL : port->layout;
       DISTRT_TRY(conclude(&reading, NULL));
     }
   return check_plan(plan);
