@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum {
-  FEWEST_MEMBERS = 4,   // fewer are served as well by a message for each pair
+  FEWEST_MEMBERS = 4, // fewer are served as well by a message for each pair
+  FEW_PAIRS = 64,
   MOST_BOXES = 1 << 21, // to deliver or to compare; a pattern with more is not regular
 };
 
@@ -417,15 +418,22 @@ static bool try_dim(DistRequest *request, const DistTilings *tilings, int dim,
   return is_suitable;
 }
 
+// A small tensor among few ranks joins its bucket's one exchange, which spares it a second step.
+static bool is_worth_spreading(const DistRequest *request) {
+  const DistLayout *dst = &request->dst;
+  int64_t replicas = dist_mesh_group_size(&dst->mesh, dist_layout_axes(dst, DIST_REPLICATE));
+  return replicas >= FEWEST_MEMBERS &&
+         (replicas * dist_mesh_size(&request->src.mesh) > FEW_PAIRS ||
+          dist_layout_shard_bytes(dst, &request->shape) > request->options.small_bytes);
+}
+
 const DistSpread *dist_request_spread(DistRequest *request) {
   if (request->spread)
     return request->spread;
   DistSpread *spread = DIST_NEW(request->pool, DistSpread, 1);
-  const DistLayout *dst = &request->dst;
-  bool may_suit =
-      spread && !dist_shape_is_dynamic(&request->shape) &&
-      dist_layout_addends(&request->src) == 1 && dist_layout_addends(dst) == 1 &&
-      dist_mesh_group_size(&dst->mesh, dist_layout_axes(dst, DIST_REPLICATE)) >= FEWEST_MEMBERS;
+  bool may_suit = spread && !dist_shape_is_dynamic(&request->shape) &&
+                  dist_layout_addends(&request->src) == 1 &&
+                  dist_layout_addends(&request->dst) == 1 && is_worth_spreading(request);
   const DistTilings *tilings = may_suit ? dist_request_tilings(request) : NULL;
   for (int dim = 0; tilings && dim < request->shape.dim_count; dim++)
     if ((!request->spread_dims || request->spread_dims >> dim & 1) &&

@@ -258,6 +258,10 @@ class Chains:
 class Fusions(Chains):
     """Chains that join some weights, perhaps narrow them, and end in at least four replicas."""
 
+    def __init__(self, seed, world, count, breadth=6):
+        self.breadth = breadth
+        super().__init__(seed, world, count)
+
     def layout(self, shape):
         return Layout([self.number(self.world // 2, self.world)], Shard(self.dim))
 
@@ -266,7 +270,7 @@ class Fusions(Chains):
         self.elements = self.pick(elements, elements[:1])
         self.dim, tp = self.number(0, 1), self.number(1, self.world // 4)
         sizes = [self.pick(2 * self.world, self.number(4, 40)) for _ in range(self.number(1, 3))]
-        parts = [self.argument([size, 6] if self.dim == 0 else [6, size]) for size in sizes]
+        parts = [self.argument([size, self.breadth][:: 1 - 2 * self.dim]) for size in sizes]
         x = self.join(parts, self.dim)
         x = x if x.element == elements[-1] else self.cast(x, elements[-1])
         cut = Shard(self.dim, parts=tuple(sizes), unit=self.pick(0, 2), repeat=self.pick(0, 1))

@@ -124,7 +124,7 @@ def test_the_file_grows_with_ranks_plus_tensors(dist):
         source = weights(serving(ranks, 4, 512) * layers)
         return dist.compile(source, "--bucket-bytes=0").stat().st_size
 
-    assert size(256, 100) - size(256, 1) <= size(16, 100) - size(16, 1) + 16
+    assert size(256, 100) - size(256, 1) <= size(32, 100) - size(32, 1) + 16
 
 
 def test_collectives_on_many_groups_are_one_role(dist):

@@ -50,7 +50,7 @@ def test_random_chains_on_every_back_end(dist, backend, flags):
 
 @pytest.mark.parametrize("seed", SEEDS[:4])
 def test_joined_weights_are_gathered_in_place(dist, seed):
-    chains, node = Fusions(seed, world=8 + 4 * (seed % 3), count=12), 4 * (seed % 2)
+    chains, node = Fusions(seed, world=16 + 4 * (seed % 3), count=12), 4 * (seed % 2)
     stats = run_chains(dist, chains, *[f"--ranks-per-node={node}"] * (node > 0))
     assert total(stats) == chains.least_bytes()
     assert not node or total(stats, "received_across_nodes_bytes") == chains.least_bytes(node)
@@ -59,10 +59,12 @@ def test_joined_weights_are_gathered_in_place(dist, seed):
     assert all(rank["arena_bytes"] == rank["staging_bytes"] for rank in report)
 
 
-@pytest.mark.parametrize("flag", ["--bucket-bytes=0", "--max-scratch=8KiB"])
+@pytest.mark.parametrize("flag", ["--bucket-bytes=0", "--max-scratch=32KiB"])
 def test_joined_weights_on_every_back_end(dist, backend, flag):
-    chains = Fusions(FIRST_SEED + len(flag), world=8, count=12)
-    assert total(run_chains(dist, chains, flag, backend=backend)) == chains.least_bytes()
+    chains = Fusions(FIRST_SEED + len(flag), world=8, count=4, breadth=1500)
+    stats = run_chains(dist, chains, flag, backend=backend)
+    assert total(stats) == chains.least_bytes()
+    assert stats["ranks"][0]["ops"]["dist.allgather"] > 1
 
 
 def test_a_fused_models_file_grows_with_its_ranks(dist):

@@ -139,7 +139,7 @@ START_TEST(pieces_on_a_grid_take_the_rules_and_cast) {
   enum { WORLD = 16 };
   int cast = _i % COUNT(CASTS), grid = _i / COUNT(CASTS);
   DistrtType source = CASTS[cast].source, target = CASTS[cast].target;
-  const int64_t shape[] = {63, 20};
+  const int64_t shape[] = {63, 600};
   Distplan *plan = NULL;
   OK(distplan_create(WORLD, NULL, &plan));
   DistplanTensor tensor = {sizeof tensor, "w", source, 2, shape, true, target};
