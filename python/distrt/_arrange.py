@@ -222,16 +222,18 @@ class _Arranger:
         plan = self.plans[step]
         number = plan.add_tensor(*tensor)
         for side, ports in enumerate(sides):
-            for place, buffer, corner in ports:
-                index = plan.add(number, side, place)
-                if buffer is not None:
-                    self.bindings[step].append((side, index, buffer, corner))
+            indices = plan.add(number, side, [port.place for port in ports])
+            self.bindings[step] += [
+                (side, index, port.use, port.corner)
+                for index, port in zip(indices, ports, strict=True)
+                if port.use is not None
+            ]
 
     def without_partials(
         self, name: str, shape: Sizes, element: str, side: int, ports: list[_Port]
     ) -> Iterator[_Port]:
         for port in ports:
-            if not _is_partial(port):
+            if not port.place.is_partial:
                 yield port
                 continue
             assert isinstance(port.place, Layout)
@@ -280,10 +282,6 @@ class _Arranger:
             if corner is None:
                 self.schedule.shapes[buffer] = shape
         return Step(program, bindings)
-
-
-def _is_partial(port: _Port) -> bool:
-    return isinstance(port.place, Layout) and port.place.is_partial
 
 
 def arrange(meeting: Meeting, rank: int, settings: Settings) -> Schedule:

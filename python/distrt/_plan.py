@@ -3,6 +3,7 @@
 import ctypes as c
 import functools
 import weakref
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -67,10 +68,12 @@ class Layout:
 class Slab:
     """One box on one rank."""
 
+    is_partial = False
+
     def __init__(self, rank: int, offset: Sizes, shape: Sizes, strides: Sizes | None) -> None:
         arrays = {"offsets": offset, "shape": shape, "strides": strides}
         fields = {name: native.int64s(numbers) for name, numbers in arrays.items()}
-        self.struct = c.pointer(native.sized(native.PlanPiece, rank=rank, **fields))
+        self.struct = c.byref(native.sized(native.PlanPiece, rank=rank, **fields))
 
 
 class Settings(NamedTuple):
@@ -107,11 +110,15 @@ class Plan:
         native.check(lib.distplan_add_tensor(self._handle, c.byref(tensor), self._out))
         return self._number.value
 
-    def add(self, tensor: int, side: int, place: Layout | Slab) -> int:
-        """Gives the index of the argument or result."""
-        add = lib.distplan_add_piece if isinstance(place, Slab) else lib.distplan_add_layout
-        native.check(add(self._handle, tensor, side, place.struct, self._out))
-        return self._number.value
+    def add(self, tensor: int, side: int, places: Iterable[Layout | Slab]) -> list[int]:
+        """Gives the arguments' or results' indices. A large job has a million pieces."""
+        handle, number, out, indices = self._handle, self._number, self._out, []
+        adders = {Slab: lib.distplan_add_piece, Layout: lib.distplan_add_layout}
+        for place in places:
+            if status := adders[type(place)](handle, tensor, side, place.struct, out):
+                native.check(status)
+            indices.append(number.value)
+        return indices
 
     def build(self) -> Loaded:
         return Loaded(native.create(lib.distplan_build, self._handle))
@@ -123,7 +130,7 @@ def find_pieces(
     """The shape of the buffer at each of a mesh's `size` positions, and the boxes in it."""
     plan = Plan(Settings(size))
     tensor = plan.add_tensor(name, shape, "i8", "i8")
-    index = plan.add(tensor, native.SOURCE, Layout(axes, tuple(range(size))))
+    [index] = plan.add(tensor, native.SOURCE, [Layout(axes, tuple(range(size)))])
     program = plan.build()
     return [
         (

@@ -90,7 +90,7 @@ class _Move:
         plan = Plan(Settings(len(self.ranks), cuda, ranks_per_node=self.group._ranks_per_node))
         tensor = plan.add_tensor("x", self.shape, self.type, self.type)
         for side, layout in enumerate(self.layouts):
-            plan.add(tensor, side, layout)
+            plan.add(tensor, side, [layout])
         return plan.build()
 
     def _planned(self, link: Link, device: torch.device) -> _Planned:
