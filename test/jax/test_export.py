@@ -12,7 +12,7 @@ import jax.extend
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from compare import Data, check, mesh_of, on
+from compare import Data, check, mesh_of, on, pieces_of
 from distrt.jax import export
 from jax import lax
 from jax.sharding import AbstractMesh, AxisType, PartitionSpec
@@ -172,3 +172,18 @@ def test_the_example():
     example = Path(__file__).parents[2] / "docs/examples/from_jax/run.py"
     done = subprocess.run([sys.executable, example], check=True, capture_output=True, text=True)
     assert "matches JAX, after {'dist.allreduce_sum': 3}" in done.stdout
+
+
+def test_an_ambient_mesh_a_captured_array_and_a_typed_key():
+    mesh = mesh_of(dp=2, tp=2)
+    w, x = Data(mesh).floats((8, 8), None, "tp"), Data(mesh).floats((4, 8), "dp")
+
+    @jax.jit
+    def noisy(x, key):
+        return lax.with_sharding_constraint(x @ w + jax.random.normal(key, x.shape), jax.P("tp"))
+
+    with jax.set_mesh(mesh):
+        key = jax.random.key(7)
+        program, wanted = program_of(noisy, x, key), noisy(x, key)
+    inputs = (pieces_of(leaf, jax.devices()) for leaf in (x, np.array(jax.random.key_data(key))))
+    np.testing.assert_allclose(program.run(*inputs), [pieces_of(wanted, jax.devices())], atol=1e-5)
