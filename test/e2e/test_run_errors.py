@@ -128,7 +128,7 @@ BAD_INPUTS = {
     "transposed": (MATRIX.T, "must be tensor<6x4xf32>, but x.npy holds tensor<4x6xf32>"),
     "flat": (MATRIX.ravel(), "holds tensor<24xf32>"),
     "complex": (MATRIX.astype(np.complex64), "holds tensor<6x4xcomplex<f32>>"),
-    "text": (MATRIX.astype("S3"), "holds tensor<6x4x'|S3'>"),
+    "strings": (MATRIX.astype("S3"), "holds tensor<6x4x'|S3'>"),
     "objects": (MATRIX.astype(object), "'|O'"),
     "records": (np.zeros(3, "f4,i4"), "records with fields"),
     "truncated": (saved(np.save, MATRIX)[:-1], "x.npy is truncated"),
