@@ -96,3 +96,17 @@ DistKept dist_kernel_find_kept(DistExprs *exprs, const DistKernel *kernel) {
   }
   return kept;
 }
+
+DistExpr *dist_kernel_row_condition(const DistKernel *kernel, uint32_t other_loops) {
+  const DistNest *nest = &kernel->nest;
+  const DistExpr *sum = nest->values[0];
+  if (nest->output_count != 1 || nest->check || !kernel->identities[0] ||
+      sum->kind != DIST_EXPR_BINARY || (sum->code != LLVMFAdd && sum->code != LLVMAdd))
+    return NULL;
+  const DistExpr *term = dist_expr_unwidened(sum->operands[1]);
+  if (term->kind != DIST_EXPR_SELECT || term->operands[2]->kind != DIST_EXPR_CONSTANT ||
+      term->operands[2]->value != 0 ||
+      term->operands[0]->loops & (dist_nest_inner_loops(nest) | other_loops))
+    return NULL;
+  return term->operands[0];
+}

@@ -19,6 +19,10 @@ typedef struct DistStages {
 // For a kernel that reduces.
 DistStages dist_kernel_stages(const DistKernel *kernel);
 
+// If the kernel only sums terms that are zero unless something holds of their row, that condition;
+// otherwise NULL. It does not depend on `other_loops` either.
+DistExpr *dist_kernel_row_condition(const DistKernel *kernel, uint32_t other_loops);
+
 #define DIST_FOR_EACH_OUTPUT(output, set)                                                          \
   for (size_t output = 0; (uint64_t)(set) >> (output); (output)++)                                 \
     if ((set) >> (output)&1)

@@ -1,6 +1,7 @@
 // Exporters write `mask[arange(batch)[:, None], ...]` as a look-up whose index is read from a
 // tensor of positions. Once that index is the loop's own, the table's dim can be cut with the loop.
 #include "passes/propagate/build.h"
+#include "passes/propagate/equal_sizes.h"
 #include "passes/propagate/prepare.h"
 
 #include <mlir-c/AffineExpr.h>
@@ -104,6 +105,26 @@ static bool wraps_negative(MlirOperation op) {
          dist_value_is_zero(mlirOperationGetOperand(test, 1));
 }
 
+// `size == 1 ? 0 : position`, which broadcasts a `?` dim. In a loop of that size it is the
+// position.
+static bool broadcasts_nothing(MlirOperation op) {
+  enum { EQUAL = 0 };
+  if (!dist_op_is(op, "arith.select") || !dist_value_is_zero(mlirOperationGetOperand(op, 1)))
+    return false;
+  MlirOperation test = dist_value_owner(mlirOperationGetOperand(op, 0));
+  MlirOperation position = dist_value_owner(mlirOperationGetOperand(op, 2));
+  if (!dist_op_is(test, "arith.cmpi") || !dist_op_is(position, "linalg.index") ||
+      dist_attr_int_or(dist_op_attr(test, "predicate"), NONE) != EQUAL ||
+      dist_value_int_or(mlirOperationGetOperand(test, 1), 0) != 1)
+    return false;
+  MlirOperation generic = mlirOperationGetParentOperation(position);
+  intptr_t last = mlirOperationGetNumOperands(generic) - 1;
+  return dist_op_is(generic, "linalg.generic") &&
+         mlirAffineMapIsIdentity(dist_map_at(dist_op_attr(generic, "indexing_maps"), last)) &&
+         dist_size_is_dim(mlirOperationGetOperand(test, 0), mlirOperationGetOperand(generic, last),
+                          (int)dist_attr_int_or(dist_op_attr(position, "dim"), 0));
+}
+
 // The loop whose position the value is, in the body that holds it.
 static int loop_of_scalar(MlirValue value, int budget) {
   if (budget == 0 || !is_wide_integer(value))
@@ -113,7 +134,7 @@ static int loop_of_scalar(MlirValue value, int budget) {
   MlirOperation op = dist_value_owner(value);
   if (dist_op_is(op, "linalg.index"))
     return (int)dist_attr_int_or(dist_op_attr(op, "dim"), NONE);
-  if (wraps_negative(op))
+  if (wraps_negative(op) || broadcasts_nothing(op))
     return loop_of_scalar(mlirOperationGetOperand(op, 2), budget - 1);
   if (dist_op_is(op, "arith.index_cast") ||
       (dist_op_is(op, "arith.addi") && dist_value_is_zero(mlirOperationGetOperand(op, 1))))

@@ -82,6 +82,13 @@ static bool derive_layouts(DistPool *pool, MlirOperation function, const DistLay
   }
   if (!dist_expand_gathers(pool, function) || !dist_simplify_structured_ops(pool, function))
     return false;
+  if (!dist_unmerge_look_ups(pool, function))
+    return false;
+  if (dist_has_routed_products(function)) {
+    const DistGraph *first = decide(pool, function, everywhere, false);
+    if (!first || !dist_route_to_experts(first))
+      return false;
+  }
   dist_allow_narrow_sums(function, narrows_sums);
   DistGraph *graph = decide_unmerged(pool, function, everywhere);
   bool has_changed = false;

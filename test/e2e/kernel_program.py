@@ -116,8 +116,8 @@ def translate_for_standin(dist, program, oldest=False):
 
 
 class Compiled:
-    def __init__(self, dist, target, text, *flags):
-        self.dist = dist
+    def __init__(self, dist, target, text, *flags, ranks=1):
+        self.dist, self.ranks = dist, ranks
         self.backend = {"cpu": "local", "ptx": "standin", "gpu": "gpu"}[target]
         dist.require(self.backend)
         if target == "ptx":
@@ -136,7 +136,9 @@ class Compiled:
         flags += [f"--output=output{i}.npy" for i in range(results)]
         # mpirun would wait two seconds for a failed rank that has already ended.
         env = self.env | env | {"OMPI_MCA_odls_base_sigkill_timeout": "0"}
-        return self.dist.run(self.path, *flags, backend=self.backend, env=env, status=status)
+        return self.dist.run(
+            self.path, *flags, backend=self.backend, ranks=self.ranks, env=env, status=status
+        )
 
     def run(self, inputs, results=1, **env):
         self.start(inputs, results, 0, env)

@@ -103,6 +103,12 @@ DistLoop dist_emit_loop(DistEmitter *emitter, LLVMValueRef first, LLVMValueRef e
                         LLVMValueRef step);
 void dist_emit_loop_end(DistEmitter *emitter, const DistLoop *loop);
 
+// Starts code that runs only if `condition` holds, and gives the block to pass to the second.
+LLVMBasicBlockRef dist_emit_if(DistEmitter *emitter, LLVMValueRef condition);
+void dist_emit_end_if(DistEmitter *emitter, LLVMBasicBlockRef after);
+// Opens an `if` around a row's steps, as one for another rank's expert has no work; or gives NULL.
+LLVMBasicBlockRef dist_emit_if_row_counts(DistEmitter *emitter);
+
 // Room for `count` running values of each reduction.
 void dist_emit_accumulators(DistEmitter *emitter, uint32_t count, LLVMValueRef *out_accumulators);
 LLVMValueRef dist_emit_running_value(DistEmitter *emitter, size_t output, LLVMValueRef address);

@@ -19,10 +19,6 @@ void dist_emit_indices(DistEmitter *emitter, size_t first, size_t end, LLVMValue
 // Opens the loop over a thread's share of `count` items. Neighbouring threads share one.
 DistLoop dist_emit_items(DistEmitter *emitter, LLVMValueRef count);
 
-// Starts code that runs only if `condition` holds, and gives the block to pass to the second.
-LLVMBasicBlockRef dist_emit_if(DistEmitter *emitter, LLVMValueRef condition);
-void dist_emit_end_if(DistEmitter *emitter, LLVMBasicBlockRef after);
-
 // gpu_division.c
 LLVMValueRef dist_emit_division_by_one_number(DistEmitter *emitter, LLVMValueRef dividends,
                                               LLVMValueRef divisor);

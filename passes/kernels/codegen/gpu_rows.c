@@ -26,12 +26,18 @@ static void go_to_vector(const Row *row, LLVMValueRef number) {
 // A lane that fails a guard stops early, but must still meet the others.
 static void take_turns_in_loop(Row *row, size_t stage) {
   DistEmitter *emitter = row->emitter;
+  LLVMBasicBlockRef counted = dist_emit_block(emitter);
+  emitter->abandon = counted;
+  LLVMBasicBlockRef after = dist_emit_if_row_counts(emitter);
   DistLoop loop = dist_emit_loop(emitter, row->lane, row->vectors,
                                  dist_emit_index(emitter, emitter->kernel->gpu.lanes));
   emitter->abandon = loop.exit;
   go_to_vector(row, loop.index);
   dist_emit_step(emitter, row->stages.stepping[stage], row->accumulators);
   dist_emit_loop_end(emitter, &loop);
+  if (after)
+    dist_emit_end_if(emitter, after);
+  dist_emit_end_if(emitter, counted);
 }
 
 static void hold_load(void *context, const DistExpr *expr) {

@@ -89,16 +89,3 @@ DistLoop dist_emit_items(DistEmitter *emitter, LLVMValueRef count) {
   return dist_emit_loop(emitter, LLVMBuildNSWAdd(emitter->builder, before, in_block, ""), count,
                         step);
 }
-
-LLVMBasicBlockRef dist_emit_if(DistEmitter *emitter, LLVMValueRef condition) {
-  LLVMBasicBlockRef then = dist_emit_block(emitter), after = dist_emit_block(emitter);
-  LLVMBuildCondBr(emitter->builder, condition, then, after);
-  LLVMPositionBuilderAtEnd(emitter->builder, then);
-  return after;
-}
-
-void dist_emit_end_if(DistEmitter *emitter, LLVMBasicBlockRef after) {
-  LLVMBuildBr(emitter->builder, after);
-  LLVMPositionBuilderAtEnd(emitter->builder, after);
-  dist_emit_new_step(emitter);
-}

@@ -77,6 +77,19 @@ void dist_emit_loop_end(DistEmitter *emitter, const DistLoop *loop) {
   LLVMPositionBuilderAtEnd(emitter->builder, loop->exit);
 }
 
+LLVMBasicBlockRef dist_emit_if(DistEmitter *emitter, LLVMValueRef condition) {
+  LLVMBasicBlockRef then = dist_emit_block(emitter), after = dist_emit_block(emitter);
+  LLVMBuildCondBr(emitter->builder, condition, then, after);
+  LLVMPositionBuilderAtEnd(emitter->builder, then);
+  return after;
+}
+
+void dist_emit_end_if(DistEmitter *emitter, LLVMBasicBlockRef after) {
+  LLVMBuildBr(emitter->builder, after);
+  LLVMPositionBuilderAtEnd(emitter->builder, after);
+  dist_emit_new_step(emitter);
+}
+
 typedef struct Loops {
   size_t count;
   DistLoop loops[DIST_MAX_LOOPS];
@@ -185,6 +198,15 @@ void dist_emit_row_results(DistEmitter *emitter, const DistStages *stages) {
   }
 }
 
+LLVMBasicBlockRef dist_emit_if_row_counts(DistEmitter *emitter) {
+  uint32_t together = emitter->width > 1 ? UINT32_C(1) << emitter->vector_loop : 0;
+  for (size_t loop = 0; loop < emitter->kernel->nest.parallel_count; loop++)
+    together |= (uint32_t)(emitter->kernel->tiles[loop] > 1) << loop;
+  DistExpr *condition = dist_kernel_row_condition(emitter->kernel, together);
+  dist_emit_new_step(emitter);
+  return condition ? dist_emit_if(emitter, dist_emit_value(emitter, condition)) : NULL;
+}
+
 // The reductions of one row, or of one tile of rows, by one thread.
 typedef struct Reducing {
   DistEmitter *emitter;
@@ -237,12 +259,15 @@ static void emit_stage(Reducing *reducing, size_t stage) {
   }
   close_loops(emitter, &reducing->open);
 
+  LLVMBasicBlockRef after = dist_emit_if_row_counts(emitter);
   LLVMValueRef step = open_inner_loops(emitter, &reducing->open);
   open_running_values(reducing);
   exchange_kept(reducing, stage, step, false);
   dist_emit_step(emitter, outputs, reducing->addresses);
   exchange_kept(reducing, stage, step, true);
   close_loops(emitter, &reducing->open);
+  if (after)
+    dist_emit_end_if(emitter, after);
   reducing->finished |= outputs;
 }
 

@@ -12,7 +12,7 @@ typedef struct Pieces {
   int64_t count, length;
 } Pieces;
 
-int64_t dist_tensor_ways(const DistGraphTensor *tensor, int dim) {
+static int64_t ways_of(const DistGraphTensor *tensor, int dim) {
   const DistLayout *layout = tensor->pin ? tensor->pin : tensor->layout;
   int64_t ways = 1;
   for (int axis = 0; layout && axis < layout->mesh.axis_count; axis++)
@@ -24,7 +24,7 @@ int64_t dist_tensor_ways(const DistGraphTensor *tensor, int dim) {
 // False unless `kept` candidates from each piece, with their indices, are fewer bytes than the dim.
 static bool find_pieces(const DistGraphTensor *input, int dim, int64_t kept, Pieces *out_pieces) {
   DistShape shape;
-  int64_t ways = dist_tensor_ways(input, dim);
+  int64_t ways = ways_of(input, dim);
   if (ways == 1 || !dist_shape_from_type(mlirValueGetType(input->value), &shape) ||
       shape.dims[dim] == DIST_DYNAMIC || shape.dim_count == DIST_MAX_DIMS || kept < 1)
     return false;

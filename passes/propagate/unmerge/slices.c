@@ -1,11 +1,41 @@
 // Slices, concat and pad on wide forms. They leave each parted dim as it is, so only their lists
 // with an entry for each dim change.
 #include "passes/propagate/build.h"
+#include "passes/propagate/describe/rules.h"
+#include "passes/propagate/equal_sizes.h"
 #include "passes/propagate/unmerge/wide.h"
 
 bool dist_op_moves_blocks(MlirOperation op) {
   return dist_op_is(op, "tensor.extract_slice") || dist_op_is(op, "tensor.insert_slice") ||
          dist_op_is(op, "tensor.concat") || dist_op_is(op, "tensor.pad");
+}
+
+static const int64_t *list_of(MlirOperation op, const char *name) {
+  size_t count = 0;
+  return dist_ints_attr_values(dist_op_attr(op, name), &count);
+}
+
+// Which operand of an extract_slice is its `?` size on a dim.
+static intptr_t size_position(MlirOperation op, int dim) {
+  intptr_t position = 1;
+  for (int at = 0; at < mlirDenseArrayGetNumElements(dist_op_attr(op, "static_sizes")); at++)
+    position += (list_of(op, "static_offsets")[at] == DIST_DYNAMIC) +
+                (at < dim && list_of(op, "static_sizes")[at] == DIST_DYNAMIC);
+  return position;
+}
+
+bool dist_link_spanned_dims(DistPool *pool, DistDescription *description) {
+  MlirOperation op = description->op;
+  if (!dist_op_is(op, "tensor.extract_slice"))
+    return true;
+  DistPort *whole = &description->ports.items[0], *part = whole + 1;
+  for (int dim = 0; whole->dim_count == part->dim_count && dim < whole->dim_count; dim++)
+    if (whole->factors[dim] == DIST_NO_FACTOR && list_of(op, "static_sizes")[dim] == DIST_DYNAMIC &&
+        list_of(op, "static_offsets")[dim] == 0 && list_of(op, "static_strides")[dim] == 1 &&
+        dist_size_is_dim(mlirOperationGetOperand(op, size_position(op, dim)), whole->value, dim) &&
+        !dist_add_shared_dim(pool, description, dim))
+      return false;
+  return true;
 }
 
 enum { PART_SIZE = -1 };
@@ -45,6 +75,9 @@ void dist_widen_block_move(MlirOperation op, const DistPartings *whole,
   } else if (dist_op_is(op, "tensor.pad")) {
     widen_pad(op, whole);
   } else {
+    for (int dim = 0; dist_op_is(op, "tensor.extract_slice") && dim < DIST_MAX_DIMS; dim++)
+      if (whole->of[dim] && list_of(op, "static_sizes")[dim] == DIST_DYNAMIC)
+        mlirOperationSetOperand(op, size_position(op, dim), whole->of[dim]->dynamic_size);
     widen_list(op, "static_offsets", whole, 0);
     widen_list(op, "static_sizes", whole, PART_SIZE);
     widen_list(op, "static_strides", whole, 1);

@@ -288,8 +288,8 @@ static bool visit(DistUnmerger *unmerger, MlirOperation op) {
     }
     return true;
   }
-  const DistDescription *description = dist_describe(unmerger->pool, op);
-  if (!description)
+  DistDescription *description = dist_describe(unmerger->pool, op);
+  if (!description || !dist_link_spanned_dims(unmerger->pool, description))
     return false;
   if (dist_op_is_reshape(op))
     return widen_reshape(unmerger, description);

@@ -56,6 +56,8 @@ bool dist_replace_by_wide(DistUnmerger *unmerger, DistCursor at, MlirValue tenso
 
 // Whether the op is a slice, a concat or a pad.
 bool dist_op_moves_blocks(MlirOperation op);
+// Gives a factor to each `?` dim that an extract_slice is seen to take all of.
+bool dist_link_spanned_dims(DistPool *pool, DistDescription *description);
 // Fits such an op to its wide operands. `whole` parts the operand that it slices, joins or pads.
 void dist_widen_block_move(MlirOperation op, const DistPartings *whole, const DistPartings *result);
 

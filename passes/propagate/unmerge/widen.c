@@ -3,6 +3,7 @@
 // dims. Any other is not reshaped to fit, since that could stop a weight's shard instead.
 #include "passes/propagate/build.h"
 #include "passes/propagate/describe/reshape.h"
+#include "passes/propagate/equal_sizes.h"
 #include "passes/propagate/unmerge/wide.h"
 
 #include <mlir-c/AffineExpr.h>
@@ -27,10 +28,14 @@ static bool is_elementwise(MlirOperation op) {
          dist_op_in_dialect(op, "math");
 }
 
+static bool runs_along_dim(MlirOperation op) {
+  return dist_op_is(op, "dist.sort") || dist_op_is(op, "dist.scan");
+}
+
 static bool can_widen(const DistDescription *description) {
   MlirOperation op = description->op;
   return description->has_rule && description->factors.count <= DIST_MAX_DIMS &&
-         (is_elementwise(op) || dist_op_moves_blocks(op) ||
+         (is_elementwise(op) || dist_op_moves_blocks(op) || runs_along_dim(op) ||
           !DIST_IS_NULL(mlirLinalgGetIndexingMapsAttribute(op)));
 }
 
@@ -328,6 +333,22 @@ static MlirOperation build_wide_block_move(const Widening *widening, const MlirV
   return clone;
 }
 
+static MlirOperation build_wide_along(const Widening *widening, MlirValue input) {
+  const DistDescription *description = widening->description;
+  DistPartings partings = port_partings(widening, &description->ports.items[0]);
+  MlirOperation clone = dist_build_clone(widening->at, description->op);
+  int dim = dist_parted_dim_count(&partings, (int)dist_attr_int_or(dist_op_attr(clone, "dim"), 0));
+  mlirOperationSetOperand(clone, 0, input);
+  dist_op_set_attr(clone, "dim", dist_int_attr(mlirOperationGetContext(clone), dim));
+  for (intptr_t i = 0; i < mlirOperationGetNumResults(clone); i++) {
+    MlirValue result = mlirOperationGetResult(clone, i), sizes[DIST_MAX_DIMS] = {0};
+    DistWideShape shape;
+    dist_wide_shape(result, &partings, sizes, &shape);
+    mlirValueSetType(result, dist_tensor_like(result, shape.dim_count, shape.dims));
+  }
+  return clone;
+}
+
 // Null if the op cannot follow its loops' partings, or memory runs out.
 static MlirOperation build_wide_op(Widening *widening) {
   const DistDescription *description = widening->description;
@@ -348,6 +369,8 @@ static MlirOperation build_wide_op(Widening *widening) {
   }
   if (dist_op_moves_blocks(description->op))
     return build_wide_block_move(widening, operands);
+  if (runs_along_dim(description->op))
+    return build_wide_along(widening, operands[0]);
   MlirOperation clone = dist_build_clone(widening->at, description->op);
   if (is_elementwise(clone)) {
     retype_elementwise(clone, operands);
@@ -375,14 +398,31 @@ static MlirOperation build_widest_op(Widening *widening) {
   return (MlirOperation){0};
 }
 
+// A broadcast of a `?` dim is exported as a look-up, whose loop is as long as the table.
+static void part_own_loops(Widening *widening, const DistPort *table,
+                           const DistPartings *partings) {
+  const DistDescription *description = widening->description;
+  const DistPort *result = &description->ports.items[description->ports.count - 1];
+  for (int dim = 0; dim < table->dim_count; dim++) {
+    int loop = dist_port_own_loop(description, table, dim);
+    if (partings->of[dim] && loop != DIST_NO_FACTOR && !widening->loops.of[loop] &&
+        description->factors.items[loop].role == DIST_FACTOR_PARALLEL &&
+        dist_port_dim(result, loop) >= 0 &&
+        dist_dims_are_equal(table->value, dim, result->value, dist_port_dim(result, loop)))
+      widening->loops.of[loop] = partings->of[dim];
+  }
+}
+
 bool dist_widen_op(DistUnmerger *unmerger, const DistDescription *description) {
   if (!can_widen(description))
     return true;
   Widening widening = {unmerger, description, .at = dist_cursor_before(description->op)};
   for (int i = 0; i < description->input_count; i++) {
     const DistWide *wide = dist_wide_of(unmerger, description->ports.items[i].value);
-    if (wide)
-      part_loops(&widening, &description->ports.items[i], &wide->partings);
+    if (!wide)
+      continue;
+    part_loops(&widening, &description->ports.items[i], &wide->partings);
+    part_own_loops(&widening, &description->ports.items[i], &wide->partings);
   }
   MlirOperation op = build_widest_op(&widening);
   if (DIST_IS_NULL(op))
