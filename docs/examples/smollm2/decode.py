@@ -33,7 +33,7 @@ class Step(torch.nn.Module):
         is_visible = (torch.arange(len(text)) <= position).reshape(1, 1, 1, -1)
         mask = torch.where(is_visible, 0, torch.finfo(keys.dtype).min).to(keys.dtype)
         logits = self.model(
-            text[position][None], mask, position_ids=position[None], past_key_values=cache
+            text[position][None], mask, position_ids=position[None], cache=cache
         ).logits
         following = position + 1
         token = torch.where(text[following] == UNKNOWN, logits[0].argmax(-1), text[following])
