@@ -35,7 +35,7 @@ class Program:
         return "\n".join([head, *self.lines, f"return {names} : {kinds}", "}\n"])
 
     def check(self, dist, target="cpu"):
-        """Returns the bytes that move."""
+        """Returns the bytes that move if each `?` is 1."""
         compiled = Compiled(dist, target, self.text(), "--report=report.json")
         got = compiled.run(self.inputs, len(self.results))
         for value, (name, _, expected) in zip(got, self.results, strict=True):
@@ -103,7 +103,13 @@ def test_top_k_sends_candidates(dist, length, element, descending):
     x[1] = np.sort(x[0])[0 if descending else -1]  # ties with the padding
     program, kept = Program(), 5
     add_sort(program, x, element, 1, kept, descending, layout=Layout([3], Shard(1)), dynamic=[0])
-    assert program.check(dist) == 3 * 2 * len(x) * kept * (x.itemsize + 8)
+    assert program.check(dist) == 3 * 2 * kept * (x.itemsize + 8)
+
+
+def test_top_k_of_uneven_shards_on_two_axes_gathers_nothing(dist):
+    x, program = awkward((3, 3001), "f32"), Program()
+    add_sort(program, x, "f32", 1, 2, True, layout=Layout([2, 3], Shard(1), Shard(1)))
+    assert program.check(dist) < x.nbytes / 10
 
 
 @pytest.mark.parametrize("compare", ["ogt", "olt"])

@@ -4,31 +4,43 @@
 #include "core/box.h"
 #include "passes/propagate/rewrite/loops.h"
 #include "passes/propagate/rewrite/rewrite.h"
+#include "planner/reshard/estimate.h"
 
 #include <math.h>
 
 typedef struct Pieces {
   int dim;
   int64_t count, length;
+  DistLayout layout;
 } Pieces;
 
-static int64_t ways_of(const DistGraphTensor *tensor, int dim) {
+// The tensor's layout once the dim is [pieces, length], with one piece for each of its shards.
+static int64_t lay_out_pieces(const DistGraphTensor *tensor, int dim, DistLayout *out_layout) {
   const DistLayout *layout = tensor->pin ? tensor->pin : tensor->layout;
-  int64_t ways = 1;
-  for (int axis = 0; layout && axis < layout->mesh.axis_count; axis++)
-    if (layout->placements[axis].kind == DIST_SHARD && layout->placements[axis].dim == dim)
-      ways *= layout->mesh.sizes[axis];
-  return ways;
+  int64_t count = 1;
+  *out_layout = layout ? dist_layout_reduced(layout) : (DistLayout){0};
+  for (int axis = 0; axis < out_layout->mesh.axis_count; axis++) {
+    DistPlacement *placement = &out_layout->placements[axis];
+    if (placement->kind != DIST_SHARD)
+      continue;
+    if (placement->dim == dim) {
+      count *= out_layout->mesh.sizes[axis];
+      placement->options = NULL;
+    }
+    placement->dim += placement->dim > dim;
+  }
+  return count;
 }
 
 // False unless `kept` candidates from each piece, with their indices, are fewer bytes than the dim.
 static bool find_pieces(const DistGraphTensor *input, int dim, int64_t kept, Pieces *out_pieces) {
   DistShape shape;
-  int64_t ways = ways_of(input, dim);
+  DistLayout layout;
+  int64_t ways = lay_out_pieces(input, dim, &layout);
   if (ways == 1 || !dist_shape_from_type(mlirValueGetType(input->value), &shape) ||
       shape.dims[dim] == DIST_DYNAMIC || shape.dim_count == DIST_MAX_DIMS || kept < 1)
     return false;
-  *out_pieces = (Pieces){dim, ways, dist_chunk_size(shape.dims[dim], ways)};
+  *out_pieces = (Pieces){dim, ways, dist_chunk_size(shape.dims[dim], ways), layout};
   int64_t bytes = dist_element_info(shape.element)->bytes;
   return kept * (bytes + (int64_t)sizeof(int64_t)) < out_pieces->length * bytes;
 }
@@ -52,7 +64,9 @@ static MlirValue build_extreme(DistCursor at, MlirType type, bool is_least, doub
 static MlirValue build_pieces(DistCursor at, MlirValue input, Pieces pieces, MlirValue padding) {
   MlirValue padded =
       dist_build_padded(at, input, pieces.dim, pieces.count * pieces.length, padding);
-  return dist_build_split_dim(at, padded, pieces.dim, pieces.length);
+  // Where the shards are not just these pieces, the views fold into a move of what differs.
+  return dist_build_reshard(at, dist_build_split_dim(at, padded, pieces.dim, pieces.length),
+                            dist_layout_attr(mlirValueGetContext(input), &pieces.layout));
 }
 
 // `piece` is an index, and `place` an integer within that piece.
