@@ -38,6 +38,7 @@ class Entry(NamedTuple):
     name: str
     side: int
     form: Form
+    twin: int = -1  # the same on a rank's entries that are one view of one memory; -1 if alone
 
 
 class Seat(NamedTuple):
@@ -50,8 +51,24 @@ class Seat(NamedTuple):
 def describe(entries: Sequence[Entry]) -> str:
     """The same text on all ranks that do alike."""
     forms: dict[Form, int] = {}
-    rows = [(name, side, forms.setdefault(form, len(forms))) for name, side, form in entries]
-    return json.dumps([list(forms), rows])
+    rows = [(name, side, forms.setdefault(form, len(forms))) for name, side, form, _ in entries]
+    twins = defaultdict(list)
+    for at, entry in enumerate(entries):
+        if entry.twin >= 0:
+            twins[entry.twin].append(at)
+    return json.dumps([list(forms), rows, list(twins.values())])
+
+
+def _unwritten(rows: list[Any], twins: list[list[int]], sourced: set[str]) -> set[int]:
+    """Tied targets are written once, from the last name that has a source, as in
+    `load_state_dict`. A target that is its own source is left alone."""
+    unwritten: set[int] = set()
+    for tied in twins:
+        if targets := [at for at in tied if rows[at][1] == TARGET]:
+            last = max(targets, key=lambda at: (rows[at][0] in sourced, at))
+            is_own = any(rows[at][:2] == [rows[last][0], SOURCE] for at in tied)
+            unwritten.update(at for at in targets if is_own or at != last)
+    return unwritten
 
 
 def _read_form(row: list[Any]) -> Form:
@@ -79,6 +96,7 @@ class Schedule:
     steps: list[Step] = field(default_factory=list)
     temporaries: list[str] = field(default_factory=list)  # their types
     shapes: dict[int, Sizes] = field(default_factory=dict)  # that the buffers must have
+    unwritten: set[int] = field(default_factory=set)  # targets that another entry stands for
 
 
 class _Port(NamedTuple):
@@ -117,14 +135,24 @@ class _Arranger:
         self.forms: list[list[Form]] = []
         self.uses: dict[str, tuple[list[_Use], list[_Use]]] = defaultdict(lambda: ([], []))
         self.mine: dict[tuple[str, int, int], int] = {}  # from a name, side and use to an entry
-        for text, (forms, rows) in enumerate(map(json.loads, meeting.texts)):
+        self.unwritten: dict[str, list[_Use]] = defaultdict(list)
+        self.schedule = Schedule()
+        texts = list(map(json.loads, meeting.texts))
+        sourced = {name for _, rows, _ in texts for name, side, _ in rows if side == SOURCE}
+        self.entry_count = len(texts[self.text][1])
+        for text, (forms, rows, twins) in enumerate(texts):
             self.forms.append([_read_form(form) for form in forms])
+            unwritten = _unwritten(rows, twins, sourced)
+            if text == self.text:
+                self.schedule.unwritten = unwritten
             for entry, (name, side, form) in enumerate(rows):
+                if entry in unwritten:
+                    self.unwritten[name].append((text, form))
+                    continue
                 uses = self.uses[name][side]
                 if text == self.text:
                     self.mine[name, side, len(uses)] = entry
                 uses.append((text, form))
-        self.schedule = Schedule()
         self.plans: dict[int, Plan] = {}
         self.bindings: dict[int, list[tuple[int, int, int, Sizes | None]]] = defaultdict(list)
         self.known_ports: dict[tuple[tuple[int, _Use], ...], _Ports] = {}
@@ -239,7 +267,7 @@ class _Arranger:
             assert isinstance(port.place, Layout)
             buffer = None
             if port.use is not None:
-                buffer = len(self.mine) + len(self.schedule.temporaries)
+                buffer = self.entry_count + len(self.schedule.temporaries)
                 self.schedule.temporaries.append(element)
             tensor = (name, shape, element, element)
             if side == SOURCE:
@@ -287,7 +315,9 @@ class _Arranger:
 def arrange(meeting: Meeting, rank: int, settings: Settings) -> Schedule:
     """The meeting's texts come from `describe`, and its notes are each rank's seats."""
     arranger = _Arranger(meeting, rank, settings)
-    for name, (_, wanted) in arranger.uses.items():
+    for name, (held, wanted) in arranger.uses.items():
+        if name in arranger.unwritten:
+            arranger.check_alike(name, held + arranger.unwritten[name], "shape")
         if wanted:
             arranger.add_tensor(name)
     arranger.schedule.steps = [arranger.build(step) for step in sorted(arranger.plans)]

@@ -29,6 +29,7 @@ def test_refusals_reach_every_rank(rank):
     short = DTensor.from_local(
         w[:1].clone(), mesh_of([0, 1]), [Shard(0)], shape=w.shape, stride=(6, 1)
     )
+    nested = torch.nested.nested_tensor([w, w[:2]])
     cases = [  # rank 0's source, and rank 1's target
         ({"w": Piece(w[:3], (4, 6), (0, 0))}, {"w": w}, r"'w'.*no source holds \[3:4, 0:6\]"),
         ({"w": w}, {"w": w.T}, r"'w' has the shape \(4, 6\) on rank 0, but \(6, 4\) on rank 1"),
@@ -41,6 +42,10 @@ def test_refusals_reach_every_rank(rank):
         ({"w": w.to("meta")}, {"w": w}, "'w': it is on meta"),
         ({"w": w.to_sparse()}, {"w": w}, "'w': it is sparse"),
         ({"w": short}, {"w": w}, "'w'"),
+        ({"w": nested}, {"w": w}, "'w': it is a nested tensor"),
+        ({"w": torch.nn.UninitializedParameter()}, {"w": w}, "on rank 0, the source 'w'"),
+        ({"w": w.T, "v": w}, {"w": w, "v": w}, r"'w' has the shape \(6, 4\) on rank 0"),
+        ({"w": w}, {"u": w, "v": w}, "'v': rank 1 wants it, but no rank has it"),
     ]
     for source, target, message in cases:
         with pytest.raises(ValueError, match=message):
@@ -50,6 +55,11 @@ def test_refusals_reach_every_rank(rank):
             Transfer({} if rank else source, {})
     with pytest.raises(ValueError, match="max_scratch is 4096 on rank 0, but 8192 on rank 1"):
         Transfer({}, {}, max_scratch=4096 << rank)
+    with pytest.raises(ValueError, match="on rank 1, the timeout is -1"):
+        Transfer({}, {}, timeout=-1 if rank else None)
+    own = {"w": torch.zeros(3 + rank)}
+    with pytest.raises(ValueError, match=r"'w' has the shape \(3,\) on rank 0, but \(4,\)"):
+        Transfer(own, own)
     still_works(rank)
 
 

@@ -149,6 +149,16 @@ def test_tied_weights_and_a_target_that_is_its_source(rank):
 
 
 @on_ranks(2)
+def test_a_tied_target_needs_a_source_under_one_of_its_names(rank):
+    """`named_parameters()` gives such a weight's first name, and `state_dict()` both."""
+    terms = DTensor.from_local(numbers(3), mesh_of([0, 1]), [Partial()])
+    for name in ("embed", "head"):
+        tied = torch.zeros(3, dtype=torch.bfloat16)
+        moved({name: terms}, {"embed": tied, "head": tied} if rank else {})
+        same_bits(tied, (2 * rank * numbers(3)).bfloat16())
+
+
+@on_ranks(2)
 def test_a_tensor_may_move_in_memory_and_autograd_sees_the_write(rank):
     weight = nn.Parameter(torch.zeros(8))
     with Transfer({} if rank else {"w": numbers(8)}, {"w": weight}) as sync:

@@ -11,7 +11,7 @@ import torch
 from torch.distributed.tensor import DTensor
 
 from distrt._arrange import SIDES, Entry, Form, Seat
-from distrt._native import SOURCE, TARGET, Sizes
+from distrt._native import TARGET, Sizes
 from distrt._plan import Axis
 from distrt.torch import _layouts as layouts
 from distrt.torch._groups import digest
@@ -131,6 +131,8 @@ class Holdings:
             return item.tensor, Form(shape, "", offset=offset, size=size)
         if not isinstance(item, torch.Tensor):
             raise TypeError(f"it is a {type(item).__name__}, not a tensor or a Piece")
+        if item.is_nested:  # it has no shape to ask for
+            raise ValueError("it is a nested tensor; give each of its tensors a name")
         mesh = self._seat(item.device_mesh if isinstance(item, DTensor) else None)
         if mesh is None:
             return None
@@ -164,24 +166,19 @@ class Holdings:
                         )
                         self.entries.append(Entry(name, side, form))
                         self.buffers.append(buffer)
-            except (TypeError, ValueError) as error:
-                raise type(error)(f"{label}: {error}") from None
+            except Exception as error:  # PyTorch refuses odd tensors in its own ways
+                kind = TypeError if isinstance(error, TypeError) else ValueError
+                raise kind(f"{label}: {error}") from None
 
-    def drop_aliases(self) -> None:
-        """Tied targets are written once, from the last name as in `load_state_dict`. A target that
-        is its own source is left alone."""
-
-        def view(at: int) -> tuple[Any, ...]:
-            local = layouts.local_of(self.buffers[at].tensor)
-            return (local.untyped_storage()._cdata, local.storage_offset(), self.entries[at].form)
-
-        sources = [at for at, entry in enumerate(self.entries) if entry.side == SOURCE]
-        held = {(self.entries[at].name, view(at)) for at in sources}
-        last = {view(at): at for at in range(len(sources), len(self.entries))}
-        targets = [at for key, at in last.items() if (self.entries[at].name, key) not in held]
-        kept = sources + sorted(targets)
-        self.entries = [self.entries[at] for at in kept]
-        self.buffers = [self.buffers[at] for at in kept]
+    def find_twins(self) -> None:
+        """Such as tied weights, or a target that is its own source."""
+        first_of: dict[tuple[Any, ...], int] = {}
+        for at, (entry, buffer) in enumerate(zip(self.entries, self.buffers, strict=True)):
+            local = layouts.local_of(buffer.tensor)
+            view = (local.untyped_storage()._cdata, local.storage_offset(), entry.form)
+            if (first := first_of.setdefault(view, at)) != at:
+                for one in (first, at):
+                    self.entries[one] = self.entries[one]._replace(twin=first)
 
     def device(self) -> torch.device | None:
         for buffer in self.buffers:

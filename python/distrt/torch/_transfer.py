@@ -2,6 +2,7 @@
 
 import collections
 import json
+import numbers
 from typing import Any, Self
 
 import torch
@@ -63,9 +64,9 @@ class Transfer:
         timeout: float | None = None,
     ) -> None:
         self._group = groups.group_for(group)
-        self._timeout = check_timeout(timeout)
+        self._timeout: float | None = None
         self._sessions: list[Session] | None = None
-        meeting, settings = self._meet(source, target, max_scratch)
+        meeting, settings = self._meet(source, target, max_scratch, timeout)
         self._schedule = arrange(meeting, self._group.rank, settings)
         self._link = groups.connect(self._group, self._device, meeting)
         with self._link:
@@ -77,20 +78,22 @@ class Transfer:
         self._check_together()
 
     def _meet(
-        self, source: Tensors | None, target: Tensors | None, max_scratch: int
+        self, source: Tensors | None, target: Tensors | None, max_scratch: int, timeout: Any
     ) -> tuple[Meeting, Settings]:
+        """Whatever one rank refuses, it still comes to the meeting, so that all of them raise."""
         holdings, device, problem = Holdings(), None, None
         try:
-            if not isinstance(max_scratch, int) or not 0 < max_scratch < 2**63:
-                raise ValueError(f"max_scratch is {max_scratch!r}; give a number of bytes")
+            self._timeout = check_timeout(timeout)
+            if not isinstance(max_scratch, numbers.Integral) or not 0 < max_scratch < 2**63:
+                raise ValueError(f"max_scratch is {max_scratch!r}; give a whole number of bytes")
             holdings.add(SOURCE, source)
             holdings.add(TARGET, target)
-            holdings.drop_aliases()
+            holdings.find_twins()
             device = holdings.device()
-        except (TypeError, ValueError) as error:
+        except Exception as error:
             problem, max_scratch = _problem(error), 0
         self._buffers, self._copies = holdings.buffers, holdings.copies
-        note = [problem, device and device.type, max_scratch, holdings.seats]
+        note = [problem, device and device.type, int(max_scratch), holdings.seats]
         meeting = self._group._meet(describe(holdings.entries), note, self._timeout)
         problems, devices, limits, seats = map(list, zip(*meeting.notes, strict=True))
         _raise_any(problems)
@@ -123,7 +126,8 @@ class Transfer:
                     f"{buffer.label} has the local shape {buffer.shape}, but its placements give "
                     f"this rank {shape}"
                 )
-        check_overlaps(self._buffers, addresses)
+        used = [at for at in range(len(addresses)) if at not in self._schedule.unwritten]
+        check_overlaps([self._buffers[at] for at in used], [addresses[at] for at in used])
         rank, types = self._group.rank, native.type_numbers()
         for session, step in zip(sessions, self._schedule.steps, strict=True):
             for side, index, at, corner, shape in step.bindings:
