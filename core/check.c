@@ -190,10 +190,11 @@ DistLayout dist_layout_fitted(const DistLayout *layout, const DistShape *shape) 
     int axes[DIST_MAX_AXES], count = list_shards(layout, dim, axes);
     for (int i = 0; i < count; i++) {
       const DistShardOptions **options = &fitted.placements[axes[i]].options;
-      if (dist_shard_has_extent(*options) &&
-          (((*options)->list_count && (*options)->list_count != layout->mesh.sizes[axes[i]]) ||
-           !dist_layout_all_sizes(&fitted, axes, i, shape->dims[dim], fits,
-                                  &(Fit){.extent = (*options)->extent})))
+      if (shape->dims[dim] == DIST_DYNAMIC ||
+          (dist_shard_has_extent(*options) &&
+           (((*options)->list_count && (*options)->list_count != layout->mesh.sizes[axes[i]]) ||
+            !dist_layout_all_sizes(&fitted, axes, i, shape->dims[dim], fits,
+                                   &(Fit){.extent = (*options)->extent}))))
         *options = NULL;
     }
   }
@@ -238,8 +239,10 @@ const char *dist_layout_check_shape(DistPool *pool, const DistLayout *layout,
       return dist_text(pool, "%s is out of range for %s, which has %s",
                        dist_placement_text(pool, placement), dist_shape_text(pool, shape),
                        dims_text(pool, shape->dim_count));
-    if (shape->dims[placement.dim] == DIST_DYNAMIC)
-      return dist_text(pool, "%s cuts a dynamic dim of %s; give that dim a size, or shard another",
+    if (shape->dims[placement.dim] == DIST_DYNAMIC && placement.options)
+      return dist_text(pool,
+                       "%s cuts a dynamic dim of %s, which takes no options but `order`; give that "
+                       "dim a size",
                        dist_placement_text(pool, placement), dist_shape_text(pool, shape));
   }
   return dist_layout_is_plain(layout) ? NULL : check_options(pool, layout, shape);

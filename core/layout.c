@@ -77,7 +77,8 @@ static bool may_take(const DistLayout *layout, const int *axes, int count, int64
                      const DistShardOptions *options) {
   DistCut own = dist_layout_cut(layout, axes[count - 1], 0), cuts[] = {own, {options, 0, own.ways}};
   return dist_shard_options_equal(own.options, options) ||
-         dist_layout_all_sizes(layout, axes, count - 1, size, cut_alike, cuts);
+         (size != DIST_DYNAMIC &&
+          dist_layout_all_sizes(layout, axes, count - 1, size, cut_alike, cuts));
 }
 
 DistLayout dist_layout_simplest(const DistLayout *layout, const DistShape *shape) {
@@ -163,6 +164,43 @@ DistCut dist_layout_cut(const DistLayout *layout, int axis, int64_t size) {
   return (DistCut){layout->placements[axis].options, size, layout->mesh.sizes[axis]};
 }
 
+DistWays dist_layout_ways_of(const DistLayout *layout, int dim) {
+  int axes[DIST_MAX_AXES];
+  DistWays ways = {dist_layout_cuts(layout, dim, axes), {0}};
+  for (int i = 0; i < ways.count; i++)
+    ways.items[i] = layout->mesh.sizes[axes[i]];
+  return ways;
+}
+
+int64_t dist_ways_pieces(const DistWays *ways) {
+  return dist_sizes_volume(ways->items, ways->count);
+}
+
+bool dist_ways_nest(const DistWays *one, const DistWays *other) {
+  for (int i = 0; i < one->count && i < other->count; i++)
+    if (one->items[i] != other->items[i])
+      return false;
+  return true;
+}
+
+int64_t dist_layout_piece_number(const DistLayout *layout, int dim, int64_t rank) {
+  int64_t position = dist_mesh_position(&layout->mesh, rank), number = 0;
+  int64_t coordinates[DIST_MAX_AXES] = {0};
+  if (position >= 0)
+    dist_mesh_coordinates(&layout->mesh, position, coordinates);
+  int axes[DIST_MAX_AXES], count = dist_layout_cuts(layout, dim, axes);
+  for (int i = 0; i < count; i++)
+    number = number * layout->mesh.sizes[axes[i]] + coordinates[axes[i]];
+  return number;
+}
+
+bool dist_layout_cuts_dynamic(const DistLayout *layout, const DistShape *shape) {
+  for (int dim = 0; dim < shape->dim_count; dim++)
+    if (shape->dims[dim] == DIST_DYNAMIC && dist_layout_ways_of(layout, dim).count > 0)
+      return true;
+  return false;
+}
+
 // The next position whose size may differ. A plain cut leaves full pieces, one short one, and then
 // empty ones.
 static int64_t next_size_change(DistCut cut, int64_t position, int64_t size) {
@@ -175,7 +213,7 @@ static int64_t next_size_change(DistCut cut, int64_t position, int64_t size) {
 
 bool dist_layout_all_sizes(const DistLayout *layout, const int *axes, int count, int64_t size,
                            bool (*holds)(void *state, int64_t size), void *state) {
-  if (count == 0)
+  if (count == 0 || size == DIST_DYNAMIC)
     return holds(state, size);
   DistCut cut = dist_layout_cut(layout, axes[0], size);
   for (int64_t position = 0, last = -1; position < cut.ways;) {
@@ -223,7 +261,7 @@ DistShape dist_layout_local_shape_at(const DistLayout *layout, const DistShape *
   DistShape local = *shape;
   for (int dim = 0; dim < shape->dim_count; dim++) {
     int axes[DIST_MAX_AXES], count = dist_layout_cuts(layout, dim, axes);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count && shape->dims[dim] != DIST_DYNAMIC; i++)
       local.dims[dim] =
           dist_cut_size(dist_layout_cut(layout, axes[i], local.dims[dim]), coordinates[axes[i]]);
   }
@@ -244,7 +282,7 @@ DistBox dist_layout_box_at(const DistLayout *layout, const DistShape *shape, int
   DistBox box = dist_shape_box(shape);
   for (int dim = 0; dim < shape->dim_count; dim++) {
     int cuts[DIST_MAX_AXES], count = dist_layout_cuts(layout, dim, cuts);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count && shape->dims[dim] != DIST_DYNAMIC; i++)
       dist_range_chunk(layout->mesh.sizes[cuts[i]], coordinates[cuts[i]], &box.offset[dim],
                        &box.size[dim]);
   }
@@ -280,7 +318,7 @@ int64_t dist_layout_shard_bytes(const DistLayout *layout, const DistShape *shape
   DistShape local = *shape;
   for (int dim = 0; dim < shape->dim_count; dim++) {
     int axes[DIST_MAX_AXES], count = dist_layout_cuts(layout, dim, axes);
-    if (count == 0)
+    if (count == 0 || shape->dims[dim] == DIST_DYNAMIC)
       continue;
     Largest largest = {dist_layout_cut(layout, axes[count - 1], 0), 0};
     dist_layout_all_sizes(layout, axes, count - 1, shape->dims[dim], note_largest, &largest);

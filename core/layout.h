@@ -62,6 +62,22 @@ int dist_layout_cuts(const DistLayout *layout, int dim, int *out_axes);
 // The cut that a shard's axis makes in a piece of `size`.
 DistCut dist_layout_cut(const DistLayout *layout, int axis, int64_t size);
 
+// The sizes of the axes that cut a dim, outermost first. Its pieces are numbered row-major.
+typedef struct DistWays {
+  int count;
+  int64_t items[DIST_MAX_AXES];
+} DistWays;
+
+DistWays dist_layout_ways_of(const DistLayout *layout, int dim);
+int64_t dist_ways_pieces(const DistWays *ways);
+// Whether one list begins with the other, so that each piece of that lies in one of this.
+bool dist_ways_nest(const DistWays *one, const DistWays *other);
+// 0 for a rank that is not on the mesh.
+int64_t dist_layout_piece_number(const DistLayout *layout, int dim, int64_t rank);
+
+// Whether it cuts a `?` dim. Every piece then has a `?` there, and the box of all of it.
+bool dist_layout_cuts_dynamic(const DistLayout *layout, const DistShape *shape);
+
 // Whether `holds` for each size that the listed cuts, one after another, leave of `size`.
 bool dist_layout_all_sizes(const DistLayout *layout, const int *axes, int count, int64_t size,
                            bool (*holds)(void *state, int64_t size), void *state);

@@ -48,7 +48,7 @@ bool dist_layout_runs(DistPool *pool, const DistLayout *layout, int dim, int64_t
     return false;
   *out_runs = (DistRuns){whole, size != 0, true};
   int axes[DIST_MAX_AXES], count = dist_layout_cuts(layout, dim, axes);
-  for (int i = 0; i < count && out_runs->count; i++)
+  for (int i = 0; i < count && out_runs->count && size != DIST_DYNAMIC; i++)
     if (!narrow(pool, dist_layout_cut(layout, axes[i], joined_size(*out_runs)),
                 coordinates[axes[i]], out_runs))
       return false;

@@ -2,6 +2,7 @@
 #ifndef DIST_CORE_TRANSFER_H
 #define DIST_CORE_TRANSFER_H
 
+#include "core/layout.h"
 #include "core/route.h"
 
 // Only a plan's steps have the first two kinds. Those after the third communicate.
@@ -19,6 +20,16 @@ typedef enum DistTransferKind {
   DIST_TRANSFER_RECV,      // the whole result; an operand, if there is one, is unused
   DIST_TRANSFER_EXCHANGE,  // `routes`, some with peers
 } DistTransferKind;
+
+// A `?` dim that is cut before or after a transfer of one tensor. Each pair is the source's and
+// then the destination's. In place of all of the dim, a route takes what two pieces have in common,
+// and one that only fills takes the rank's piece.
+typedef struct DistDynamicCut {
+  int64_t dim;
+  DistWays ways[2];
+  int64_t own[2];          // the numbers of this rank's pieces
+  const int64_t *meetings; // such a pair for each route
+} DistDynamicCut;
 
 // One rank's transfer of one or more tensors, apart from those tensors. Fields that its kind lacks
 // are zero.
@@ -41,6 +52,8 @@ typedef struct DistTransfer {
   // A number for each operand and then each result, or NULL. On any rank, pieces with one number
   // have the same `?` dims.
   const int64_t *tensors;
+  const DistDynamicCut *dynamic_cuts;
+  size_t dynamic_cut_count;
 } DistTransfer;
 
 #define DIST_ALLREDUCE_PREFIX "dist.allreduce_"

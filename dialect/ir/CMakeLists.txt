@@ -12,6 +12,6 @@ set(glue attribute_glue.cpp builtin_glue.cpp dialect_glue.cpp)
 # The glue is thin, so optimising it or describing MLIR's templates to a debugger only slows builds.
 set_source_files_properties(${glue} TARGET_DIRECTORY dist_passes
                             PROPERTIES COMPILE_OPTIONS "-O1;-g1")
-target_sources(dist_passes PRIVATE ${glue} attributes.c ir.c module.c ops.c parse.c parse_route.c
-               parse_shard.c print.c suggest.c text.c verify_attributes.c verify_compute.c
-               verify_in_place.c verify_ops.c verify_routes.c verify_transfer.c)
+target_sources(dist_passes PRIVATE ${glue} attributes.c dynamic_cuts.c ir.c module.c ops.c parse.c
+               parse_route.c parse_shard.c print.c suggest.c text.c verify_attributes.c
+               verify_compute.c verify_in_place.c verify_ops.c verify_routes.c verify_transfer.c)

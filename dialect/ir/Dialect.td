@@ -63,8 +63,8 @@ def Dist_LayoutAttr : Dist_Attr<"Layout", "layout"> {
       index twice.
     - On a tensor, `parts` and `ranges` fit the piece that they cut, on every rank.
     - Only `partial(sum)` and `partial(avg)` may mix.
-    - On a tensor, a sharded dim exists and is not `?`; `avg` needs floats; `any` and `all` need
-      `i1`, which takes no other kind.
+    - On a tensor, a sharded dim exists, and has no options if it is `?`; `avg` needs floats;
+      `any` and `all` need `i1`, which takes no other kind.
     - Complex numbers take only `sum` and `avg`, and 8-bit floats are never partial.
   }];
   let parameters = (ins AttrParameter<"MeshAttr", "the mesh">:$mesh,

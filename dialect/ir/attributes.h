@@ -37,6 +37,14 @@
 // On a step of a reshard with a `?` dim: a number for each operand and then each result. Values
 // with one number are pieces of one tensor, on every rank, so their `?` dims agree.
 #define DIST_ATTR_TENSORS "dist.tensors"
+// On an exchange or a local copy: a DistDynamicCut for each `?` dim that is cut. The last operand
+// is then a *ruler*, an empty tensor whose `?` dims are those of the whole tensor.
+#define DIST_ATTR_DYNAMIC_CUTS "dist.dynamic_cuts"
+// On a slice, a look-up, or a micro-batch's reshape: the `?` dims whose pieces are pieces of its
+// result too.
+#define DIST_ATTR_KEEPS "dist.keeps"
+// On an argument of a dense function: its `?` dims are not all those of the whole tensor.
+#define DIST_ATTR_CUTS_DYNAMIC "dist.cuts_dynamic"
 
 // These three take a null attribute too.
 bool dist_attr_is_mesh(MlirAttribute attr);

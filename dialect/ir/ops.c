@@ -265,6 +265,7 @@ bool dist_transfer_read(DistPool *pool, MlirOperation op, DistTransfer *out_tran
     transfer.bounds = read_grids(pool, dist_op_attr(op, DIST_ATTR_BOUNDS));
   if (has_routes(kind))
     read_routes(pool, dist_op_attr(op, "routes"), &transfer);
+  dist_dynamic_cuts_read(pool, dist_op_attr(op, DIST_ATTR_DYNAMIC_CUTS), &transfer);
   MlirAttribute tensors = dist_op_attr(op, DIST_ATTR_TENSORS);
   size_t count = 0;
   if (!DIST_IS_NULL(tensors) && mlirAttributeIsADenseI64Array(tensors))
@@ -354,6 +355,9 @@ MlirOperation dist_transfer_build(DistPool *pool, DistCursor at, const DistTrans
     *attr++ = (DistNamedAttr){
         DIST_ATTR_TENSORS,
         dist_ints_attr(context, transfer->tensors, values->operand_count + values->result_count)};
+  else
+    *attr++ =
+        (DistNamedAttr){DIST_ATTR_DYNAMIC_CUTS, dist_dynamic_cuts_attr(pool, context, transfer)};
   *attr = (DistNamedAttr){DIST_ATTR_INTERMEDIATE, flag_attr(context, transfer->intermediate)};
   return pool->exhausted ? (MlirOperation){0} : dist_build(at, &spec);
 }

@@ -89,4 +89,10 @@ bool dist_module_record_world(DistPool *pool, MlirOperation module);
 // does), or on rank 0. Null when memory runs out.
 MlirAttribute dist_module_default_layout(DistPool *pool, MlirOperation module);
 
+// Null if the transfer has no dynamic cuts, or when memory runs out.
+MlirAttribute dist_dynamic_cuts_attr(DistPool *pool, MlirContext context,
+                                     const DistTransfer *transfer);
+// Adds them to a transfer that has its routes. False if the attribute is null or malformed.
+bool dist_dynamic_cuts_read(DistPool *pool, MlirAttribute attr, DistTransfer *transfer);
+
 #endif

@@ -99,6 +99,22 @@ static const char *verify_tensors(const Site *site) {
   return expected(site, "an array<i64: ...> with a number for each operand and result");
 }
 
+static const char *verify_dynamic_cuts(const Site *site) {
+  DistTransferKind kind = dist_op_transfer_kind(site->op);
+  return kind == DIST_TRANSFER_LOCAL || kind == DIST_TRANSFER_EXCHANGE
+             ? NULL // the rest is checked with the routes
+             : DIST_ATTR_DYNAMIC_CUTS " belongs on a dist.exchange or a dist.local_copy";
+}
+
+static const char *verify_keeps(const Site *site) {
+  size_t count = 0;
+  bool is_list = mlirAttributeIsADenseI64Array(site->value);
+  const int64_t *dims = is_list ? dist_ints_attr_values(site->value, &count) : NULL;
+  for (size_t i = 0; i < count; i++)
+    is_list &= dims[i] >= 0 && dims[i] < DIST_MAX_DIMS;
+  return is_list ? NULL : expected(site, "an array<i64: ...> of dims");
+}
+
 static const char *verify_in_place(const Site *site) {
   return dist_op_transfer_kind(site->op) == DIST_TRANSFER_ALLGATHER ? verify_unit(site)
                                                                     : DIST_ATTR_IN_PLACE
@@ -268,6 +284,9 @@ static const struct {
     {DIST_ATTR_IN_PLACE, ON_TRANSFER, verify_in_place},
     {DIST_ATTR_BOUNDS, ON_TRANSFER, verify_bounds},
     {DIST_ATTR_TENSORS, ON_TRANSFER, verify_tensors},
+    {DIST_ATTR_DYNAMIC_CUTS, ON_TRANSFER, verify_dynamic_cuts},
+    {DIST_ATTR_KEEPS, ON_FOREIGN_OP, verify_keeps},
+    {DIST_ATTR_CUTS_DYNAMIC, ON_PORT, verify_unit},
 };
 
 enum { ATTRIBUTE_COUNT = sizeof attributes / sizeof *attributes };

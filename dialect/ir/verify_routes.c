@@ -164,11 +164,44 @@ static const char *verify_coverage(const DistTransferCheck *check) {
   return problem;
 }
 
+static bool suits_ruler(const DistTransferCheck *check, const DistShape *shape,
+                        const DistShape *ruler) {
+  int dynamic = 0;
+  for (int dim = 0; dim < shape->dim_count; dim++)
+    dynamic += shape->dims[dim] == DIST_DYNAMIC;
+  for (size_t i = 0; i < check->transfer.dynamic_cut_count; i++) {
+    int64_t dim = check->transfer.dynamic_cuts[i].dim;
+    if (dim >= shape->dim_count || shape->dims[dim] != DIST_DYNAMIC)
+      return false;
+  }
+  return ruler->dim_count == dynamic + 1;
+}
+
+static const char *verify_dynamic_cuts(const DistTransferCheck *check) {
+  const DistTransfer *transfer = &check->transfer;
+  if (transfer->dynamic_cut_count == 0)
+    return DIST_ATTR_DYNAMIC_CUTS " needs a {dim, from, to, own, meetings} for each cut dim in "
+                                  "order, with two pieces' numbers as `own` and for each route";
+  size_t ruler = check->operand_count - 1;
+  bool suits = ruler <= 1 && check->result_count <= 1 && !transfer->tensors;
+  for (size_t i = 0; suits && i < check->operand_count + check->result_count; i++)
+    suits =
+        i == ruler || suits_ruler(check, &check->operands[i].shape, &check->operands[ruler].shape);
+  for (size_t i = 0; suits && i < transfer->route_count; i++)
+    suits = !transfer->routes[i].rereads &&
+            (!transfer->routes[i].read || (size_t)transfer->routes[i].operand != ruler);
+  return suits ? NULL
+               : DIST_ATTR_DYNAMIC_CUTS " takes one tensor, in which those dims are `?`, and then "
+                                        "a ruler with a dim for each `?` and one more";
+}
+
 const char *dist_verify_routes(const DistTransferCheck *check) {
   for (size_t i = 0; i < check->transfer.route_count; i++) {
     const char *problem = verify_route(check, &check->transfer.routes[i]);
     if (problem)
       return dist_text(check->pool, "route %zu: %s", i, problem);
   }
-  return verify_coverage(check);
+  // How much such routes write is known only at run time.
+  return DIST_IS_NULL(dist_op_attr(check->op, DIST_ATTR_DYNAMIC_CUTS)) ? verify_coverage(check)
+                                                                       : verify_dynamic_cuts(check);
 }

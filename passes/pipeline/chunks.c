@@ -11,8 +11,10 @@ static int64_t smaller(int64_t a, int64_t b) {
 DistBatch dist_batch_cut(int64_t samples, int64_t ways, int64_t chunks) {
   if (samples == 0)
     return (DistBatch){.groups = 1, .chunks = 1};
+  if (samples == DIST_DYNAMIC)
+    return (DistBatch){samples, ways, .chunks = chunks};
   int64_t share = dist_chunk_size(samples, ways), rows = dist_chunk_size(share, chunks);
-  return (DistBatch){samples, ways, share, rows, dist_chunk_size(share, rows)};
+  return (DistBatch){samples, ways, share, rows, .chunks = dist_chunk_size(share, rows)};
 }
 
 int64_t dist_layout_ways(MlirAttribute layout, int dim) {
@@ -112,6 +114,13 @@ static bool renumber_index(MlirOperation op, void *state) {
     return true;
   DistCursor at = dist_cursor_before(op);
   MlirValue own = dist_build_loop_index(at, renumbering->loop);
+  if (chunk->batch->samples == DIST_DYNAMIC) {
+    const DistDescription *description = renumbering->description;
+    own = dist_dynamic_chunk_index(chunk, dist_cursor_before(description->op), at,
+                                   loop_size(description, renumbering->loop), own);
+    dist_op_replace(op, &own);
+    return true;
+  }
   MlirValue index = dist_build_binary(at, "arith.addi", own,
                                       iterations(renumbering, dist_chunk_first_row(chunk)));
   if (chunk->batch->groups > 1) {
@@ -138,12 +147,28 @@ static bool fit_layouts(DistPool *pool, MlirOperation op) {
   return layouts && dist_op_set_layouts(pool, op, layouts);
 }
 
+typedef struct Scaler {
+  DistPieceFormula formula;
+  const DistChunk *chunk;
+} Scaler;
+
+static MlirValue scale_size(const DistPieceFormula *formula, DistCursor at, MlirValue whole) {
+  const DistChunk *chunk = ((const Scaler *)formula)->chunk;
+  return dist_batch_scale(chunk->batch, at, whole,
+                          chunk->batch->chunk_sizes[chunk->number].samples);
+}
+
 bool dist_chunk_narrow(const DistChunk *chunk, const DistDescription *description, int factor) {
   MlirOperation op = description->op;
   DistFactorPiece *pieces = DIST_NEW(chunk->pool, DistFactorPiece, description->factors.count);
   if (!pieces)
     return false;
-  pieces[factor] = (DistFactorPiece){0, dist_chunk_samples(chunk), .total = chunk->batch->samples};
+  Scaler scaler = {{.size = scale_size}, chunk};
+  if (chunk->batch->samples == DIST_DYNAMIC)
+    pieces[factor].formula = &scaler.formula;
+  else
+    pieces[factor] =
+        (DistFactorPiece){0, dist_chunk_samples(chunk), .total = chunk->batch->samples};
   check_table_lengths(description, factor);
   dist_walk(op, renumber_index, &(Renumbering){chunk, description, factor});
   bool has_shape = dist_op_is(op, "tensor.reshape");

@@ -10,12 +10,21 @@
 
 #include "passes/propagate/describe/description.h"
 
+typedef struct DistChunkSizes {
+  MlirValue first_row, rows, samples;
+} DistChunkSizes;
+
 typedef struct DistBatch {
-  int64_t samples;
+  int64_t samples; // or DIST_DYNAMIC
   int64_t groups;
   int64_t share;  // the rows of a full group
   int64_t rows;   // of those, in each micro-batch but the last
   int64_t chunks; // which may be fewer than were asked for, as with torch.chunk
+
+  // Of a `?` batch, in place of `share` and `rows`.
+  MlirOperation function;
+  MlirValue size, share_size;
+  DistChunkSizes *chunk_sizes;
 } DistBatch;
 
 // `ways` is the number of ranks among which the samples are shared.
@@ -54,5 +63,25 @@ MlirValue dist_chunk_join(const DistChunk *chunk, DistCursor at, MlirValue piece
 
 // Makes the described op, which already has its pieces as operands, compute just this micro-batch.
 bool dist_chunk_narrow(const DistChunk *chunk, const DistDescription *description, int factor);
+
+// ---- dynamic_batch.c: the same for a `?` batch ----
+
+// Gives the batch its sizes, and checks that its arguments agree. False when memory runs out.
+bool dist_batch_build_sizes(DistPool *pool, DistCursor at, DistBatch *batch);
+
+// What so many samples take of a dim of which the whole batch takes `whole`.
+MlirValue dist_batch_scale(const DistBatch *batch, DistCursor at, MlirValue whole,
+                           MlirValue samples);
+
+// The position in the whole batch of step `own` of the micro-batch's loop. What is the same for all
+// steps is built `before` the loop.
+MlirValue dist_dynamic_chunk_index(const DistChunk *chunk, DistCursor before, DistCursor at,
+                                   MlirValue loop_size, MlirValue own);
+
+// `whole_size` is that of the dim for the whole batch.
+MlirValue dist_dynamic_chunk_slice(const DistChunk *chunk, DistCursor at, MlirValue whole, int dim,
+                                   MlirValue whole_size);
+MlirValue dist_dynamic_chunk_join(const DistChunk *chunk, DistCursor at, MlirValue piece, int dim,
+                                  MlirValue whole_size, MlirValue so_far);
 
 #endif

@@ -95,6 +95,7 @@ typedef struct DistPipeline {
   DistUnit *units; // the arguments, and then the tasks
   size_t argument_count, unit_count;
   DistBatch batch;
+  DistMap sizes; // with a `?` batch: the whole sizes of the original tensors
   DistItinerary itinerary;
   DIST_VECTOR(int64_t) layers; // ascending
   int *layer_stages;           // for each of those
@@ -102,12 +103,10 @@ typedef struct DistPipeline {
   DistUse *results;
 } DistPipeline;
 
-// ---- prepare.c and sizes.c: rewrites that keep every value ----
+// ---- prepare.c: rewrites that keep every value ----
 
 // Splits buckets into their reshards, and frees ops from destinations that they do not read.
 bool dist_pipeline_loosen(DistPipeline *pipeline);
-// Computes each size from the arguments' sizes, so that no stage needs another's tensor for it.
-bool dist_resolve_dims(DistPool *pool, MlirOperation function);
 // Makes a sum that starts from `start` start from zero, and adds `start` afterwards.
 bool dist_detach_start(DistPool *pool, const DistDescription *description, const DistPort *start);
 

@@ -3,6 +3,7 @@
 
 #include "passes/propagate/build.h"
 #include "passes/propagate/describe/rules.h"
+#include "passes/propagate/sizes.h"
 
 #include <inttypes.h>
 
@@ -135,11 +136,11 @@ static bool check_batch_size(const DistPipeline *pipeline, size_t index, const D
   const DistUnit *unit = &pipeline->units[index];
   MlirLocation location = mlirValueGetLocation(unit->argument);
   int64_t size = batch_size(unit), samples = batch_size(smallest);
-  if (size == DIST_DYNAMIC)
+  if ((size == DIST_DYNAMIC) != (samples == DIST_DYNAMIC))
     return dist_error(location,
-                      "argument %zu has `?` for its batch, dim %d, but micro-batches are cut at "
-                      "compile time; give that dim a size, or use --chunks 1",
-                      index, unit->factor);
+                      "argument %zu has a batch of %" PRId64 " on dim %d, but argument %td has `?` "
+                      "for its batch; give both a size, or neither",
+                      index, size, unit->factor, smallest - pipeline->units);
   if (samples > 0 && size % samples != 0)
     return dist_error(location,
                       "argument %zu has a batch of %" PRId64 " on dim %d, but argument %td has one "
@@ -169,6 +170,7 @@ static bool read_batch(DistPipeline *pipeline) {
       return false;
   int64_t ways = dist_layout_ways(dist_value_layout(smallest->argument), smallest->factor);
   pipeline->batch = dist_batch_cut(batch_size(smallest), ways, chunks);
+  pipeline->batch.function = pipeline->function;
   return true;
 }
 
@@ -188,8 +190,17 @@ static bool read_op(DistPipeline *pipeline, const DistTask *task) {
   return true;
 }
 
+// Each size then follows from the arguments', so that no stage needs another's tensor for it.
+static bool resolve_sizes(DistPipeline *pipeline) {
+  if (pipeline->options->chunks == 1 || !dist_function_has_dynamic_batch(pipeline->function))
+    return dist_resolve_dims(pipeline->pool, pipeline->function);
+  pipeline->sizes = (DistMap){0};
+  return dist_mark_kept_dims(pipeline->pool, pipeline->function) &&
+         dist_find_sizes(pipeline->pool, pipeline->function, &pipeline->sizes);
+}
+
 bool dist_pipeline_read_units(DistPipeline *pipeline) {
-  if (!dist_resolve_dims(pipeline->pool, pipeline->function))
+  if (!resolve_sizes(pipeline))
     return false;
   const DistTimeline *timeline = pipeline->timeline =
       dist_timeline_read(pipeline->pool, pipeline->function);

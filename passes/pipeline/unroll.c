@@ -6,6 +6,7 @@
 #include "passes/pipeline/pipeline.h"
 
 #include "passes/propagate/build.h"
+#include "passes/propagate/sizes.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -187,10 +188,41 @@ static bool build_op(DistPipeline *pipeline, const DistItem *item, int64_t chunk
 
 // ---- Items ----
 
+// The size of the dim that a slice or a join cuts, in the original tensor. Null after an error.
+static MlirValue whole_size_of(const DistPipeline *pipeline, const DistItem *item) {
+  DistUse use = item->source;
+  while (use.item->kind != DIST_ITEM_OP && use.item->kind != DIST_ITEM_ARGUMENT)
+    use = use.item->source;
+  const DistUnit *unit = use.item->unit;
+  MlirValue tensor =
+      unit->task ? mlirOperationGetResult(unit->task->op, use.result) : unit->argument;
+  MlirValue size = dist_found_size(&pipeline->sizes, tensor, item->factor);
+  if (DIST_IS_NULL(size))
+    dist_error(mlirValueGetLocation(tensor),
+               "dim %d of this tensor follows a `?` batch, but its size does not follow from the "
+               "arguments'; give the batch a size, or use --chunks 1",
+               item->factor);
+  return size;
+}
+
+static MlirValue build_cut(const DistPipeline *pipeline, const DistItem *item, int64_t number) {
+  DistCursor at = cursor_for(pipeline, item);
+  DistChunk chunk = {pipeline->pool, &pipeline->batch, number};
+  MlirValue source = value_of(item->source, number), so_far = *values_of(item, number);
+  bool joins = item->kind == DIST_ITEM_JOIN;
+  if (pipeline->batch.samples != DIST_DYNAMIC)
+    return joins ? dist_chunk_join(&chunk, at, source, item->factor, so_far)
+                 : dist_chunk_slice(&chunk, at, source, item->factor);
+  MlirValue size = whole_size_of(pipeline, item);
+  if (DIST_IS_NULL(size))
+    return size;
+  return joins ? dist_dynamic_chunk_join(&chunk, at, source, item->factor, size, so_far)
+               : dist_dynamic_chunk_slice(&chunk, at, source, item->factor, size);
+}
+
 static bool build_item(Unroller *unroller, const DistItem *item, int64_t number) {
   DistPipeline *pipeline = unroller->pipeline;
   DistCursor at = cursor_for(pipeline, item);
-  DistChunk chunk = {pipeline->pool, &pipeline->batch, number};
   MlirValue *value = values_of(item, number), argument = item->unit->argument;
   switch (item->kind) {
   case DIST_ITEM_OP:
@@ -198,10 +230,8 @@ static bool build_item(Unroller *unroller, const DistItem *item, int64_t number)
   case DIST_ITEM_ARGUMENT:
     return build_reshard(pipeline->pool, at, (Member){argument, value, item->layout, at.location});
   case DIST_ITEM_SLICE:
-    *value = dist_chunk_slice(&chunk, at, value_of(item->source, number), item->factor);
-    return !DIST_IS_NULL(*value);
   case DIST_ITEM_JOIN:
-    *value = dist_chunk_join(&chunk, at, value_of(item->source, number), item->factor, *value);
+    *value = build_cut(pipeline, item, number);
     return !DIST_IS_NULL(*value);
   default: {
     Member member = {value_of(item->source, number), value, item->layout, at.location};
@@ -344,6 +374,10 @@ bool dist_pipeline_unroll(DistPipeline *pipeline) {
     for (size_t i = 0; i < unit->items.count; i++)
       if (!sort_item(&unroller, unit->items.items[i]))
         return false;
+  if (pipeline->batch.samples == DIST_DYNAMIC &&
+      !dist_batch_build_sizes(pipeline->pool, dist_cursor_before(pipeline->timeline->end.op),
+                              &pipeline->batch))
+    return false;
   if (!dist_pipeline_write_arguments(pipeline) ||
       !build_items(&unroller, &unroller.before, 0, false) || !build_legs(&unroller) ||
       !build_items(&unroller, &unroller.after, 0, false) ||

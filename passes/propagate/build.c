@@ -150,7 +150,11 @@ MlirValue dist_build_loop_index(DistCursor at, int loop) {
 }
 
 void dist_build_lookup_check(DistCursor at, MlirValue one, MlirValue other) {
-  const char *message = "this look-up mixes samples, as its table and its result differ in length";
+  dist_build_check_equal(
+      at, one, other, "this look-up mixes samples, as its table and its result differ in length");
+}
+
+void dist_build_check_equal(DistCursor at, MlirValue one, MlirValue other, const char *message) {
   enum { EQUAL = 0 };
   MlirContext context = context_at(at);
   MlirType boolean = mlirIntegerTypeGet(context, 1);
@@ -233,4 +237,48 @@ void dist_erase_dead_ops(MlirBlock block) {
         dist_op_kind(op) == DIST_OP_FOREIGN && dist_op_is_pure(op))
       mlirOperationDestroy(op);
   }
+}
+
+DistValueRange dist_build_chunk(DistCursor at, MlirValue whole, const DistWays *ways,
+                                int64_t number) {
+  MlirValue zero = dist_build_index(at, 0);
+  DistValueRange range = {zero, whole};
+  int64_t inner = dist_ways_pieces(ways);
+  for (int i = 0; i < ways->count; i++) {
+    inner /= ways->items[i];
+    int64_t position = number / inner % ways->items[i];
+    MlirValue step =
+        dist_build_binary(at, "arith.addi", range.size, dist_build_index(at, ways->items[i] - 1));
+    step = dist_build_binary(at, "arith.divsi", step, dist_build_index(at, ways->items[i]));
+    if (position > 0) {
+      MlirValue start = dist_build_binary(at, "arith.muli", step, dist_build_index(at, position));
+      MlirValue left = dist_build_binary(at, "arith.subi", range.size, start);
+      step = dist_build_binary(at, "arith.maxsi", dist_build_binary(at, "arith.minsi", step, left),
+                               zero);
+      start = dist_build_binary(at, "arith.minsi", range.size, start);
+      range.begin = dist_build_binary(at, "arith.addi", range.begin, start);
+    }
+    range.size = step;
+  }
+  return range;
+}
+
+uint32_t dist_op_kept_dims(MlirOperation op) {
+  MlirAttribute attr = dist_op_attr(op, DIST_ATTR_KEEPS);
+  size_t count = 0;
+  const int64_t *dims = DIST_IS_NULL(attr) ? NULL : dist_ints_attr_values(attr, &count);
+  uint32_t kept = 0;
+  for (size_t i = 0; i < count; i++)
+    kept |= 1U << dims[i];
+  return kept;
+}
+
+void dist_op_keep_dims(MlirOperation op, uint32_t dims) {
+  int64_t list[DIST_MAX_DIMS];
+  size_t count = 0;
+  for (; dims; dims &= dims - 1)
+    list[count++] = __builtin_ctz(dims);
+  dist_op_set_attr(op, DIST_ATTR_KEEPS,
+                   count ? dist_ints_attr(mlirOperationGetContext(op), list, count)
+                         : (MlirAttribute){0});
 }

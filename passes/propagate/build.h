@@ -30,6 +30,10 @@ bool dist_value_is_zero(MlirValue value);
 int64_t dist_value_int_or(MlirValue value, int64_t fallback);
 MlirAffineMap dist_map_at(MlirAttribute maps, intptr_t index);
 
+// dist.keeps, with a bit for each dim.
+uint32_t dist_op_kept_dims(MlirOperation op);
+void dist_op_keep_dims(MlirOperation op, uint32_t dims);
+
 // ---- Builders ----
 
 // An op with one result, and no attribute or region.
@@ -49,9 +53,17 @@ MlirValue dist_build_is_below(DistCursor at, MlirValue value, MlirValue bound);
 // size / denominator * numerator
 MlirValue dist_build_fraction(DistCursor at, MlirValue size, int64_t numerator,
                               int64_t denominator);
+typedef struct DistValueRange {
+  MlirValue begin, size;
+} DistValueRange;
+
+// A piece of a dim, as torch.chunk cuts it. dist_size_chunk is the same formula as sizes.
+DistValueRange dist_build_chunk(DistCursor at, MlirValue whole, const DistWays *ways,
+                                int64_t number);
 // Between `index` and an integer type; no op if the value has that type.
 MlirValue dist_build_index_cast(DistCursor at, MlirValue value, MlirType type);
 MlirValue dist_build_loop_index(DistCursor at, int loop);
+void dist_build_check_equal(DistCursor at, MlirValue one, MlirValue other, const char *message);
 // Fails the call unless a look-up's loop and the table that follows it are equally long.
 void dist_build_lookup_check(DistCursor at, MlirValue one, MlirValue other);
 

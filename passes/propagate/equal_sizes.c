@@ -167,6 +167,13 @@ bool dist_size_is_dim(MlirValue size, MlirValue tensor, int dim) {
   return by_scalar(&ratio, 0, size) && by_dim(&ratio, 1, tensor, dim) && is_one(&ratio);
 }
 
+bool dist_sizes_are_equal(MlirValue one, MlirValue other) {
+  Ratio ratio = {.sides = {1, 1}};
+  return !DIST_IS_NULL(one) && !DIST_IS_NULL(other) &&
+         (mlirValueEqual(one, other) ||
+          (by_scalar(&ratio, 0, one) && by_scalar(&ratio, 1, other) && is_one(&ratio)));
+}
+
 bool dist_dims_are_equal(MlirValue one, int one_dim, MlirValue other, int other_dim) {
   Ratio ratio = {.sides = {1, 1}};
   return by_dim(&ratio, 0, one, one_dim) && by_dim(&ratio, 1, other, other_dim) && is_one(&ratio);

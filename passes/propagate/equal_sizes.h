@@ -7,6 +7,8 @@
 
 // `size` is an integer.
 bool dist_size_is_dim(MlirValue size, MlirValue tensor, int dim);
+// False if either is null.
+bool dist_sizes_are_equal(MlirValue one, MlirValue other);
 bool dist_dims_are_equal(MlirValue one, int one_dim, MlirValue other, int other_dim);
 
 #endif

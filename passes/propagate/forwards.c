@@ -188,7 +188,8 @@ static void improve_axis(Search *search, int axis) {
   // A shard that has to move anyway may go to any other dim, inside the cuts that it has.
   for (size_t factor = 0; has_shard && factor < description->factors.count; factor++)
     if (description->factors.items[factor].role == DIST_FACTOR_PARALLEL &&
-        !description->factors.items[factor].is_tied)
+        !description->factors.items[factor].is_tied &&
+        description->factors.items[factor].size != DIST_DYNAMIC)
       consider(search, axis, (DistAxisUse){DIST_AXIS_CUT, (int)factor, .order = DIST_MAX_AXES});
 }
 
@@ -298,7 +299,8 @@ static void restore_shards(const Search *search, int result, DistLayout *layout)
       int dim = use.mode == DIST_AXIS_CUT
                     ? dist_port_dim(&description->ports.items[result], use.factor)
                     : -1;
-      if (dim >= 0 && description->ports.items[result].shape[dim] != DIST_DYNAMIC)
+      if (dim >= 0 && (description->ports.items[result].shape[dim] != DIST_DYNAMIC ||
+                       description->factors.items[use.factor].size == DIST_DYNAMIC))
         layout->placements[axis] =
             (DistPlacement){DIST_SHARD, .dim = dim, .order = use.order, .options = use.options};
     }

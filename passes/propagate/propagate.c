@@ -7,6 +7,7 @@
 #include "passes/propagate/prepare.h"
 #include "passes/propagate/rewrite/rewrite.h"
 #include "passes/propagate/scalars.h"
+#include "passes/propagate/sizes.h"
 #include "passes/propagate/unmerge/unmerge.h"
 
 // One merge can hide the next, as [batch, length] does [batch, heads]. Models have few kinds.
@@ -48,6 +49,9 @@ static bool check_function(DistPool *pool, MlirOperation function, bool *out_is_
 
 static DistGraph *decide(DistPool *pool, MlirOperation function, const DistLayout *everywhere,
                          bool adds_options) {
+  if ((dist_function_cuts_dynamic(function) || dist_function_has_dynamic_batch(function)) &&
+      !(dist_make_sizes_plain(pool, function) && dist_mark_kept_dims(pool, function)))
+    return NULL;
   DistGraph *graph = dist_graph_read(pool, function, everywhere, adds_options);
   bool decided = graph && dist_graph_look_ahead(graph) && dist_graph_decide_forwards(graph) &&
                  dist_graph_decide_backwards(graph);
@@ -65,6 +69,7 @@ static DistGraph *decide_unmerged(DistPool *pool, MlirOperation function,
       return false;
     if (merges.count == known)
       break;
+    dist_unmark_kept_dims(function);
     graph =
         dist_unmerge(pool, function, &merges) ? decide(pool, function, everywhere, false) : NULL;
   }
@@ -80,6 +85,7 @@ static bool derive_layouts(DistPool *pool, MlirOperation function, const DistLay
     dist_op_set_attr(op, DIST_ATTR_LAYOUTS, (MlirAttribute){0});
     dist_op_set_attr(op, DIST_ATTR_VIEW, (MlirAttribute){0});
   }
+  dist_unmark_kept_dims(function);
   if (!dist_expand_gathers(pool, function) || !dist_simplify_structured_ops(pool, function))
     return false;
   if (!dist_unmerge_look_ups(pool, function))

@@ -34,8 +34,7 @@ static DistPlacement placement_of(const DistDescription *description, DistAxisUs
   return partial(port->role == DIST_PORT_RESULT ? port->kind : ports[port->result].kind);
 }
 
-// The cuts of a factor, as those of a tensor that has just that dim.
-static DistLayout factor_layout(const DistSplit *split, int factor) {
+DistLayout dist_split_factor_layout(const DistSplit *split, int factor) {
   DistLayout layout = {.mesh = split->mesh};
   for (int axis = 0; axis < split->mesh.axis_count; axis++) {
     DistAxisUse use = split->axes[axis];
@@ -124,6 +123,20 @@ static bool add_options(const DistDescription *description, const DistSplit *spl
   return derived.exists;
 }
 
+// Whether the factor's pieces are those that torch.chunk cuts the `?` dim into, whatever its size.
+static bool can_cut_dynamic(const DistDescription *description, const DistSplit *split,
+                            const DistLayout *layout, int dim) {
+  int axes[DIST_MAX_AXES], count = dist_layout_cuts(layout, dim, axes);
+  for (int i = 0; i < count; i++) {
+    DistAxisUse use = split->axes[axes[i]];
+    DistFactor factor = description->factors.items[use.factor];
+    bool lines_up = factor.lines_up && count == 1 && factor.size == split->mesh.sizes[axes[i]];
+    if (use.options || (factor.size == DIST_DYNAMIC ? factor.has_blocks : !lines_up))
+      return false;
+  }
+  return true;
+}
+
 static bool find_layout(const DistDescription *description, const DistSplit *split, int port,
                         DistLayout *out_layout) {
   *out_layout = (DistLayout){.mesh = split->mesh};
@@ -133,10 +146,12 @@ static bool find_layout(const DistDescription *description, const DistSplit *spl
     out_layout->placements[axis] = placement;
     dims |= placement.kind == DIST_SHARD ? 1U << placement.dim : 0;
   }
-  for (int dim = 0; dims >> dim; dim++)
-    if (dims >> dim & 1 && (description->ports.items[port].shape[dim] == DIST_DYNAMIC ||
-                            !add_options(description, split, port, dim, out_layout)))
+  for (int dim = 0; dims >> dim; dim++) {
+    bool is_dynamic = description->ports.items[port].shape[dim] == DIST_DYNAMIC;
+    if (dims >> dim & 1 && !(is_dynamic ? can_cut_dynamic(description, split, out_layout, dim)
+                                        : add_options(description, split, port, dim, out_layout)))
       return false;
+  }
   return true;
 }
 
@@ -211,11 +226,11 @@ static bool can_take_options(const DistDescription *description, const DistLayou
 static bool can_cut(const DistDescription *description, const DistSplit *split, int axis) {
   int index = split->axes[axis].factor;
   const DistFactor *factor = &description->factors.items[index];
-  if (factor->role == DIST_FACTOR_WHOLE || factor->size == DIST_DYNAMIC)
+  if (factor->role == DIST_FACTOR_WHOLE)
     return false;
-  if (!split->axes[axis].options)
-    return true;
-  DistLayout cuts = factor_layout(split, index);
+  if (!split->axes[axis].options || factor->size == DIST_DYNAMIC)
+    return !split->axes[axis].options;
+  DistLayout cuts = dist_split_factor_layout(split, index);
   return can_take_options(description, &cuts, index);
 }
 
@@ -371,7 +386,9 @@ bool dist_split_pieces(const DistDescription *description, const DistSplit *spli
     if (split->axes[axis].mode != DIST_AXIS_CUT)
       continue;
     int factor = split->axes[axis].factor;
-    DistLayout cuts = factor_layout(split, factor);
+    if (description->factors.items[factor].size == DIST_DYNAMIC)
+      continue;
+    DistLayout cuts = dist_split_factor_layout(split, factor);
     DistFactorPiece piece = {.total = description->factors.items[factor].size};
     DistRuns runs;
     if (!dist_layout_runs(description->pool, &cuts, 0, piece.total, coordinates, &runs))

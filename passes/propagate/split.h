@@ -61,4 +61,7 @@ bool dist_split_recover(const DistDescription *description, const DistLayout *la
 bool dist_split_pieces(const DistDescription *description, const DistSplit *split, int64_t position,
                        DistFactorPiece *out_pieces);
 
+// The cuts of a factor, as those of a tensor that has just that dim.
+DistLayout dist_split_factor_layout(const DistSplit *split, int factor);
+
 #endif

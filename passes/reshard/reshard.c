@@ -1,13 +1,16 @@
 // --dist-reshard-rank: asks the planner for this rank's steps of each reshard, and builds their
 // ops. Requires layouts on everything.
 #include "passes/common/passes.h"
+#include "passes/propagate/build.h"
 #include "passes/propagate/layout_check.h"
+#include "passes/propagate/sizes.h"
 #include "passes/reshard/plans.h"
 #include "planner/reshard/bucket.h"
 
 typedef struct Pass {
   DistOptions options; // with the rank and the plan cache filled in
   int64_t tensors_so_far;
+  DistMap sizes; // in the functions that cut a `?` dim
 } Pass;
 
 // What the IR has of a tensor that the bucket plans.
@@ -17,6 +20,7 @@ typedef struct Tensor {
   MlirType type;
   MlirAttribute dst;
   MlirLocation location;
+  MlirValue ruler; // if a `?` dim is cut
 } Tensor;
 
 typedef struct Reshard {
@@ -27,6 +31,28 @@ typedef struct Reshard {
 
 static Tensor *tensor_of(const Reshard *reshard, const DistTensorPlan *plan) {
   return &reshard->tensors[plan->index];
+}
+
+// An empty tensor on a mesh of the rank's, whose `?` dims tell a transfer the whole tensor's.
+static MlirValue build_ruler(const Pass *pass, const Reshard *reshard, const Tensor *tensor,
+                             MlirValue result) {
+  int64_t dims[DIST_MAX_DIMS + 1], shape[DIST_MAX_DIMS];
+  MlirValue sizes[DIST_MAX_DIMS + 1];
+  int count = 0;
+  for (int dim = 0, dim_count = dist_shape_of(result, shape); dim < dim_count; dim++) {
+    if (shape[dim] != DIST_DYNAMIC)
+      continue;
+    sizes[count] = dist_found_size(&pass->sizes, result, dim);
+    dims[count++] = DIST_DYNAMIC;
+  }
+  dims[count] = 0;
+  MlirValue ruler = dist_build_empty(reshard->at, dist_tensor_like(result, count + 1, dims), sizes);
+  MlirAttribute held = dist_layout_attr_holds(tensor->dst, reshard->bucket.rank)
+                           ? tensor->dst
+                           : dist_value_layout(tensor->value);
+  MlirAttribute layout = dist_layout_attr_on(dist_layout_attr_mesh(held), NULL);
+  (void)dist_op_set_layouts(reshard->bucket.pool, dist_value_owner(ruler), &layout);
+  return ruler;
 }
 
 static bool plan_tensor(Pass *pass, const Reshard *reshard, MlirOperation op, size_t index,
@@ -41,14 +67,18 @@ static bool plan_tensor(Pass *pass, const Reshard *reshard, MlirOperation op, si
     return false;
   tensor->sources = cone.sources.items;
   reshard->bucket.plans[index].number = pass->tensors_so_far++;
-  return dist_bucket_plan(&reshard->bucket, index, moved) ||
-         dist_error(tensor->location, "%s", dist_request_error(moved.request));
+  if (!dist_bucket_plan(&reshard->bucket, index, moved))
+    return dist_error(tensor->location, "%s", dist_request_error(moved.request));
+  DistSteps steps = reshard->bucket.plans[index].steps;
+  if (steps.count > 0 && steps.items->dynamic_cut_count > 0)
+    tensor->ruler = build_ruler(pass, reshard, tensor, mlirOperationGetResult(op, (intptr_t)index));
+  return !reshard->bucket.pool->exhausted;
 }
 
 static bool build_op(void *state, const DistTransfer *transfer, const DistTransferPlans *plans) {
   const Reshard *reshard = state;
   DistPool *pool = reshard->bucket.pool;
-  MlirValue *operands = DIST_NEW(pool, MlirValue, plans->operands.count);
+  MlirValue *operands = DIST_NEW(pool, MlirValue, plans->operands.count + 1);
   MlirType *types = DIST_NEW(pool, MlirType, plans->results.count);
   MlirAttribute *layouts = DIST_NEW(pool, MlirAttribute, plans->results.count);
   if (!operands || !types || !layouts)
@@ -67,8 +97,9 @@ static bool build_op(void *state, const DistTransfer *transfer, const DistTransf
   }
   DistCursor at = reshard->at;
   at.location = tensor_of(reshard, plans->first)->location;
-  DistTransferValues values = {operands, plans->operands.count, types, layouts,
-                               plans->results.count};
+  operands[plans->operands.count] = tensor_of(reshard, plans->first)->ruler;
+  DistTransferValues values = {operands, plans->operands.count + (transfer->dynamic_cut_count > 0),
+                               types, layouts, plans->results.count};
   MlirOperation op = dist_transfer_build(pool, at, transfer, &values);
   for (size_t i = 0; !DIST_IS_NULL(op) && i < plans->results.count; i++)
     tensor_of(reshard, plans->results.items[i])->value = mlirOperationGetResult(op, (intptr_t)i);
@@ -171,7 +202,14 @@ bool dist_pass_reshard_rank(DistPool *pool, MlirOperation module, const DistOpti
     return true;
   if (lowered_for < 0 && !begin_rank(pool, module, &pass.options))
     return false;
-  if (!dist_check_layouts(pool, module) || !dist_walk(module, visit_op, &pass))
+  if (!dist_check_layouts(pool, module))
+    return false;
+  DIST_FOR_EACH_OP(op, dist_op_body(module)) {
+    if (dist_op_is_function(op) && dist_function_cuts_dynamic(op) &&
+        !dist_find_sizes(pool, op, &pass.sizes))
+      return false;
+  }
+  if (!dist_walk(module, visit_op, &pass))
     return false;
   erase_folded_views(module);
   return true;

@@ -2,7 +2,9 @@
 
 #include "passes/propagate/build.h"
 #include "passes/propagate/check.h"
+#include "passes/propagate/equal_sizes.h"
 #include "passes/propagate/scalars.h"
+#include "passes/propagate/sizes.h"
 
 // ---- Scalars from tensors ----
 
@@ -75,7 +77,7 @@ static MlirValue build_argument_dim(DistCursor at, MlirValue argument, int64_t d
   return mlirOperationGetResult(dist_build(at, &spec), 0);
 }
 
-// A static dim may be cut, so it becomes its whole size. A `?` dim never is.
+// A dim may be cut, so it becomes its whole size.
 static void localize_dim(MlirOperation op, bool is_held) {
   MlirValue tensor = mlirOperationGetOperand(op, 0), size;
   int64_t dim = dist_value_int_or(mlirOperationGetOperand(op, 1), 0);
@@ -83,7 +85,7 @@ static void localize_dim(MlirOperation op, bool is_held) {
   DistCursor at = dist_cursor_before(op);
   if (whole != DIST_DYNAMIC)
     size = dist_build_index(at, whole);
-  else if (!is_held)
+  else if (!is_held || dist_value_cuts_dynamic(tensor, dim))
     size = build_argument_dim(at, tensor, dim);
   else
     return;
@@ -124,7 +126,65 @@ static void fill_with(MlirOperation op, int64_t value) {
   }
 }
 
-static bool localize(DistPool *pool, MlirOperation op, int64_t rank) {
+// The rank's piece of a `?` factor.
+typedef struct Chunker {
+  DistPieceFormula formula;
+  const DistMap *sizes;
+  DistWays ways;
+  int64_t number;
+} Chunker;
+
+static MlirValue chunk_size(const DistPieceFormula *formula, DistCursor at, MlirValue whole) {
+  const Chunker *chunker = (const Chunker *)formula;
+  return dist_build_chunk(at, whole, &chunker->ways, chunker->number).size;
+}
+
+static MlirValue chunk_begin(const DistPieceFormula *formula, DistCursor at, const DistPort *port,
+                             int dim) {
+  const Chunker *chunker = (const Chunker *)formula;
+  MlirValue whole = dist_found_size(chunker->sizes, port->value, dim);
+  return dist_build_chunk(at, whole, &chunker->ways, chunker->number).begin;
+}
+
+// A table's piece has the rows that the loop's reads only if the two are equally long.
+static bool check_lengths(const DistMap *sizes, const DistDescription *description, int factor) {
+  MlirValue first = {0};
+  for (int i = 0; i < description->input_count; i++) {
+    const DistPort *port = &description->ports.items[i];
+    int dim = dist_port_dim(port, factor);
+    MlirValue size = dim < 0 ? first : dist_found_size(sizes, port->value, dim);
+    if (dim >= 0 && DIST_IS_NULL(size))
+      return dist_op_error(description->op,
+                           "the whole size of a `?` dim that '%s' takes a piece of follows from no "
+                           "argument; give that dim a size",
+                           dist_op_name(description->op));
+    first = DIST_IS_NULL(first) ? size : first;
+    if (dist_op_is(port->owner, "tensor.extract") && !dist_sizes_are_equal(first, size) && dim >= 0)
+      dist_build_lookup_check(dist_cursor_before(description->op), first, size);
+  }
+  return true;
+}
+
+static bool cut_dynamic_factors(const DistMap *sizes, const DistDescription *description,
+                                const DistSplit *split, int64_t rank, DistFactorPiece *pieces) {
+  for (int axis = 0; axis < split->mesh.axis_count; axis++) {
+    int factor = split->axes[axis].factor;
+    if (split->axes[axis].mode != DIST_AXIS_CUT || pieces[factor].formula ||
+        description->factors.items[factor].size != DIST_DYNAMIC)
+      continue;
+    DistLayout cuts = dist_split_factor_layout(split, factor);
+    Chunker chunker = {{chunk_size, chunk_begin},
+                       sizes,
+                       dist_layout_ways_of(&cuts, 0),
+                       dist_layout_piece_number(&cuts, 0, rank)};
+    pieces[factor].formula = dist_pool_copy(description->pool, &chunker, 1, sizeof chunker);
+    if (!pieces[factor].formula || !check_lengths(sizes, description, factor))
+      return false;
+  }
+  return true;
+}
+
+static bool localize(DistPool *pool, const DistMap *sizes, MlirOperation op, int64_t rank) {
   DistSplit split;
   const DistDescription *description = dist_split_require(pool, op, &split);
   if (!description || description->ports.count == 0)
@@ -137,7 +197,8 @@ static bool localize(DistPool *pool, MlirOperation op, int64_t rank) {
   if (position < 0)
     return erase_with_users(pool, op);
   DistFactorPiece *pieces = DIST_NEW(pool, DistFactorPiece, description->factors.count);
-  if (!pieces || !dist_split_pieces(description, &split, position, pieces))
+  if (!pieces || !dist_split_pieces(description, &split, position, pieces) ||
+      !cut_dynamic_factors(sizes, description, &split, rank, pieces))
     return false;
   if (holds_identity(&split, position, &identity))
     fill_with(op, identity);
@@ -146,9 +207,9 @@ static bool localize(DistPool *pool, MlirOperation op, int64_t rank) {
 }
 
 // A description is needed for one op only, so it does not stay in the pass's pool.
-bool dist_compute_localize(DistPool *pool, MlirOperation op, int64_t rank) {
+bool dist_compute_localize(DistPool *pool, const DistMap *sizes, MlirOperation op, int64_t rank) {
   DistPool scratch = {0};
-  bool done = localize(&scratch, op, rank);
+  bool done = localize(&scratch, sizes, op, rank);
   pool->exhausted |= scratch.exhausted;
   dist_pool_release(&scratch);
   return done;

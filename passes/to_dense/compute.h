@@ -2,6 +2,7 @@
 #ifndef DIST_PASSES_TO_DENSE_COMPUTE_H
 #define DIST_PASSES_TO_DENSE_COMPUTE_H
 
+#include "core/map.h"
 #include "core/mesh.h"
 #include "dialect/ir/ir.h"
 
@@ -9,7 +10,8 @@
 // global types and layouts, so a body is localised backwards. The rank must be on the mesh of the
 // op's tensor results. An op that reads a scalar from a tensor that the rank lacks is erased, with
 // the scalar ops that depend on it. False after a located error, or when memory runs out.
-bool dist_compute_localize(DistPool *pool, MlirOperation op, int64_t rank);
+// `sizes` has the whole sizes of `?` dims, if any is cut.
+bool dist_compute_localize(DistPool *pool, const DistMap *sizes, MlirOperation op, int64_t rank);
 
 // What a rank's form of an op depends on, beyond the shapes of its pieces.
 typedef struct DistPositionUse {

@@ -1,5 +1,7 @@
 #include "passes/to_dense/signature.h"
 
+#include "passes/propagate/sizes.h"
+
 #include <inttypes.h>
 
 typedef DIST_VECTOR(MlirType) TypeList;
@@ -77,12 +79,14 @@ typedef struct Ports {
 } Ports;
 
 static MlirAttribute dense_attrs(DistPool *pool, MlirContext context, MlirAttribute list,
-                                 size_t index) {
+                                 size_t index, bool cuts_dynamic) {
   MlirAttribute attrs = DIST_IS_NULL(list) ? list : mlirArrayAttrGetElement(list, (intptr_t)index);
-  const DistNamedAttr changes[] = {{DIST_ATTR_LAYOUT, {0}},
-                                   {DIST_ATTR_FSDP, {0}},
-                                   {DIST_ATTR_FSDP_DIM, {0}},
-                                   {DIST_ATTR_INDEX, dist_int_attr(context, (int64_t)index)}};
+  const DistNamedAttr changes[] = {
+      {DIST_ATTR_LAYOUT, {0}},
+      {DIST_ATTR_FSDP, {0}},
+      {DIST_ATTR_FSDP_DIM, {0}},
+      {DIST_ATTR_CUTS_DYNAMIC, cuts_dynamic ? mlirUnitAttrGet(context) : (MlirAttribute){0}},
+      {DIST_ATTR_INDEX, dist_int_attr(context, (int64_t)index)}};
   return dist_dictionary_with(pool, context, attrs, changes, sizeof changes / sizeof *changes);
 }
 
@@ -98,8 +102,12 @@ static bool keep_ports(DistPool *pool, MlirOperation function, DistSide side, in
   size_t count = dist_function_count(function, side);
   for (size_t i = 0; i < count && !pool->exhausted; i++) {
     MlirType type = port_local_type(function, side, i, rank);
+    bool cuts_dynamic =
+        side == DIST_ARGUMENT &&
+        dist_type_cut_is_dynamic(dist_function_port_type(function, side, i),
+                                 dist_function_attr(function, side, i, DIST_ATTR_LAYOUT));
     if (!DIST_IS_NULL(type) && DIST_PUSH(pool, &ports->types, type))
-      (void)DIST_PUSH(pool, &ports->attrs, dense_attrs(pool, context, list, i));
+      (void)DIST_PUSH(pool, &ports->attrs, dense_attrs(pool, context, list, i, cuts_dynamic));
   }
   return !pool->exhausted;
 }

@@ -4,6 +4,7 @@
 // and an op that this rank does not run has already lost its users.
 #include "passes/common/passes.h"
 #include "passes/propagate/layout_check.h"
+#include "passes/propagate/sizes.h"
 #include "passes/to_dense/compute.h"
 #include "passes/to_dense/signature.h"
 
@@ -58,7 +59,7 @@ static bool localize_dist_op(MlirOperation op, int64_t rank) {
   return true;
 }
 
-static bool localize_op(DistPool *pool, MlirOperation op, int64_t rank) {
+static bool localize_op(DistPool *pool, const DistMap *sizes, MlirOperation op, int64_t rank) {
   if (dist_op_is(op, "func.return"))
     return dist_localize_return(pool, op, rank);
   if (dist_op_is(op, "func.call"))
@@ -66,14 +67,17 @@ static bool localize_op(DistPool *pool, MlirOperation op, int64_t rank) {
   bool dead = mlirOperationGetNumResults(op) > 0 && dist_op_is_unused(op) && dist_op_is_pure(op);
   if (dead || is_for_other_ranks(op, rank))
     return erase_op(op, rank);
-  return dist_op_kind(op) == DIST_OP_FOREIGN ? dist_compute_localize(pool, op, (int)rank)
+  return dist_op_kind(op) == DIST_OP_FOREIGN ? dist_compute_localize(pool, sizes, op, (int)rank)
                                              : localize_dist_op(op, rank);
 }
 
 static bool localize_function(DistPool *pool, MlirOperation function, int64_t rank) {
   if (dist_op_is_function(function)) {
+    DistMap sizes = {0};
+    if (dist_function_cuts_dynamic(function) && !dist_find_sizes(pool, function, &sizes))
+      return false;
     DIST_FOR_EACH_OP_REVERSED(op, dist_op_body(function)) {
-      if (!localize_op(pool, op, rank))
+      if (!localize_op(pool, &sizes, op, rank))
         return false;
     }
   }

@@ -22,10 +22,16 @@ static bool bind_arguments(DistBuilder *builder, MlirOperation function) {
     dist_shape_from_type(mlirValueGetType(value), &shape);
     DistRankPort port = {.index = dist_port_index(function, DIST_ARGUMENT, position)};
     const DistProgramTensor *argument = &program->tensors[DIST_ARGUMENT].items[port.index];
+    if (!argument->layout && !DIST_IS_NULL(dist_function_attr(function, DIST_ARGUMENT, position,
+                                                              DIST_ATTR_CUTS_DYNAMIC)))
+      return dist_op_error(function,
+                           "argument %zu is a piece of a `?` dim, and a lowered file no longer "
+                           "says which; give dist-compile the module as it was before --dist-lower",
+                           port.index);
     DistSize extents[DIST_MAX_DIMS];
     for (int dim = 0; dim < shape.dim_count; dim++)
       extents[dim] = shape.dims[dim] == DIST_DYNAMIC
-                         ? dist_size_of_argument(&program->sizes, (int64_t)port.index, dim)
+                         ? dist_tensor_extent_on(program, argument, dim, builder->rank->rank)
                          : shape.dims[dim];
     port.view = dist_builder_buffer(builder, DIST_BUFFER_ARGUMENT, port.index, shape.element,
                                     (size_t)shape.dim_count, extents);
@@ -59,6 +65,16 @@ static bool check_argument_dim(const DistProgram *program, MlirOperation op) {
                        index, dim);
 }
 
+// Gives each `?` dim of the shape its size from the op's last operand.
+static bool read_ruler(DistBuilder *builder, MlirOperation op, const DistShape *shape,
+                       DistSize *out_whole) {
+  const DistView *ruler = operand_view(builder, op, (size_t)mlirOperationGetNumOperands(op) - 1);
+  for (int dim = 0, next = 0; ruler && dim < shape->dim_count; dim++)
+    if (shape->dims[dim] == DIST_DYNAMIC)
+      out_whole[dim] = ruler->extents[next++];
+  return ruler != NULL;
+}
+
 static bool translate_transfer(DistBuilder *builder, MlirOperation op) {
   size_t operands = (size_t)mlirOperationGetNumOperands(op),
          results = (size_t)mlirOperationGetNumResults(op);
@@ -66,6 +82,8 @@ static bool translate_transfer(DistBuilder *builder, MlirOperation op) {
   const DistView **views = DIST_NEW(&builder->scratch, const DistView *, operands + results);
   DistTransfer transfer;
   bool ok = shapes && views && dist_transfer_read(&builder->scratch, op, &transfer);
+  bool has_ruler = ok && transfer.dynamic_cut_count > 0;
+  operands -= has_ruler;
   for (size_t i = 0; ok && i < operands; i++) {
     dist_shape_from_type(mlirValueGetType(mlirOperationGetOperand(op, (intptr_t)i)), &shapes[i]);
     views[i] = operand_view(builder, op, i);
@@ -74,8 +92,10 @@ static bool translate_transfer(DistBuilder *builder, MlirOperation op) {
   for (size_t i = 0; ok && i < results; i++)
     dist_shape_from_type(mlirValueGetType(mlirOperationGetResult(op, (intptr_t)i)),
                          &shapes[operands + i]);
-  ok = ok && dist_builder_transfer(builder, dist_op_name(op), &transfer,
-                                   &(DistTransferPieces){operands, results, shapes, views});
+  DistSize whole[DIST_MAX_DIMS] = {0};
+  DistTransferPieces pieces = {operands, results, shapes, views, has_ruler ? whole : NULL};
+  ok = ok && (!has_ruler || read_ruler(builder, op, shapes, whole)) &&
+       dist_builder_transfer(builder, dist_op_name(op), &transfer, &pieces);
   for (size_t i = 0; ok && i < results; i++)
     ok = dist_builder_bind(builder, mlirOperationGetResult(op, (intptr_t)i).ptr,
                            views[operands + i]);

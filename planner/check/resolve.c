@@ -11,16 +11,50 @@ static bool equate(DistProgram *program, DistLocation location, DistSize one, Di
                               dist_size_apply(sizes, DIST_SIZE_EQUAL, one, other), message);
 }
 
-// A `?` dim is never cut, so every rank's piece has all of it. A rank whose piece is empty may have
-// nothing else to learn it from.
+static bool is_cut(const DistProgramTensor *tensor, int dim) {
+  return tensor->layout && dist_layout_ways_of(tensor->layout, dim).count > 0;
+}
+
+// A `?` dim that is cut is as long as its pieces together, each counted once.
+static bool sum_pieces(DistProgram *program) {
+  size_t count = program->tensors[DIST_RESULT].count;
+  DistMap counted = {0};
+  DistSize(*sums)[DIST_MAX_DIMS] = dist_pool_alloc(program->pool, count, sizeof *sums);
+  for (size_t rank = 0; sums && rank < program->world; rank++)
+    for (size_t at = 0; at < program->ranks[rank].ports[DIST_RESULT].count; at++) {
+      DistRankPort port = program->ranks[rank].ports[DIST_RESULT].items[at];
+      const DistProgramTensor *result = &program->tensors[DIST_RESULT].items[port.index];
+      for (int dim = 0; dim < result->shape.dim_count; dim++) {
+        if (result->shape.dims[dim] != DIST_DYNAMIC || !is_cut(result, dim))
+          continue;
+        const int64_t key[] = {(int64_t)port.index, dim,
+                               dist_layout_piece_number(result->layout, dim, (int64_t)rank)};
+        if (!dist_map_get(&counted, key, sizeof key) &&
+            dist_map_put(program->pool, &counted, key, sizeof key, program))
+          sums[port.index][dim] =
+              dist_size_add(&program->sizes, sums[port.index][dim], port.view->extents[dim]);
+      }
+    }
+  for (size_t index = 0; sums && index < count; index++) {
+    DistProgramTensor *result = &program->tensors[DIST_RESULT].items[index];
+    for (int dim = 0; dim < result->shape.dim_count; dim++)
+      if (result->shape.dims[dim] == DIST_DYNAMIC && is_cut(result, dim))
+        result->extents[dim] = sums[index][dim];
+  }
+  return !program->pool->exhausted;
+}
+
+// Of any other `?` dim, every rank's piece has all. A rank whose piece is empty may have nothing
+// else to learn it from.
 static bool unify_results(DistProgram *program, const DistRankProgram *rank) {
   for (size_t at = 0; at < rank->ports[DIST_RESULT].count; at++) {
     DistRankPort port = rank->ports[DIST_RESULT].items[at];
     const DistProgramTensor *result = &program->tensors[DIST_RESULT].items[port.index];
-    for (size_t dim = 0; dim < port.view->dim_count; dim++)
+    for (int dim = 0; dim < result->shape.dim_count; dim++)
       if (result->shape.dims[dim] == DIST_DYNAMIC &&
-          !equate(program, rank->end, result->extents[dim], port.view->extents[dim],
-                  dist_text(program->pool, "all ranks need the same size of dim %zu of result %zu",
+          !equate(program, rank->end, dist_tensor_extent_on(program, result, dim, rank->rank),
+                  port.view->extents[dim],
+                  dist_text(program->pool, "all ranks need the same size of dim %d of result %zu",
                             dim, port.index)))
         return false;
   }
@@ -103,6 +137,8 @@ static bool resolve_requirements(DistProgram *program) {
 bool dist_resolve_sizes(DistProgram *program) {
   if (program->sizes.entries.count == 0)
     return true;
+  if (!sum_pieces(program))
+    return false;
   DistProgramTensor *results = program->tensors[DIST_RESULT].items;
   size_t result_count = program->tensors[DIST_RESULT].count;
   for (size_t rank = 0; rank < program->world; rank++)

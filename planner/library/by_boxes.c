@@ -337,7 +337,8 @@ static bool build_exchange(DistplanBuild *build, DistPool *pool, const Exchange 
                            .routes = exchange->routes.items, .route_count = exchange->routes.count};
   if (ok && (results > 0 || exchange->has_peers))
     ok = dist_builder_transfer(&builder, dist_transfer_name(transfer.kind, transfer.reduce),
-                               &transfer, &(DistTransferPieces){operands, results, shapes, views});
+                               &transfer,
+                               &(DistTransferPieces){operands, results, shapes, .views = views});
   if (exchange->copies.count > 0)
     qsort(exchange->copies.items, exchange->copies.count, sizeof(DistRoute), compare_copies);
   for (size_t at = 0; ok && at < exchange->copies.count; at++)

@@ -122,7 +122,8 @@ static bool build_transfer(void *state, const DistTransfer *planned,
   }
   DistBuilder builder = builder_for(reshard, (size_t)(plans->first - bucket->plans));
   if (!dist_builder_transfer(&builder, dist_transfer_name(transfer.kind, transfer.reduce),
-                             &transfer, &(DistTransferPieces){operands, results, shapes, views}))
+                             &transfer,
+                             &(DistTransferPieces){operands, results, shapes, .views = views}))
     return false;
   for (size_t at = 0; at < results; at++)
     reshard->views[plans->results.items[at] - bucket->plans] = views[operands + at];

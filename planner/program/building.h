@@ -26,6 +26,7 @@ typedef struct DistTransferPieces {
   size_t operand_count, result_count;
   const DistShape *shapes;
   const DistView **views; // the caller gives the operands', and gets the results'
+  const DistSize *whole;  // with dynamic cuts: for each `?` dim, its size in the whole tensor
 } DistTransferPieces;
 
 // Appends a transfer's instruction, unless its result is just a view of its operand. `name` is for

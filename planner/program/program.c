@@ -175,3 +175,13 @@ bool dist_program_is_dynamic(const DistProgram *program) {
       return true;
   return false;
 }
+
+DistSize dist_tensor_extent_on(DistProgram *program, const DistProgramTensor *tensor, int dim,
+                               int64_t rank) {
+  if (!tensor->layout)
+    return tensor->extents[dim];
+  DistWays ways = dist_layout_ways_of(tensor->layout, dim);
+  return dist_size_chunk(&program->sizes, tensor->extents[dim], &ways,
+                         dist_layout_piece_number(tensor->layout, dim, rank))
+      .size;
+}

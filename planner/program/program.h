@@ -275,6 +275,9 @@ bool dist_program_require(DistProgram *program, DistLocation location, DistSize 
 // A size's value when every `?` is 1, or 0 if it has none there.
 int64_t dist_program_nominal(DistProgram *program, DistSize size);
 bool dist_program_is_dynamic(const DistProgram *program);
+// The size of a `?` dim in a rank's piece of an argument or a result.
+DistSize dist_tensor_extent_on(DistProgram *program, const DistProgramTensor *tensor, int dim,
+                               int64_t rank);
 // Reports a failure of the size arithmetic so far, as an error at `location`.
 bool dist_program_check_sizes(DistProgram *program, DistLocation location);
 

@@ -237,3 +237,25 @@ bool dist_size_unify(DistSizes *sizes, DistSize one, DistSize other) {
   sizes->unifications++;
   return true;
 }
+
+DistSizeRange dist_size_chunk(DistSizes *sizes, DistSize whole, const DistWays *ways,
+                              int64_t number) {
+  DistSizeRange range = {0, whole};
+  int64_t inner = dist_ways_pieces(ways);
+  for (int i = 0; i < ways->count; i++) {
+    inner /= ways->items[i];
+    int64_t position = number / inner % ways->items[i];
+    DistSize step =
+        dist_size_apply(sizes, DIST_SIZE_FLOOR_DIVIDE,
+                        dist_size_add(sizes, range.size, ways->items[i] - 1), ways->items[i]);
+    DistSize start = dist_size_multiply(sizes, step, position);
+    if (position > 0) {
+      DistSize left = dist_size_apply(sizes, DIST_SIZE_SUBTRACT, range.size, start);
+      step = dist_size_apply(sizes, DIST_SIZE_MAX,
+                             dist_size_apply(sizes, DIST_SIZE_MIN, step, left), 0);
+      start = dist_size_apply(sizes, DIST_SIZE_MIN, range.size, start);
+    }
+    range = (DistSizeRange){dist_size_add(sizes, range.begin, start), step};
+  }
+  return range;
+}

@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "core/layout.h"
 #include "core/map.h"
 
 // A constant if it is not negative, and otherwise entry `-1 - size` of the table. The table holds
@@ -65,6 +66,14 @@ DistSize dist_size_product(DistSizes *sizes, const DistSize *factors, size_t cou
 // passes/kernels needs none of the rest.
 
 DistSize dist_size_of_argument(DistSizes *sizes, int64_t argument, int64_t dim);
+
+typedef struct DistSizeRange {
+  DistSize begin, size;
+} DistSizeRange;
+
+// A piece of a dim, as torch.chunk cuts it. dist_build_chunk is the same formula as ops.
+DistSizeRange dist_size_chunk(DistSizes *sizes, DistSize whole, const DistWays *ways,
+                              int64_t number);
 
 // A new size that stands for whatever dist_size_unify later equates it with.
 DistSize dist_size_received(DistSizes *sizes);

@@ -11,6 +11,7 @@ typedef struct Translation {
   const DistShape *shapes;
   size_t input_count, output_count;
   DistInstruction *instruction;
+  const DistSize *whole;
 } Translation;
 
 #define FAIL(translation, ...)                                                                     \
@@ -85,6 +86,26 @@ static void infer_extents(const Translation *translation, const DistView *const 
   }
 }
 
+static DistSizeRange piece_of(const Translation *translation, const DistDynamicCut *cut, int side,
+                              int64_t number) {
+  return dist_size_chunk(&translation->builder->program->sizes, translation->whole[cut->dim],
+                         &cut->ways[side], number);
+}
+
+static const DistDynamicCut *dynamic_cut_of(const Translation *translation, size_t dim) {
+  for (size_t index = 0; index < translation->transfer.dynamic_cut_count; index++)
+    if ((size_t)translation->transfer.dynamic_cuts[index].dim == dim)
+      return &translation->transfer.dynamic_cuts[index];
+  return NULL;
+}
+
+static DistSize result_extent(const Translation *translation, size_t dim) {
+  if (!translation->whole)
+    return dist_size_received(&translation->builder->program->sizes);
+  const DistDynamicCut *cut = dynamic_cut_of(translation, dim);
+  return cut ? piece_of(translation, cut, 1, cut->own[1]).size : translation->whole[dim];
+}
+
 static const DistView *allocate_result(const Translation *translation,
                                        const DistView *const *inputs, size_t index) {
   DistBuilder *builder = translation->builder;
@@ -92,8 +113,9 @@ static const DistView *allocate_result(const Translation *translation,
   DistShape shape = translation->shapes[translation->input_count + index];
   DistSize extents[DIST_MAX_DIMS] = {0};
   for (int dim = 0; dim < shape.dim_count; dim++)
-    extents[dim] = shape.dims[dim] == DIST_DYNAMIC ? dist_size_received(sizes) : shape.dims[dim];
-  if (dist_shape_is_dynamic(&shape)) {
+    extents[dim] =
+        shape.dims[dim] == DIST_DYNAMIC ? result_extent(translation, (size_t)dim) : shape.dims[dim];
+  if (dist_shape_is_dynamic(&shape) && !translation->whole) {
     infer_extents(translation, inputs, index, &shape, extents);
     if (!tie_view(translation, translation->input_count + index, extents))
       return NULL;
@@ -173,6 +195,49 @@ static bool place_end(const Translation *translation, const DistRoute *route,
   return strided != NULL;
 }
 
+static DistSizeRange meeting_of(const Translation *translation, const DistDynamicCut *cut,
+                                const int64_t *numbers) {
+  DistSizes *sizes = &translation->builder->program->sizes;
+  DistSizeRange from = piece_of(translation, cut, 0, numbers[0]);
+  DistSizeRange to = piece_of(translation, cut, 1, numbers[1]);
+  if (dist_ways_nest(&cut->ways[0], &cut->ways[1]))
+    return cut->ways[0].count > cut->ways[1].count ? from : to;
+  DistSize begin = dist_size_apply(sizes, DIST_SIZE_MAX, from.begin, to.begin);
+  DistSize end = dist_size_apply(sizes, DIST_SIZE_MIN, dist_size_add(sizes, from.begin, from.size),
+                                 dist_size_add(sizes, to.begin, to.size));
+  DistSize size = dist_size_apply(sizes, DIST_SIZE_SUBTRACT, end, begin);
+  return (DistSizeRange){begin, dist_size_apply(sizes, DIST_SIZE_MAX, size, 0)};
+}
+
+// Narrows a route, which so far has all of each cut `?` dim, to where its two pieces meet.
+static bool narrow_to_meetings(const Translation *translation, size_t index, DistBoxRoute *route) {
+  DistSizes *sizes = &translation->builder->program->sizes;
+  const DistView *views[] = {route->read, route->write};
+  DistSize *offsets[] = {&route->read_offset, &route->write_offset};
+  for (size_t at = 0; translation->whole && at < translation->transfer.dynamic_cut_count; at++) {
+    const DistDynamicCut *cut = &translation->transfer.dynamic_cuts[at];
+    bool fills = !route->read && route->from_count == 0; // which comes first, so it may cover more
+    DistSizeRange meeting = fills ? piece_of(translation, cut, 1, cut->own[1])
+                                  : meeting_of(translation, cut, &cut->meetings[2 * index]);
+    route->extents[cut->dim] = meeting.size;
+    for (int side = 0; side < 2; side++) {
+      if (!views[side])
+        continue;
+      DistSizeRange own = piece_of(translation, cut, side, cut->own[side]);
+      DistSize skipped = dist_size_apply(sizes, DIST_SIZE_SUBTRACT, meeting.begin, own.begin);
+      *offsets[side] =
+          dist_size_add(sizes, *offsets[side],
+                        dist_size_multiply(sizes, skipped, views[side]->strides[cut->dim]));
+      if (!dist_builder_require(
+              translation->builder,
+              dist_size_apply(sizes, DIST_SIZE_EQUAL, views[side]->extents[cut->dim], own.size),
+              "the pieces of a `?` dim need the sizes that torch.chunk gives"))
+        return false;
+    }
+  }
+  return true;
+}
+
 static bool translate_route(const Translation *translation, const DistRoute *route,
                             DistBoxRoute *out_route) {
   DistProgram *program = translation->builder->program;
@@ -198,7 +263,7 @@ static bool translate_route(const Translation *translation, const DistRoute *rou
     return false;
   out_route->type = route->casts ? route->wire : dist_view_type(box);
   for (size_t dim = 0; dim < out_route->dim_count; dim++)
-    if (route->size[dim] == DIST_DYNAMIC &&
+    if (route->size[dim] == DIST_DYNAMIC && !dynamic_cut_of(translation, dim) &&
         !translate_extent(translation, out_route, dim, box->extents[dim]))
       return false;
   return (!route->read || !out_route->read ||
@@ -217,10 +282,13 @@ static bool take_routes(const Translation *translation, const DistRoute *routes,
     taken += routes[index].rereads == rereads;
   instruction->routes = DIST_NEW(translation->builder->program->pool, DistBoxRoute, taken);
   bool ok = instruction->routes != NULL;
-  for (size_t index = 0; ok && index < count; index++)
-    if (routes[index].rereads == rereads)
-      ok = translate_route(translation, &routes[index],
-                           &instruction->routes[instruction->route_count++]);
+  for (size_t index = 0; ok && index < count; index++) {
+    if (routes[index].rereads != rereads)
+      continue;
+    DistBoxRoute *route = &instruction->routes[instruction->route_count++];
+    ok = translate_route(translation, &routes[index], route) &&
+         narrow_to_meetings(translation, index, route);
+  }
   return ok;
 }
 
@@ -360,7 +428,7 @@ static bool translate_collective(const Translation *translation) {
 // or one run of the caller's memory.
 static const DistView *find_slice(const Translation *translation, const DistView *source) {
   const DistTransfer *transfer = &translation->transfer;
-  if (transfer->kind != DIST_TRANSFER_LOCAL || transfer->route_count != 1 ||
+  if (transfer->kind != DIST_TRANSFER_LOCAL || transfer->route_count != 1 || translation->whole ||
       translation->input_count != 1 || translation->output_count != 1)
     return NULL;
   const DistRoute *route = &transfer->routes[0];
@@ -450,7 +518,8 @@ bool dist_builder_transfer(DistBuilder *builder, const char *name, const DistTra
                              *transfer,
                              pieces->shapes,
                              pieces->operand_count,
-                             .output_count = pieces->result_count};
+                             .output_count = pieces->result_count,
+                             .whole = pieces->whole};
   const DistView **inputs = pieces->views, **outputs = inputs + pieces->operand_count;
   if (transfer->in_place)
     return gather_in_place(&translation, inputs);
@@ -479,9 +548,13 @@ bool dist_builder_vary(DistBuilder *builder, const DistInstruction *model,
   form->route_count = 0;
   form->group = group;
   form->root = transfer->peer;
-  Translation translation = {builder, model->name,   *transfer,
-                             NULL,    operand_count, model->operand_count - operand_count,
-                             form};
+  Translation translation = {builder,
+                             model->name,
+                             *transfer,
+                             NULL,
+                             operand_count,
+                             model->operand_count - operand_count,
+                             .instruction = form};
   return group ? check_membership(&translation) && take_bounds(&translation)
                : translate_exchange(&translation);
 }

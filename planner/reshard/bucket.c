@@ -31,9 +31,11 @@ bool dist_bucket_plan(const DistBucket *bucket, size_t index, DistBucketTensor t
   plan->casts = request->options.cast != DIST_CAST_NOWHERE;
   plan->source_count = request->source_count;
   plan->is_held &= !request->views;
-  plan->shares_dims = dist_shape_is_dynamic(&plan->shape) &&
+  bool cuts_dynamic = dist_layout_cuts_dynamic(&request->src, &plan->shape) ||
+                      dist_layout_cuts_dynamic(&request->dst, &plan->shape);
+  plan->shares_dims = dist_shape_is_dynamic(&plan->shape) && !cuts_dynamic &&
                       !dist_mesh_same_ranks(&request->src.mesh, &request->dst.mesh);
-  if (tensor.padded && !request->views && !dist_request_suits_user_rule(request) &&
+  if (tensor.padded && !request->views && !cuts_dynamic && !dist_request_suits_user_rule(request) &&
       dist_bucket_try_padded(bucket, plan, request))
     return true;
   return dist_request_plan(request, bucket->rank, bucket->pool, &plan->steps) &&
@@ -167,7 +169,9 @@ static bool build_transfer(const DistBucket *bucket, DistTransferKind kind,
                            .routes = draft.routes.items,
                            .route_count = draft.routes.count,
                            .intermediate = draft.all_intermediate && draft.plans.results.count,
-                           .tensors = draft.shares_dims ? draft.numbers.items : NULL};
+                           .tensors = draft.shares_dims ? draft.numbers.items : NULL,
+                           .dynamic_cuts = step->dynamic_cuts,
+                           .dynamic_cut_count = step->dynamic_cut_count};
   if (!bucket->visit(bucket->state, &transfer, &draft.plans))
     return false;
   for (size_t i = 0; i < count; i++)
@@ -219,7 +223,7 @@ static Party *join_party(DistPool *pool, DistMap *parties, DistTensorPlan *plan)
 
 static bool joins_exchange(const DistTensorPlan *plan, const Party *party) {
   if (is_pairwise(plan->step->kind))
-    return true;
+    return plan->step->dynamic_cut_count == 0;
   return party && !is_variadic(plan->step->kind) && party->plans.count > FEW_COLLECTIVES &&
          is_small(plan);
 }

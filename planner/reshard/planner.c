@@ -194,6 +194,8 @@ static const DistRule *casting_rule(DistRequest *request) {
 static const DistRule *builtin_rule(DistRequest *request) {
   if (request->builtin_rule)
     return request->builtin_rule;
+  if (dist_rule_dynamic.is_suitable(request))
+    return request->builtin_rule = &dist_rule_dynamic;
   bool is_named = !request->options.cast && dist_change_is_one_axis_collective(request);
   Choice first = {.rule = request->options.cast
                               ? casting_rule(request)
@@ -204,6 +206,8 @@ static const DistRule *builtin_rule(DistRequest *request) {
 }
 
 static const DistRule *chosen_rule(DistRequest *request) {
+  if (!request->rule && dist_rule_dynamic.is_suitable(request))
+    request->rule = &dist_rule_dynamic;
   if (!request->rule)
     request->rule = cheapest(request, dist_registry_user_rules(request->options.registry), false);
   if (!request->rule && !has_failed(request))
@@ -268,8 +272,27 @@ bool dist_request_plan(DistRequest *request, int64_t cur_rank, DistPool *pool,
   return true;
 }
 
+// As everywhere in reports, each `?` counts as 1.
+static bool summarize_dynamic(DistRequest *request) {
+  DistShape shape = request->shape;
+  for (int dim = 0; dim < shape.dim_count; dim++)
+    shape.dims[dim] = shape.dims[dim] == DIST_DYNAMIC ? 1 : shape.dims[dim];
+  DistRequest *least =
+      dist_request_create(request->pool, &shape, &request->src, &request->dst, &request->options);
+  if (!least)
+    return false;
+  least->root = request->root;
+  least->rule = &dist_rule_exchange;
+  if (!dist_request_summarize(least, &request->summary))
+    return false;
+  request->summary.rule = dist_rule_dynamic.name;
+  return true;
+}
+
 static bool summarize(DistRequest *request) {
   const DistRule *rule = chosen_rule(request);
+  if (rule == &dist_rule_dynamic)
+    return summarize_dynamic(request);
   DistCost cost;
   int64_t least_bytes, least_across;
   if (!rule || !price(request, rule, &cost) || !dist_request_least_bytes(request, &least_bytes) ||

@@ -186,6 +186,8 @@ static const DistLayout *with_placement(DistRequest *request, const DistLayout *
   const char *problem = dist_layout_check(pool, &changed, changed.mesh.axis_count);
   if (!problem)
     problem = dist_layout_check_shape(pool, &changed, &request->shape);
+  if (!problem && dist_layout_cuts_dynamic(&changed, &request->shape))
+    problem = "a rule cannot cut a dynamic dim on the way; shard another";
   if (problem) {
     dist_request_fail(request, "%s", problem);
     return NULL;

@@ -37,6 +37,7 @@ struct DistRequest {
   const struct DistCells *cells;
   const struct DistRouting *routing;
   const struct DistSpread *spread;
+  const struct DistDynamicModel *dynamic_model;
   struct DistLayoutBoxes *boxes; // those that users' rules have asked for
   DistMap node_holders;
   DistSummary summary;

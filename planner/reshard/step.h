@@ -29,6 +29,8 @@ typedef struct DistStep {
 
   const DistRoute *routes;
   size_t route_count;
+  const DistDynamicCut *dynamic_cuts; // of the routes
+  size_t dynamic_cut_count;
 } DistStep;
 
 // "allgather", "exchange", ...

@@ -60,6 +60,8 @@ static bool spell_piece(void *state, int64_t rank, DistPool *pool, DistKey *key)
   DistShape piece;
   bool is_held = dist_layout_local_shape(tensor->layout, tensor->shape, rank, &piece);
   dist_key_add(pool, key, is_held);
+  // The sizes of such pieces, and of what others take from them, are each rank's own formulas.
+  dist_key_add(pool, key, dist_layout_cuts_dynamic(tensor->layout, tensor->shape) ? rank : 0);
   dist_key_add_all(pool, key, piece.dims, is_held ? (size_t)piece.dim_count : 0);
   return true;
 }

@@ -128,8 +128,12 @@ static DistrtStatus check_capacities(const DistrtSession *session, DistrtRankSta
     if (!binding->piece)
       continue;
     const DistrtTensor *tensor = &program->tensors[i].tensor;
-    binding->bytes = distrt_piece_bytes(session->shapes.values, binding->piece, binding->strides,
-                                        (size_t)tensor->dim_count, tensor->type);
+    binding->bytes =
+        distrt_program_is_dynamic(program)
+            ? distrt_rank_piece_bytes(program->tensors[i].source, binding->rank,
+                                      session->shapes.values)
+            : distrt_piece_bytes(session->shapes.values, binding->piece, binding->strides,
+                                 (size_t)tensor->dim_count, tensor->type);
     if (!binding->bound && binding->bytes > 0)
       return distrt_error(DISTRT_INVALID_ARGUMENT, "rank %d has no buffer bound for %s%s",
                           rank->shared->code.rank, distrt_describe_tensor(program, i).text,

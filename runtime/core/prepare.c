@@ -95,10 +95,49 @@ static DistrtText describe_size(const DistrtSession *session, int64_t at) {
   const DistrtShapes *shapes = &session->shapes;
   DistrtSlot slot = shapes->slots[at % shapes->slot_count];
   DistrtText out;
-  (void)snprintf(out.text, sizeof out.text, "dim %d of %.320s is %" PRId64 " on rank %d", slot.dim,
+  char where[32] = "in all";
+  if (distrt_dim_pieces(session->program->source->arguments[slot.argument], (size_t)slot.dim) == 1)
+    (void)snprintf(where, sizeof where, "on rank %d", (int)(at / shapes->slot_count));
+  (void)snprintf(out.text, sizeof out.text, "dim %d of %.320s is %" PRId64 " %s", slot.dim,
                  distrt_describe_tensor(session->program, slot.argument).text, shapes->all[at],
-                 (int)(at / shapes->slot_count));
+                 where);
   return out;
+}
+
+// Replaces the sizes of the pieces of a dim that is cut by their sum, if they are its chunks.
+static DistrtStatus join_pieces(DistrtSession *session, int slot_index) {
+  DistrtShapes *shapes = &session->shapes;
+  DistrtSlot slot = shapes->slots[slot_index];
+  const Distrt__Pb__Tensor *argument = session->program->source->arguments[slot.argument];
+  int64_t pieces = distrt_dim_pieces(argument, (size_t)slot.dim), *sizes = shapes->all + slot_index;
+  if (pieces == 1)
+    return NULL;
+  int world = (int)session->program->source->world;
+  __int128 sum = 0;
+  for (int rank = 0; rank < world; rank++) {
+    int64_t size = sizes[(ptrdiff_t)rank * shapes->slot_count];
+    if (size == NOT_BOUND)
+      return distrt_error(DISTRT_INVALID_ARGUMENT, "rank %d has no buffer bound for %s", rank,
+                          distrt_describe_tensor(session->program, slot.argument).text);
+    sum += size > 0 ? size : 0;
+  }
+  sum /= (int64_t)distrt_piece_count(argument) / pieces;
+  int64_t whole = sum < INT64_MAX ? (int64_t)sum : INT64_MAX;
+  for (int rank = 0; rank < world; rank++) {
+    int64_t *size = &sizes[(ptrdiff_t)rank * shapes->slot_count], offset, due = whole;
+    int place = distrt_pieces_find(argument, rank);
+    if (place < 0)
+      continue;
+    distrt_piece_range(argument, place, (size_t)slot.dim, &offset, &due);
+    if (*size != due)
+      return distrt_error(DISTRT_INVALID_ARGUMENT,
+                          "the pieces of dim %d of %s come to %" PRId64 ", of which torch.chunk "
+                          "gives rank %d %" PRId64 ", but it has %" PRId64,
+                          slot.dim, distrt_describe_tensor(session->program, slot.argument).text,
+                          whole, rank, due, *size);
+    *size = whole;
+  }
+  return NULL;
 }
 
 static DistrtStatus propose(DistrtSession *session, int rank, int slot_index) {
@@ -132,9 +171,11 @@ static DistrtStatus agree(DistrtSession *session) {
   DistrtShapes *shapes = &session->shapes;
   for (uint32_t dim = 0; dim < program->dim_count; dim++)
     shapes->proposed[dim] = -1;
-  for (int s = 0; s < shapes->slot_count; s++)
+  for (int s = 0; s < shapes->slot_count; s++) {
+    DISTRT_TRY(join_pieces(session, s));
     for (int rank = 0; rank < (int)program->world; rank++)
       DISTRT_TRY(propose(session, rank, s));
+  }
   for (uint32_t dim = 0; dim < program->dim_count; dim++)
     DISTRT_REQUIRE(shapes->proposed[dim] >= 0,
                    "the program is invalid: no rank holds an argument that gives `?` size %u", dim);
@@ -186,16 +227,16 @@ DistrtStatus distrt_session_result_shape(const DistrtSession *session, int rank,
   if (!session || !distrt_program_result(session->program, index))
     return distrt_error(DISTRT_INVALID_ARGUMENT, "there is no result %d", index);
   const Distrt__Pb__Tensor *tensor = session->program->source->results[index];
-  int piece = distrt_pieces_find(tensor, rank);
+  int piece = rank == DISTRT_WHOLE ? -1 : distrt_pieces_find(tensor, rank);
   if (rank != DISTRT_WHOLE && piece < 0)
     return distrt_error(DISTRT_INVALID_ARGUMENT, "rank %d holds no piece of result %d", rank,
                         index);
   if (!session->shapes.resolved)
     return distrt_error(DISTRT_INVALID_ARGUMENT,
                         "the `?` sizes are not known yet; call distrt_session_prepare first");
-  DistrtHeld held = piece < 0 ? (DistrtHeld){0} : distrt_piece_at(tensor, piece);
-  const int64_t *sizes = rank == DISTRT_WHOLE ? tensor->shape : held.extents;
-  for (size_t d = 0; d < tensor->n_shape; d++)
-    out_shape[d] = distrt_size_value(session->shapes.values, sizes[d]);
+  for (size_t d = 0; piece < 0 && d < tensor->n_shape; d++)
+    out_shape[d] = distrt_size_value(session->shapes.values, tensor->shape[d]);
+  if (piece >= 0)
+    distrt_piece_shape(tensor, piece, session->shapes.values, out_shape);
   return NULL;
 }

@@ -46,7 +46,8 @@ static void fill_piece(const DistrtTensorEntry *entry, int index) {
   int64_t *offsets = entry->numbers + 2 * dim_count * (size_t)index, *shape = offsets + dim_count;
   DistrtHeld held = distrt_piece_at(entry->source, index);
   for (size_t d = 0; d < dim_count; d++) {
-    offsets[d] = held.offsets[d];
+    bool moves = held.extents[d] < 0 && distrt_dim_pieces(entry->source, d) > 1;
+    offsets[d] = moves ? DISTRT_DYNAMIC : held.offsets[d];
     shape[d] = held.extents[d] < 0 ? DISTRT_DYNAMIC : held.extents[d];
   }
   bool is_one_box = distrt_pieces_are_plain(entry->source);
@@ -71,11 +72,25 @@ const DistrtPiece *distrt_tensor_piece(const DistrtTensor *tensor, int rank) {
   return piece && piece->offsets ? piece : NULL;
 }
 
-static DistrtBox public_box(const DistPiece *piece, size_t index) {
+bool distrt_tensor_range(const DistrtTensor *tensor, int rank, int dim, int64_t whole_size,
+                         int64_t *out_offset, int64_t *out_size) {
+  const DistrtTensorEntry *entry = (const DistrtTensorEntry *)tensor;
+  int place = entry ? distrt_pieces_find(entry->source, rank) : -1;
+  if (place < 0 || dim < 0 || dim >= tensor->dim_count || tensor->shape[dim] != DISTRT_DYNAMIC ||
+      whole_size < 0 || !out_offset || !out_size)
+    return false;
+  *out_size = whole_size;
+  distrt_piece_range(entry->source, place, (size_t)dim, out_offset, out_size);
+  return true;
+}
+
+static DistrtBox public_box(const Distrt__Pb__Tensor *source, const DistPiece *piece,
+                            size_t index) {
   DistrtBox out = {0};
   DistBox box = dist_piece_box(piece, index, out.buffer_offsets);
   for (int dim = 0; dim < box.dim_count; dim++) {
-    out.offsets[dim] = box.offset[dim];
+    bool moves = box.size[dim] == DIST_DYNAMIC && distrt_dim_pieces(source, (size_t)dim) > 1;
+    out.offsets[dim] = moves ? DISTRT_DYNAMIC : box.offset[dim];
     out.shape[dim] = box.size[dim] == DIST_DYNAMIC ? DISTRT_DYNAMIC : box.size[dim];
   }
   return out;
@@ -92,7 +107,7 @@ DistrtStatus distrt_tensor_boxes(const DistrtTensor *tensor, int rank, size_t ca
   bool is_held = place >= 0 && distrt_piece_runs(&pool, source, place, &piece);
   *out_count = is_held ? dist_piece_box_count(&piece) : 0;
   for (size_t i = 0; i < capacity && i < *out_count; i++)
-    out_boxes[i] = public_box(&piece, i);
+    out_boxes[i] = public_box(source, &piece, i);
   DistrtStatus status = pool.exhausted ? distrt_out_of_memory() : NULL;
   dist_pool_release(&pool);
   return status;

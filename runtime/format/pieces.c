@@ -98,6 +98,37 @@ DistrtHeld distrt_piece_at(const Distrt__Pb__Tensor *tensor, int place) {
   return held;
 }
 
+int64_t distrt_dim_pieces(const Distrt__Pb__Tensor *tensor, size_t dim) {
+  if (!tensor->mesh)
+    return 1;
+  DistLayout layout = decode_layout(tensor->mesh);
+  DistWays ways = dist_layout_ways_of(&layout, (int)dim);
+  return dist_ways_pieces(&ways);
+}
+
+void distrt_piece_range(const Distrt__Pb__Tensor *tensor, int place, size_t dim,
+                        int64_t *out_offset, int64_t *size) {
+  *out_offset = 0;
+  if (!tensor->mesh)
+    return;
+  DistLayout layout = decode_layout(tensor->mesh);
+  int64_t coordinates[DIST_MAX_AXES];
+  dist_mesh_coordinates(&layout.mesh, place, coordinates);
+  int axes[DIST_MAX_AXES], count = dist_layout_cuts(&layout, (int)dim, axes);
+  for (int i = 0; i<count && * size> 0; i++)
+    dist_range_chunk(layout.mesh.sizes[axes[i]], coordinates[axes[i]], out_offset, size);
+}
+
+void distrt_piece_shape(const Distrt__Pb__Tensor *tensor, int place, const int64_t *values,
+                        int64_t *out_shape) {
+  DistrtHeld held = distrt_piece_at(tensor, place);
+  for (size_t dim = 0; dim < tensor->n_shape; dim++) {
+    out_shape[dim] = distrt_size_value(values, held.extents[dim]);
+    if (held.extents[dim] < 0)
+      distrt_piece_range(tensor, place, dim, &held.offsets[dim], &out_shape[dim]);
+  }
+}
+
 bool distrt_piece_runs(DistPool *pool, const Distrt__Pb__Tensor *tensor, int place,
                        DistPiece *out_piece) {
   if (tensor->mesh) {
@@ -121,6 +152,17 @@ int64_t distrt_piece_bytes(const int64_t *values, const int64_t *extents, const 
     return bytes;
   int64_t span = dist_strided_span((int)dim_count, extents, strides);
   return distrt_sizes_bytes(NULL, &span, 1, type);
+}
+
+int64_t distrt_rank_piece_bytes(const Distrt__Pb__Tensor *tensor, int rank, const int64_t *values) {
+  int place = distrt_pieces_find(tensor, rank);
+  int64_t shape[DISTRT_MAX_DIMS];
+  distrt_piece_shape(tensor, place, values, shape);
+  for (size_t dim = 0; dim < tensor->n_shape; dim++)
+    if (shape[dim] < 0)
+      return -1;
+  return distrt_piece_bytes(NULL, shape, distrt_piece_at(tensor, place).strides, tensor->n_shape,
+                            (DistrtType)tensor->type);
 }
 
 bool distrt_pieces_vary(const Distrt__Pb__Tensor *tensor, size_t dim) {
@@ -155,8 +197,8 @@ static DistrtStatus validate_axis(const Distrt__Pb__Tensor *tensor, const Distrt
   DISTRT_REQUIRE(axis->size > 0 && (unsigned)axis->kind <= DISTRT__PB__AXIS__KIND__PARTIAL,
                  "its mesh has an axis that is empty or of an unknown kind");
   DISTRT_REQUIRE(axis->kind != DISTRT__PB__AXIS__KIND__SHARD || axis->size == 1 ||
-                     (axis->dim < tensor->n_shape && tensor->shape[axis->dim] >= 0),
-                 "its layout cuts dim %u, which is missing or `?`", axis->dim);
+                     axis->dim < tensor->n_shape,
+                 "its layout cuts dim %u, which is missing", axis->dim);
   return NULL;
 }
 

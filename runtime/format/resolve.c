@@ -30,9 +30,7 @@ static DistrtStatus add_traffic(Resolver *resolver, int64_t count, DistrtType ty
 }
 
 static int64_t piece_bytes(const Resolver *resolver, const Distrt__Pb__Tensor *tensor) {
-  DistrtHeld piece = distrt_piece_at(tensor, distrt_pieces_find(tensor, resolver->code->rank));
-  return distrt_piece_bytes(resolver->values, piece.extents, piece.strides, tensor->n_shape,
-                            (DistrtType)tensor->type);
+  return distrt_rank_piece_bytes(tensor, resolver->code->rank, resolver->values);
 }
 
 static DistrtStatus resolve_buffer(const Resolver *resolver, const Distrt__Pb__Buffer *source,

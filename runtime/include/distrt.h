@@ -159,6 +159,10 @@ const DistrtPiece *distrt_tensor_piece(const DistrtTensor *tensor, int rank);
 DISTRT_MUST_USE DistrtStatus distrt_tensor_boxes(const DistrtTensor *tensor, int rank,
                                                  size_t capacity, DistrtBox *out_boxes,
                                                  size_t *out_count);
+// Where a layout cuts a `?` dim, the calls above give DISTRT_DYNAMIC for the offset too. This gives
+// the rank's range of any `?` dim, for a size of the whole. False if there is no such dim or piece.
+bool distrt_tensor_range(const DistrtTensor *tensor, int rank, int dim, int64_t whole_size,
+                         int64_t *out_offset, int64_t *out_size);
 
 //===--- Sessions ---------------------------------------------------------------------------===//
 

@@ -109,3 +109,13 @@ def test_bad_programs_and_a_missing_compiler(step, monkeypatch):
 def test_it_imports_without_pytorch():
     check = "import distrt, sys; assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_pieces_of_an_open_dim_must_be_its_chunks():
+    layouts = [f"#dist.layout<#dist.mesh<[x = 3]>, [{p}]>" for p in ("shard(0)", "replicate")]
+    text = f"""func.func @main(%x: tensor<?xf32> {{dist.layout = {layouts[0]}}})
+        -> (tensor<?xf32> {{dist.layout = {layouts[1]}}}) {{ return %x : tensor<?xf32> }}"""
+    program, x = distrt.Program(distrt.compile(text)), torch.arange(4.0)
+    with pytest.raises(ValueError, match="come to 4, of which torch.chunk gives rank 1 2, but"):
+        program.run([x[:2], x[2:3], x[3:]])
+    torch.testing.assert_close(program.run([x[:2], x[2:], x[4:]]), [[x] * 3])

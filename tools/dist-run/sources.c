@@ -29,9 +29,22 @@ bool sources_open_shard(const Sources *sources, int index, Value *argument, int 
          match_argument(out_tensor, &piece, whose, LEEWAY_NONE, argument, error);
 }
 
+// How many ranks hold each piece of a `?` dim that is cut, and 0 for any other dim.
+static int count_replicas(const Value *argument, const Team *team, int dim) {
+  int firsts = 0, others = 0;
+  for (int rank = 0; rank < team->world; rank++) {
+    int64_t offset, size;
+    if (distrt_tensor_range(argument->tensor, rank, dim, INT32_MAX, &offset, &size))
+      *(offset == 0 ? &firsts : &others) += 1;
+  }
+  return others ? firsts : 0;
+}
+
 static bool check_shards(const Sources *sources, const Team *team, int index, Value *argument,
                          ToolError *error) {
-  bool ok = true;
+  bool ok = true, is_cut[DIST_MAX_DIMS] = {0};
+  for (int dim = 0; dim < argument->shape.dim_count; dim++)
+    is_cut[dim] = argument->shape.size[dim] < 0 && count_replicas(argument, team, dim) > 0;
   for (int rank = team->first_rank; ok && team_runs(team, rank); rank++) {
     if (!distrt_tensor_holding(argument->tensor, rank))
       continue;
@@ -39,7 +52,28 @@ static bool check_shards(const Sources *sources, const Team *team, int index, Va
     StoredTensor stored;
     ok = sources_open_shard(sources, index, argument, rank, &file, &stored, error);
     input_file_close(&file);
+    for (int dim = 0; ok && dim < argument->shape.dim_count; dim++)
+      if (is_cut[dim]) {
+        sources->items[index].piece_totals[dim] += (double)stored.shape.size[dim];
+        argument->shape.size[dim] = DISTRT_DYNAMIC;
+      }
   }
+  return ok;
+}
+
+// The whole size of a `?` dim that is cut, from all processes' pieces. It leaves any other alone.
+static bool join_shards(const Source *source, const Team *team, Value *argument, int dim,
+                        ToolError *error) {
+  int replicas = source->kind == SOURCE_SHARDS ? count_replicas(argument, team, dim) : 0;
+  if (!replicas)
+    return true;
+  double *totals = calloc((size_t)team->process_count, sizeof *totals), total = 0;
+  bool ok = (totals || TOOL_OUT_OF_MEMORY(error)) &&
+            team_allgather(team, &source->piece_totals[dim], sizeof *totals, totals, error);
+  for (int process = 0; ok && process < team->process_count; process++)
+    total += totals[process] / replicas;
+  free(totals);
+  argument->shape.size[dim] = total < 0x1p62 ? (int64_t)(total + 0.5) : INT64_MAX;
   return ok;
 }
 
@@ -239,9 +273,11 @@ static bool settle_sizes(const Sources *sources, const Team *team, Value *argume
   for (int index = 0; index < sources->count; index++) {
     DistBox *shape = &arguments[index].shape;
     for (int dim = 0; dim < shape->dim_count; dim++) {
-      int64_t size = shape->size[dim];
       if (arguments[index].tensor->shape[dim] != DISTRT_DYNAMIC)
         continue;
+      if (!join_shards(&sources->items[index], team, &arguments[index], dim, error))
+        return false;
+      int64_t size = shape->size[dim];
       if (!team_maximum(team, &size, 1, error))
         return false;
       // Sizes that differ stay as they are, for the runtime to refuse.

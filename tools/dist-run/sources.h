@@ -19,6 +19,7 @@ typedef struct Source {
   InputFile file; // for SOURCE_INPUT
   StoredTensor stored;
   Weight *weight; // for SOURCE_PARAMS, unless only other hosts have files with it
+  double piece_totals[DIST_MAX_DIMS]; // of this process's shards, along each `?` dim that is cut
 } Source;
 
 // Zero-initialised, it is closed.

@@ -47,9 +47,11 @@ bool value_piece(const Value *value, int rank, DistBox *out_box) {
     return false;
   out_box->dim_count = value->shape.dim_count;
   for (int dim = 0; dim < value->shape.dim_count; dim++) {
-    // No layout shards a `?` dim.
-    bool dynamic = piece->shape[dim] == DISTRT_DYNAMIC;
-    out_box->size[dim] = dynamic ? value->shape.size[dim] : piece->shape[dim];
+    out_box->size[dim] = piece->shape[dim];
+    if (piece->shape[dim] == DISTRT_DYNAMIC &&
+        !distrt_tensor_range(value->tensor, rank, dim, value->shape.size[dim],
+                             &out_box->offset[dim], &out_box->size[dim]))
+      out_box->size[dim] = value->shape.size[dim];
     out_box->offset[dim] = 0;
   }
   if (value->sizer && value->tensor->unplaced)
@@ -76,7 +78,10 @@ bool value_boxes(const Value *value, int rank, ValueBoxes *out_boxes, ToolError 
     placed->box = buffer;
     for (int dim = 0; dim < buffer.dim_count; dim++) {
       placed->box.offset[dim] = given->offsets[dim];
-      placed->shift[dim] = given->buffer_offsets[dim] - given->offsets[dim];
+      if (given->offsets[dim] == DISTRT_DYNAMIC)
+        distrt_tensor_range(value->tensor, rank, dim, value->shape.size[dim],
+                            &placed->box.offset[dim], &placed->box.size[dim]);
+      placed->shift[dim] = given->buffer_offsets[dim] - placed->box.offset[dim];
       if (given->shape[dim] != DISTRT_DYNAMIC)
         placed->box.size[dim] = given->shape[dim];
     }

@@ -210,7 +210,14 @@ bool dist_description_is_linear(const DistDescription *description, uint64_t por
 // ---- Pieces ----
 
 bool dist_piece_is_whole(DistFactorPiece piece) {
-  return piece.count == piece.total && piece.runs.count == 0;
+  return piece.count == piece.total && piece.runs.count == 0 && !piece.formula;
+}
+
+MlirValue dist_build_piece_size(DistCursor at, DistFactorPiece piece, MlirValue whole) {
+  if (dist_piece_is_whole(piece))
+    return whole;
+  return piece.formula ? piece.formula->size(piece.formula, at, whole)
+                       : dist_build_fraction(at, whole, piece.count, piece.total);
 }
 
 int64_t dist_piece_count_below(DistFactorPiece piece, int64_t bound) {
@@ -275,9 +282,7 @@ void dist_narrow_dynamic_sizes(const DistDescription *description, const DistFac
       continue;
     DistFactorPiece piece = dist_port_piece(result, dim, pieces);
     MlirValue size = mlirOperationGetOperand(description->op, position);
-    if (!dist_piece_is_whole(piece))
-      size = dist_build_fraction(at, size, piece.count, piece.total);
-    mlirOperationSetOperand(description->op, position++, size);
+    mlirOperationSetOperand(description->op, position++, dist_build_piece_size(at, piece, size));
   }
 }
 

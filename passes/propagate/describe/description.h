@@ -26,8 +26,12 @@ typedef struct DistFactor {
   int64_t size;
   // One of those dims is shorter instead, as a slice from 0 is, and its pieces stop where it ends.
   bool is_clipped;
-  bool is_tied;   // no dim follows it; some have a tie to it
-  bool is_joined; // it is the dim along which a concat joins its inputs
+  bool is_tied; // no dim follows it; some have a tie to it
+  // For a factor that `?` dims follow. By default a mesh axis can cut those if the factor is `?`
+  // too.
+  bool has_blocks; // it cannot, as their blocks are longer than one element
+  bool lines_up;   // it can even though the factor is static, as it is one block for each rank
+  bool is_joined;  // it is the dim along which a concat joins its inputs
 } DistFactor;
 
 // How a dim holds a factor. For each of `outer` blocks it has the factor's indices from `offset`
@@ -99,12 +103,22 @@ DistShape dist_port_shape(const DistPort *port); // as if its elements were byte
 int dist_port_own_loop(const DistDescription *description, const DistPort *port, int dim);
 bool dist_linear_set_has(const DistLinearSet *set, int port);
 
+// A piece whose place is known only at run time.
+typedef struct DistPieceFormula {
+  // What is left of a dim of `whole` elements.
+  MlirValue (*size)(const struct DistPieceFormula *formula, DistCursor at, MlirValue whole);
+  // NULL, or where the piece of a port's dim begins.
+  MlirValue (*begin)(const struct DistPieceFormula *formula, DistCursor at, const DistPort *port,
+                     int dim);
+} DistPieceFormula;
+
 // Of a factor's `total` equal parts, those from `begin` to `begin + count`. A zeroed piece is all
 // of the factor. `total` must divide every dim that follows the factor, as the factor's size does;
 // for a clipped factor it is that size.
 typedef struct DistFactorPiece {
   int64_t begin, count, total;
-  DistRuns runs; // if the `count` parts are not one stretch; otherwise none
+  DistRuns runs;                   // if the `count` parts are not one stretch; otherwise none
+  const DistPieceFormula *formula; // in place of all those, for a `?` factor
 } DistFactorPiece;
 
 // Rewrites the described op, in place, to compute one piece of each factor: result types, sizes,

@@ -117,6 +117,10 @@ static bool link_run(DistPool *pool, DistDescription *description, DistDimRun ru
   source->factors[from.begin] = result->factors[to.begin] = factor;
   if (factor == DIST_NO_FACTOR)
     return false;
+  DistFactor *added = &description->factors.items[factor];
+  added->has_blocks = dist_lone_dim(source->value, from.begin, from.end) != from.begin ||
+                      dist_lone_dim(result->value, to.begin, to.end) != to.begin;
+  added->lines_up = dist_op_kept_dims(description->op) >> from.begin & 1;
   if (dist_lone_dim(source->value, from.begin, from.end) == from.begin)
     return tie_inner_dims(pool, description, result, to, source, from.begin);
   return dist_lone_dim(result->value, to.begin, to.end) != to.begin ||
@@ -145,11 +149,9 @@ bool dist_narrow_expand_shape(DistPool *pool, const DistDescription *description
     DistFactorPiece piece = dist_port_piece(result, dim, pieces);
     bool is_operand = mlirShapedTypeIsDynamicSize(whole[dim]);
     shape[dim] = is_operand ? whole[dim] : dist_port_piece_size(result, dim, pieces);
-    if (is_operand && !dist_piece_is_whole(piece)) {
-      MlirValue size = mlirOperationGetOperand(op, position);
-      mlirOperationSetOperand(op, position,
-                              dist_build_fraction(at, size, piece.count, piece.total));
-    }
+    if (is_operand)
+      mlirOperationSetOperand(
+          op, position, dist_build_piece_size(at, piece, mlirOperationGetOperand(op, position)));
     position += is_operand;
   }
   dist_op_set_attr(op, "static_output_shape",
@@ -167,9 +169,7 @@ bool dist_narrow_reshape(DistPool *pool, const DistDescription *description,
     DistFactorPiece piece = dist_port_piece(result, dim, pieces);
     if (result->shape[dim] != DIST_DYNAMIC)
       continue;
-    sizes[dim] = dist_build_shape_entry(at, shape, dim);
-    if (!dist_piece_is_whole(piece))
-      sizes[dim] = dist_build_fraction(at, sizes[dim], piece.count, piece.total);
+    sizes[dim] = dist_build_piece_size(at, piece, dist_build_shape_entry(at, shape, dim));
   }
   mlirOperationSetOperand(description->op, 1,
                           dist_build_shape(at, mlirValueGetType(result->value), sizes));

@@ -41,6 +41,7 @@ bool dist_description_is_linear(const DistDescription *description, uint64_t por
 DistPort *dist_result_port(const DistDescription *description, int result);
 
 bool dist_piece_is_whole(DistFactorPiece piece);
+MlirValue dist_build_piece_size(DistCursor at, DistFactorPiece piece, MlirValue whole);
 // How many of its parts lie before `bound` in the factor.
 int64_t dist_piece_count_below(DistFactorPiece piece, int64_t bound);
 // What is left of a piece in a dim that may be shorter than its factor.

@@ -23,7 +23,9 @@ static bool link_slice(DistPool *pool, DistDescription *description, DistPort *w
     int64_t size = whole->shape[dim];
     // With dims to drop, which 1 is which is a guess, and an empty piece would undo it.
     bool is_ambiguous = sizes[dim] == 1 && part->dim_count != whole->dim_count;
-    if (size != DIST_DYNAMIC && sizes[dim] != DIST_DYNAMIC && offsets[dim] == 0 &&
+    bool is_kept = dist_op_kept_dims(description->op) >> dim & 1 && size == DIST_DYNAMIC &&
+                   sizes[dim] == DIST_DYNAMIC;
+    if ((is_kept || (size != DIST_DYNAMIC && sizes[dim] != DIST_DYNAMIC)) && offsets[dim] == 0 &&
         strides[dim] == 1 && !is_ambiguous) {
       int factor = dist_add_factor(pool, description, DIST_FACTOR_PARALLEL, size);
       if (factor == DIST_NO_FACTOR)
@@ -79,6 +81,21 @@ static void replace_empty_slice(MlirOperation op, int dim_count) {
   dist_op_replace(op, &value);
 }
 
+static void narrow_dynamic_sizes(MlirOperation op, const DistPort *whole,
+                                 const DistFactorPiece *pieces) {
+  int position = 1 + dist_op_is(op, "tensor.insert_slice");
+  for (int dim = 0; dim < whole->dim_count; dim++)
+    position += static_values(op, "static_offsets")[dim] == DIST_DYNAMIC;
+  for (int dim = 0; dim < whole->dim_count; dim++) {
+    if (static_values(op, "static_sizes")[dim] != DIST_DYNAMIC)
+      continue;
+    MlirValue size =
+        dist_build_piece_size(dist_cursor_before(op), dist_port_piece(whole, dim, pieces),
+                              mlirOperationGetOperand(op, position));
+    mlirOperationSetOperand(op, position++, size);
+  }
+}
+
 bool dist_narrow_slice(DistPool *pool, const DistDescription *description,
                        const DistFactorPiece *pieces) {
   (void)pool;
@@ -87,6 +104,7 @@ bool dist_narrow_slice(DistPool *pool, const DistDescription *description,
   const int64_t *old_sizes = static_values(op, "static_sizes");
   const int64_t *old_offsets = static_values(op, "static_offsets");
   int64_t offsets[DIST_MAX_DIMS], sizes[DIST_MAX_DIMS];
+  narrow_dynamic_sizes(op, whole, pieces);
   for (int dim = 0; dim < whole->dim_count; dim++) {
     DistFactorPiece piece = dist_piece_clip(dist_port_piece(whole, dim, pieces), old_sizes[dim]);
     sizes[dim] = dist_piece_size(piece, old_sizes[dim]);

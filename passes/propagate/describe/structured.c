@@ -96,7 +96,7 @@ int dist_port_own_loop(const DistDescription *description, const DistPort *port,
     return DIST_NO_FACTOR;
   int loop = loop_of_index(mlirOperationGetOperand(port->owner, 1 + dim));
   bool is_own = loop >= 0 && description->factors.items[loop].size == DIST_DYNAMIC &&
-                dist_port_dim(port, loop) < 0;
+                (dist_port_dim(port, loop) < 0 || port->factors[dim] == loop);
   return is_own ? loop : DIST_NO_FACTOR;
 }
 
@@ -119,8 +119,11 @@ static bool describe_gather(DistPool *pool, DistDescription *description, int ta
   DistPort *port = &description->ports.items[table];
   for (int dim = 0; dim < port->dim_count; dim++) {
     int loop = loop_of_index(mlirOperationGetOperand(port->owner, 1 + dim));
-    if (port->shape[dim] == DIST_DYNAMIC)
+    if (port->shape[dim] == DIST_DYNAMIC) {
+      if (dist_op_kept_dims(port->owner) >> dim & 1)
+        port->factors[dim] = dist_port_own_loop(description, port, dim);
       continue;
+    }
     if (loop >= 0 && description->factors.items[loop].size == port->shape[dim] &&
         dist_port_dim(port, loop) < 0) {
       port->factors[dim] = loop;
@@ -211,6 +214,8 @@ static MlirValue dynamic_loop_offset(const DistDescription *description, int loo
   const DistPort *port = description->ports.items;
   while (dist_port_dim(port, loop) < 0)
     port++;
+  if (piece.formula)
+    return piece.formula->begin(piece.formula, at, port, dist_port_dim(port, loop));
   MlirValue size = dist_build_dim(at, mlirOperationGetOperand(port->owner, port->position),
                                   dist_port_dim(port, loop));
   return dist_build_fraction(at, size, piece.begin, piece.count);
@@ -236,7 +241,7 @@ static bool offset_index(MlirOperation op, void *state) {
     dist_op_replace(op, &global);
     return true;
   }
-  if (piece.begin == 0 || piece.count == 0)
+  if (piece.formula ? !piece.formula->begin : piece.begin == 0 || piece.count == 0)
     return true;
   int64_t size = narrowing->description->factors.items[loop].size;
   MlirValue offset = size == DIST_DYNAMIC ? dynamic_loop_offset(narrowing->description, loop, piece)

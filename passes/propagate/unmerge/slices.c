@@ -67,6 +67,28 @@ static void widen_pad(MlirOperation op, const DistPartings *partings) {
   widen_list(op, "static_high", partings, 0);
 }
 
+// Gives an extract_slice the sizes of a dim's `?` parts in place of that dim's. Later operands
+// move.
+static void set_sizes(MlirOperation op, int dim, const DistParting *parting) {
+  MlirValue operands[1 + 4 * DIST_MAX_DIMS];
+  intptr_t count = 0;
+  for (intptr_t old = 0; old < mlirOperationGetNumOperands(op); old++) {
+    if (old != size_position(op, dim))
+      operands[count++] = mlirOperationGetOperand(op, old);
+    for (int i = 0; old == size_position(op, dim) && i < parting->merge.count; i++)
+      if (parting->merge.sizes[i] == DIST_DYNAMIC)
+        operands[count++] = parting->sizes[i];
+  }
+  mlirOperationSetOperands(op, count, operands);
+  enum { SIZES = 2, SEGMENTS = 4 };
+  int32_t segments[SEGMENTS];
+  for (int i = 0; i < SEGMENTS; i++)
+    segments[i] = mlirDenseI32ArrayGetElement(dist_op_attr(op, "operandSegmentSizes"), i);
+  segments[SIZES] += parting->dynamic_count - 1;
+  dist_op_set_attr(op, "operandSegmentSizes",
+                   mlirDenseI32ArrayGet(mlirOperationGetContext(op), SEGMENTS, segments));
+}
+
 void dist_widen_block_move(MlirOperation op, const DistPartings *whole,
                            const DistPartings *result) {
   if (dist_op_is(op, "tensor.concat")) {
@@ -75,9 +97,9 @@ void dist_widen_block_move(MlirOperation op, const DistPartings *whole,
   } else if (dist_op_is(op, "tensor.pad")) {
     widen_pad(op, whole);
   } else {
-    for (int dim = 0; dist_op_is(op, "tensor.extract_slice") && dim < DIST_MAX_DIMS; dim++)
+    for (int dim = DIST_MAX_DIMS; dist_op_is(op, "tensor.extract_slice") && dim-- > 0;)
       if (whole->of[dim] && list_of(op, "static_sizes")[dim] == DIST_DYNAMIC)
-        mlirOperationSetOperand(op, size_position(op, dim), whole->of[dim]->dynamic_size);
+        set_sizes(op, dim, whole->of[dim]);
     widen_list(op, "static_offsets", whole, 0);
     widen_list(op, "static_sizes", whole, PART_SIZE);
     widen_list(op, "static_strides", whole, 1);

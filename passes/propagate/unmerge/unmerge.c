@@ -43,7 +43,7 @@ static bool add_merge_at(DistPool *pool, const DistDescription *description, int
     DistDimRange other = port == 0 ? runs[i].result : runs[i].source;
     DistMerge merge = merge_of(&description->ports.items[port], own);
     if (dim >= own.begin && dim < own.end && other.end - other.begin == 1 && merge.count > 1 &&
-        count_dynamic(merge.sizes, merge.count) <= 1 && !is_listed(merges, &merge))
+        !is_listed(merges, &merge))
       return DIST_PUSH(pool, merges, merge);
   }
   return true;
@@ -112,7 +112,7 @@ bool dist_wide_shape(MlirValue tensor, const DistPartings *partings, const MlirV
     const DistParting *parting = partings->of[dim];
     for (int i = 0; i < dist_parted_count(parting); i++) {
       out_shape->dims[out_shape->dim_count] = parting ? parting->merge.sizes[i] : dims[dim];
-      out_shape->sizes[out_shape->dim_count++] = parting ? parting->dynamic_size : sizes[dim];
+      out_shape->sizes[out_shape->dim_count++] = parting ? parting->sizes[i] : sizes[dim];
     }
   }
   return true;
@@ -188,13 +188,13 @@ static const DistParting *new_parting(DistUnmerger *unmerger, const DistDescript
   const DistPort *source = &description->ports.items[0];
   const DistPort *result = &description->ports.items[description->input_count];
   DistParting parting = {.merge = merge_of(source, run.source)};
+  parting.dynamic_count = count_dynamic(parting.merge.sizes, parting.merge.count);
   if (run.result.end - run.result.begin > 1 || !is_listed(unmerger->merges, &parting.merge) ||
-      count_dynamic(parting.merge.sizes, parting.merge.count) !=
-          count_dynamic(&result->shape[run.result.begin], 1))
+      (parting.dynamic_count > 0) != (result->shape[run.result.begin] == DIST_DYNAMIC))
     return NULL;
   for (int dim = run.source.begin; dim < run.source.end; dim++)
     if (source->shape[dim] == DIST_DYNAMIC)
-      parting.dynamic_size =
+      parting.sizes[dim - run.source.begin] =
           size_of(unmerger, dist_cursor_before(description->op), source->value, dim);
   return dist_pool_copy(unmerger->pool, &parting, 1, sizeof parting);
 }

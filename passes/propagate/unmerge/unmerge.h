@@ -9,7 +9,7 @@
 
 #include "passes/propagate/graph.h"
 
-// The sizes of dims that become one. At most one is `?`.
+// The sizes of dims that become one.
 typedef struct DistMerge {
   int count;
   int64_t sizes[DIST_MAX_DIMS];

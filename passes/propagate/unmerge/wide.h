@@ -7,7 +7,8 @@
 
 typedef struct DistParting {
   DistMerge merge;
-  MlirValue dynamic_size; // of its `?`, if it has one
+  MlirValue sizes[DIST_MAX_DIMS]; // of its `?` parts
+  int dynamic_count;
 } DistParting;
 
 // For each dim or loop, its parting or NULL.

@@ -65,10 +65,11 @@ static DistPartings port_partings(const Widening *widening, const DistPort *port
   return partings;
 }
 
+// Two `?` parts may share a merged size in different ways.
 static bool partings_equal(const DistPartings *a, const DistPartings *b) {
   for (int dim = 0; dim < DIST_MAX_DIMS; dim++)
-    if (a->of[dim] != b->of[dim] &&
-        (!a->of[dim] || !b->of[dim] || !dist_merge_equal(&a->of[dim]->merge, &b->of[dim]->merge)))
+    if (a->of[dim] != b->of[dim] && (!a->of[dim] || !b->of[dim] || a->of[dim]->dynamic_count > 1 ||
+                                     !dist_merge_equal(&a->of[dim]->merge, &b->of[dim]->merge)))
       return false;
   return true;
 }
@@ -77,7 +78,7 @@ static bool partings_equal(const DistPartings *a, const DistPartings *b) {
 static bool keeps_type(const DistPort *port, const DistPartings *partings) {
   for (int dim = 0; dim < port->dim_count; dim++)
     if (partings->of[dim] &&
-        (port->shape[dim] == DIST_DYNAMIC) == DIST_IS_NULL(partings->of[dim]->dynamic_size))
+        (port->shape[dim] == DIST_DYNAMIC) == (partings->of[dim]->dynamic_count == 0))
       return false;
   return dist_parted_dim_count(partings, port->dim_count) <= DIST_MAX_DIMS;
 }
@@ -237,7 +238,7 @@ static bool rebuild_index(MlirOperation op, void *state) {
   MlirValue index = dist_build_loop_index(at, first);
   for (int i = 1; i < dist_parted_count(parting); i++) {
     int64_t size = parting->merge.sizes[i];
-    MlirValue stride = size == DIST_DYNAMIC ? parting->dynamic_size : dist_build_index(at, size);
+    MlirValue stride = size == DIST_DYNAMIC ? parting->sizes[i] : dist_build_index(at, size);
     index = dist_build_binary(at, "arith.addi", dist_build_binary(at, "arith.muli", index, stride),
                               dist_build_loop_index(at, first + i));
   }
@@ -257,7 +258,9 @@ static void follow_own_rows(const Widening *widening, const DistDescription *clo
     if (!rows || !reader || !dist_merge_equal(&rows->merge, &reader->merge))
       continue;
     port->factors[dim] = loop;
-    dist_build_lookup_check(widening->at, rows->dynamic_size, reader->dynamic_size);
+    for (int i = 0; i < rows->merge.count; i++)
+      if (rows->merge.sizes[i] == DIST_DYNAMIC)
+        dist_build_lookup_check(widening->at, rows->sizes[i], reader->sizes[i]);
   }
 }
 

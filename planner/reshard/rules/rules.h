@@ -22,6 +22,8 @@
 
 #define DIST_DECLARE_RULE(name) extern const DistRule dist_rule_##name;
 DIST_BUILTIN_RULES(DIST_DECLARE_RULE)
+// It has no rivals, and is not offered to users' rules.
+DIST_DECLARE_RULE(dynamic)
 #undef DIST_DECLARE_RULE
 
 // The cost of a rule that moves nothing between ranks.

@@ -42,7 +42,7 @@ def export_gpt2() -> None:
     model = Gpt2(original)
     save_file(model.weights(), HERE / "gpt2.weights.safetensors")
     save_file(answers, HERE / "gpt2.answers.safetensors")
-    for name, dynamic in (("gpt2", None), ("gpt2_dynamic", {0: [1]})):
+    for name, dynamic in (("gpt2", None), ("gpt2_dynamic", {0: [1]}), ("gpt2_batch", {0: [0]})):
         module = export_module(model, [answers["tokens.8"]], dynamic)
         (HERE / f"{name}.mlir").write_text(
             annotated(module, argument_attributes(model, MESH), locations=False)

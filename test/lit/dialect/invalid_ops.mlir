@@ -18,8 +18,8 @@ func.func @f(%x: tensor<f32>) {
 // -----
 
 func.func @f(%x: tensor<?x4xf32>) {
-  // expected-error @+1 {{shard(0) cuts a dynamic dim of tensor<?x4xf32>}}
-  %0 = dist.reshard %x : tensor<?x4xf32> to #dist.layout<#dist.mesh<[x = 2]>, [shard(0)]>
+  // expected-error @+1 {{shard(0, split = 2) cuts a dynamic dim of tensor<?x4xf32>, which takes no options}}
+  %0 = dist.reshard %x : tensor<?x4xf32> to #dist.layout<#dist.mesh<[x = 2]>, [shard(0, split = 2)]>
   return
 }
 

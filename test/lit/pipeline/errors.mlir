@@ -48,8 +48,9 @@ func.func @no_batch(%w: tensor<4xf32> {dist.layout = #whole, dist.layer = 0}) ->
 // -----
 
 #whole = #dist.layout<#dist.mesh<[pp = 1]>, [replicate]>
-// expected-error @below {{argument 0 has `?` for its batch, dim 0}}
-func.func @unknown_batch(%x: tensor<?xf32> {dist.layout = #whole, dist.microbatch = 0}) {
+func.func @unknown_batch(%x: tensor<?xf32> {dist.layout = #whole, dist.microbatch = 0},
+    // expected-error @below {{argument 1 has a batch of 4 on dim 0, but argument 0 has `?` for its batch}}
+    %y: tensor<4xf32> {dist.layout = #whole, dist.microbatch = 0}) {
   return
 }
 

@@ -166,7 +166,6 @@ static const struct {
     {"1x1x1 i8", "2 S3", "shard(3) is out of range for tensor<1x1x1xi8>, which has dims 0 to 2"},
     {"4 f32", "2 S-1", "shard(-1) has a negative dim"},
     {"4 f32", "2 S0:-1", "shard(0, order = -1) has a negative order"},
-    {"?x4 f32", "1 S0", "shard(0) cuts a dynamic dim of tensor<?x4xf32>"},
     {"4 i32", "2 Pavg",
      "partial(avg) does not apply to tensor<4xi32>, whose elements take sum, max"},
     {"4 i1", "2 Psum", "whose elements take any or all"},

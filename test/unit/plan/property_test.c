@@ -73,8 +73,10 @@ static DistLayout random_layout(DistPool *pool, Random *random, const DistShape 
     for (int axis = 0; axis < mesh.axis_count; axis++)
       layout.placements[axis] =
           like && below(random, 2) ? like->placements[axis] : random_placement(random, kind);
+    // The simulator takes a `?` whole. test_dynamic_shards.py runs the layouts that cut one.
   } while (dist_layout_check(pool, &layout, mesh.axis_count) ||
-           dist_layout_check_shape(pool, &layout, shape));
+           dist_layout_check_shape(pool, &layout, shape) ||
+           dist_layout_cuts_dynamic(&layout, shape));
   return layout;
 }
 
@@ -144,6 +146,8 @@ static void add_options(DistPool *pool, Random *random, const DistShape *shape, 
   for (int axis = 0; axis < layout->mesh.axis_count; axis++) {
     DistPlacement *shard = &layout->placements[axis];
     if (shard->kind != DIST_SHARD || below(random, 4) == 0)
+      continue;
+    if (shape->dims[shard->dim] == DIST_DYNAMIC)
       continue;
     int64_t size = shape->dims[shard->dim] / (below(random, 4) ? 1 : 2);
     DistShardSpec spec = random_spec(pool, random, size, layout->mesh.sizes[axis]);

@@ -1,13 +1,14 @@
 // Exporters read sizes from whichever tensor is at hand. Here every `?` of every result gets a
 // scalar that does not depend on the tensor, in one sweep, and those that no tensor.dim wanted are
 // erased.
-#include "passes/pipeline/pipeline.h"
+#include "passes/propagate/sizes.h"
+
 #include "passes/propagate/build.h"
 #include "passes/propagate/check.h"
 
 typedef struct Resolver {
   DistPool *pool;
-  DistMap sizes; // tensor and dim -> index
+  DistMap *sizes; // tensor and dim -> index
   MlirOperation op;
 } Resolver;
 
@@ -16,11 +17,15 @@ typedef struct Key {
   int64_t dim;
 } Key;
 
+MlirValue dist_found_size(const DistMap *sizes, MlirValue tensor, int64_t dim) {
+  return (MlirValue){dist_map_get(sizes, &(Key){tensor.ptr, dim}, sizeof(Key))};
+}
+
 static MlirValue known_size(const Resolver *resolver, MlirValue tensor, int64_t dim) {
   int64_t size = mlirShapedTypeGetDimSize(mlirValueGetType(tensor), dim);
   if (size != DIST_DYNAMIC)
     return dist_build_index(dist_cursor_before(resolver->op), size);
-  return (MlirValue){dist_map_get(&resolver->sizes, &(Key){tensor.ptr, dim}, sizeof(Key))};
+  return dist_found_size(resolver->sizes, tensor, dim);
 }
 
 static MlirValue operand_size(const Resolver *resolver, intptr_t operand, int dim) {
@@ -75,6 +80,20 @@ static MlirValue padded_size(const Resolver *resolver, int dim) {
                            dist_build_binary(at, "arith.addi", low, high));
 }
 
+// What a rank receives with no ruler is not cut, and has the size that the rank sees.
+static MlirValue moved_size(const Resolver *resolver, intptr_t result, int dim, int nth) {
+  MlirOperation op = resolver->op;
+  intptr_t operands = mlirOperationGetNumOperands(op);
+  if (!DIST_IS_NULL(dist_op_attr(op, DIST_ATTR_DYNAMIC_CUTS)))
+    return operand_size(resolver, operands - 1, nth);
+  if (!dist_op_is_transfer(op) && dist_op_kind(op) != DIST_OP_BUCKET)
+    return operands > 0 ? operand_size(resolver, 0, dim) : (MlirValue){0};
+  bool is_paired = operands == mlirOperationGetNumResults(op) &&
+                   (!dist_op_is_transfer(op) ||
+                    dist_value_cuts_dynamic(mlirOperationGetResult(op, result), dim));
+  return is_paired ? operand_size(resolver, result, dim) : (MlirValue){0};
+}
+
 // `nth` counts the result's `?` dims before this one. Null for an op with no rule.
 static MlirValue result_size(const Resolver *resolver, intptr_t result, int dim, int nth) {
   MlirOperation op = resolver->op;
@@ -102,22 +121,26 @@ static MlirValue result_size(const Resolver *resolver, intptr_t result, int dim,
   if (dist_op_in_dialect(op, "linalg") && !dist_op_is(op, "linalg.pack") &&
       !dist_op_is(op, "linalg.unpack"))
     return operand_size(resolver, operands - mlirOperationGetNumResults(op) + result, dim);
+  if (dist_op_in_dialect(op, "dist"))
+    return moved_size(resolver, result, dim, nth);
   if (dist_op_in_dialect(op, "arith") || dist_op_in_dialect(op, "math") ||
-      dist_op_in_dialect(op, "dist") || dist_op_is(op, "tensor.cast") ||
-      dist_op_is(op, "tensor.bitcast"))
+      dist_op_is(op, "tensor.cast") || dist_op_is(op, "tensor.bitcast"))
     return operand_size(resolver, 0, dim);
   return (MlirValue){0};
 }
 
-static bool record_sizes(Resolver *resolver, intptr_t result) {
-  MlirValue tensor = mlirOperationGetResult(resolver->op, result);
+// `result` is the tensor's number, or -1 for an argument.
+static bool record_sizes(Resolver *resolver, MlirValue tensor, intptr_t result) {
   int64_t shape[DIST_MAX_DIMS];
-  int dim_count = dist_value_is_tensor(tensor) ? dist_shape_of(tensor, shape) : 0;
-  for (int dim = 0, nth = 0; dim < dim_count; dim++) {
+  bool has_shape = dist_value_is_tensor(tensor) &&
+                   mlirShapedTypeGetRank(mlirValueGetType(tensor)) <= DIST_MAX_DIMS;
+  for (int dim = 0, nth = 0, count = has_shape ? dist_shape_of(tensor, shape) : 0; dim < count;
+       dim++) {
     if (shape[dim] != DIST_DYNAMIC)
       continue;
-    MlirValue size = result_size(resolver, result, dim, nth++);
-    if (!dist_map_put(resolver->pool, &resolver->sizes, &(Key){tensor.ptr, dim}, sizeof(Key),
+    MlirValue size = result < 0 ? dist_build_dim(dist_cursor_before(resolver->op), tensor, dim)
+                                : result_size(resolver, result, dim, nth++);
+    if (!dist_map_put(resolver->pool, resolver->sizes, &(Key){tensor.ptr, dim}, sizeof(Key),
                       (void *)size.ptr))
       return false;
   }
@@ -134,18 +157,51 @@ static void replace_dim(const Resolver *resolver) {
     dist_op_replace(resolver->op, &size);
 }
 
-bool dist_resolve_dims(DistPool *pool, MlirOperation function) {
-  Resolver resolver = {.pool = pool};
-  DIST_FOR_EACH_OP(op, dist_op_body(function)) {
-    resolver.op = op;
+// In a region, the tensor would otherwise be one that the op needs whole.
+static bool replace_nested_dim(MlirOperation op, void *state) {
+  Resolver nested = *(Resolver *)state;
+  nested.op = op;
+  if (dist_op_is_plain_dim(op) && dist_value_is_tensor(mlirOperationGetOperand(op, 0)))
+    replace_dim(&nested);
+  return true;
+}
+
+bool dist_find_sizes(DistPool *pool, MlirOperation function, DistMap *out_sizes) {
+  MlirBlock body = dist_op_body(function);
+  MlirOperation first = mlirBlockGetFirstOperation(body);
+  Resolver resolver = {pool, out_sizes, first};
+  for (intptr_t i = 0; i < mlirBlockGetNumArguments(body); i++)
+    if (!record_sizes(&resolver, mlirBlockGetArgument(body, i), -1))
+      return false;
+  for (MlirOperation next = first; !DIST_IS_NULL(next);) {
+    MlirOperation op = resolver.op = next;
+    next = mlirOperationGetNextInBlock(op);
     if (dist_op_is_plain_dim(op)) {
       replace_dim(&resolver);
       continue;
     }
+    dist_walk(op, replace_nested_dim, &resolver);
     for (intptr_t i = 0; i < mlirOperationGetNumResults(op); i++)
-      if (!record_sizes(&resolver, i))
+      if (!record_sizes(&resolver, mlirOperationGetResult(op, i), i))
         return false;
   }
-  dist_erase_dead_ops(dist_op_body(function));
   return true;
+}
+
+bool dist_resolve_dims(DistPool *pool, MlirOperation function) {
+  DistMap sizes = {0};
+  bool found = dist_find_sizes(pool, function, &sizes);
+  dist_erase_dead_ops(dist_op_body(function));
+  return found;
+}
+
+MlirValue dist_size_uncast(MlirValue value) {
+  while (dist_op_is(dist_value_owner(value), "arith.index_cast")) {
+    MlirValue source = mlirOperationGetOperand(dist_value_owner(value), 0);
+    MlirType type = mlirValueGetType(mlirTypeIsAIndex(mlirValueGetType(value)) ? source : value);
+    if (!mlirTypeIsAInteger(type) || mlirIntegerTypeGetWidth(type) != 64)
+      break;
+    value = source;
+  }
+  return value;
 }
