@@ -59,12 +59,14 @@ def _is_torch(tensor: object) -> bool:
     return "torch" in sys.modules and isinstance(tensor, sys.modules["torch"].Tensor)
 
 
-def _exportable(tensor: Any) -> Any:
+def _exportable(tensor: Any, info: TensorInfo, rank: int) -> Any:
     if not _is_torch(tensor):
         return tensor
     from distrt.torch._entries import Buffer
     from distrt.torch._layouts import local_of
+    from distrt.torch._ports import check_layout
 
+    check_layout(tensor, info, rank)
     Buffer(tensor, SOURCE, "it").address()  # DLPack would export a tensor that has been freed
     return local_of(tensor).detach()
 
@@ -126,9 +128,11 @@ class Program:
                 )
         return [list(pieces) for pieces in lists]
 
-    def _view(self, tensor: Any, what: str, rank: int, stream: int) -> _dlpack.View:
+    def _view(
+        self, tensor: Any, info: TensorInfo, what: str, rank: int, stream: int
+    ) -> _dlpack.View:
         try:
-            return _dlpack.view(_exportable(tensor), self._cuda, stream)
+            return _dlpack.view(_exportable(tensor, info, rank), self._cuda, stream)
         except (TypeError, ValueError, BufferError) as error:
             kind = TypeError if isinstance(error, TypeError) else ValueError
             raise kind(f"rank {rank}'s piece of {what}: {error}") from None
@@ -153,8 +157,8 @@ class Program:
 
     def _bind_arguments(self, inputs: list[Any], stream: int) -> Iterator[_dlpack.View]:
         session, types = self._session, native.type_numbers()
-        for index, _, at, rank in self._held(self.arguments):
-            view = self._view(inputs[index][at], f"argument {index}", rank, stream)
+        for index, info, at, rank in self._held(self.arguments):
+            view = self._view(inputs[index][at], info, f"argument {index}", rank, stream)
             kind = (types[view.type], len(view.shape), native.int64s(view.shape))
             session.check(
                 lib.distrt_session_bind_argument(session.handle, rank, index, view.address, *kind)
@@ -173,7 +177,7 @@ class Program:
                 pieces[at] = inputs[info.updates][at]
             elif pieces[at] is None:
                 pieces[at] = self._allocate(shape, info.type, with_torch)
-            view = self._view(pieces[at], f"result {index}", rank, stream)
+            view = self._view(pieces[at], info, f"result {index}", rank, stream)
             if view.read_only or (view.shape, view.type) != (shape, info.type):
                 raise ValueError(
                     f"rank {rank}'s piece of result {index} must be a writable {shape} of "
@@ -210,6 +214,8 @@ class Program:
             session.check(lib.distrt_session_prepare(session.handle))
             views += self._bind_results(inputs, outputs, stream)
             session.check(lib.distrt_session_run(session.handle))
+        if written := [piece for pieces in outputs for piece in pieces if _is_torch(piece)]:
+            sys.modules["torch"].autograd.graph.increment_version(written)
         return [pieces[0] for pieces in outputs] if len(self.ranks) == 1 else outputs
 
     __call__ = run

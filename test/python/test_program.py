@@ -7,7 +7,9 @@ import ml_dtypes
 import numpy as np
 import pytest
 import torch
-from ranks import numbers, on_ranks, same_bits
+from ranks import mesh_of, numbers, on_ranks, same_bits
+from torch.distributed.tensor import DTensor, Partial, Replicate, Shard, distribute_tensor
+from torch.distributed.tensor.placement_types import _StridedShard
 
 STEP = """
 #mesh = #dist.mesh<[x = 2]>
@@ -38,6 +40,33 @@ def test_each_process_steps_its_piece_in_place(rank, step):
     assert results[0] is mine and results[1] is out
     same_bits(out, w - 2 * g.sum(0))
     same_bits(mine, out.chunk(2)[rank])
+
+
+@on_ranks(2)
+def test_a_dtensor_needs_the_programs_layout(rank, step):
+    def run(w_placement, g_placement):
+        w = distribute_tensor(whole.clone(), mesh, [w_placement], src_data_rank=None)
+        with distrt.Program(step, torch.distributed.group.WORLD) as program:
+            return program.run(w, DTensor.from_local(whole, mesh, [g_placement]))[1]
+
+    mesh, whole = mesh_of([0, 1]), numbers(5, 4)
+    same_bits(run(Shard(0), Partial()), -whole)
+    same_bits(run(_StridedShard(0, split_factor=1), Partial()), -whole)
+    for placements, index in [
+        ((_StridedShard(0, split_factor=2), Partial()), 0),
+        ((Shard(0), Replicate()), 1),
+        ((Shard(0), Partial("max")), 1),
+    ]:
+        with pytest.raises(ValueError, match=f"argument {index}: it is a DTensor of"):
+            run(*placements)
+
+
+def test_autograd_sees_a_step_in_place(step):
+    w = [torch.ones(rows, 4, requires_grad=True) for rows in (3, 2)]
+    loss = w[0].square().sum()
+    distrt.Program(step).run(w, [torch.ones(5, 4)] * 2)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
 
 
 @pytest.mark.parametrize(("name", "dtype"), [("f32", np.float32), ("bf16", ml_dtypes.bfloat16)])

@@ -1,5 +1,6 @@
 import itertools
 
+import pytest
 import torch
 from distrt._plan import Plan
 from distrt.torch import redistribute
@@ -75,3 +76,11 @@ def test_views_and_the_results_of_operators(rank):
         torch.testing.assert_close(
             redistribute(step(x), mesh, [Replicate()]).to_local(), step(whole)
         )
+
+
+@pytest.mark.filterwarnings("error:Dynamo")
+@on_ranks(2)
+def test_torch_compile_does_not_trace_into_it(rank):
+    mesh, whole = mesh_of([0, 1]), numbers(5, 3)
+    step = torch.compile(lambda x: redistribute(x, mesh, [Replicate()]), backend="eager")
+    same_bits(step(distribute_tensor(whole, mesh, [Shard(0)])).to_local(), whole)

@@ -229,6 +229,8 @@ def redistribute(
     gets an empty local tensor. On CUDA, `wait=False` only queues the work on the current stream, so
     nothing bounds the wait for a stalled peer.
     """
+    if torch.compiler.is_compiling():  # as a decorator, this would cost every call
+        return torch.compiler.disable(redistribute)(x, mesh, placements, wait=wait)
     if not isinstance(x, DTensor):
         raise TypeError(f"redistribute takes a DTensor, not a {type(x).__name__}")
     if any(map(layouts.is_special, x.placements)):
