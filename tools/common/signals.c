@@ -14,8 +14,9 @@ static void *watch(void *context) {
   if (info.si_pid == getpid() && info.si_signo == SIGRTMIN)
     return NULL;
   tool_outputs_abandon(signals->outputs);
-  dprintf(STDERR_FILENO, "%s%s: interrupted by SIG%s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "",
-          signals->tool_name, info.si_signo == SIGRTMIN ? "RTMIN" : sigabbrev_np(info.si_signo));
+  if (!signals->is_quiet)
+    dprintf(STDERR_FILENO, "%s%s: interrupted by SIG%s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "",
+            signals->tool_name, info.si_signo == SIGRTMIN ? "RTMIN" : sigabbrev_np(info.si_signo));
   _exit(TOOL_EXIT_FAILED);
 }
 

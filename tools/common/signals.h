@@ -3,6 +3,7 @@
 #define DIST_TOOLS_COMMON_SIGNALS_H
 
 #include <signal.h>
+#include <stdatomic.h>
 
 #include "tools/common/outputs.h"
 
@@ -12,6 +13,8 @@ typedef struct ToolSignals {
   sigset_t watched;
   pthread_t watcher;
   bool started, owns_stack;
+  // Set it once a failure has been told: a launcher signals the ranks that are slower to exit.
+  atomic_bool is_quiet;
   char stack[1 << 16]; // for reporting that the main thread's own has overflowed
 } ToolSignals;
 

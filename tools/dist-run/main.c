@@ -33,7 +33,8 @@ static void remove_unfinished(Job *job) {
   tool_outputs_release(job->outputs);
 }
 
-static int run(const Options *options, const DistrtProgram *program, ToolOutputs *outputs) {
+static int run(const Options *options, const DistrtProgram *program, ToolSignals *signals) {
+  ToolOutputs *outputs = signals->outputs;
   Job job = {.options = options, .program = program, .outputs = outputs};
   ToolError error;
   bool ok = job_start(&job, &error) && job_prepare(&job, &error) && job_run(&job, &error) &&
@@ -45,6 +46,7 @@ static int run(const Options *options, const DistrtProgram *program, ToolOutputs
     print_time(&job);
   else if (!job.team.failure_shared)
     fprintf(stderr, "dist-run: %s\n", error.message);
+  signals->is_quiet = !ok;
   // First, since ending a failed session can end this process.
   remove_unfinished(&job);
   job_release(&job, !ok);
@@ -61,7 +63,7 @@ int main(int argc, char **argv) {
   if (options_parse(&options, argc, argv, &status))
     status = program_load(&options, &outputs, &program);
   if (program && status == TOOL_EXIT_DONE)
-    status = run(&options, program, &outputs);
+    status = run(&options, program, &signals);
   distrt_program_destroy(program);
   options_release(&options);
   tool_outputs_release(&outputs);
