@@ -25,7 +25,7 @@ DistSize dist_loops_extent(DistSizes *sizes, const DistSize *extents, uint32_t l
 
 uint32_t dist_nest_long_loops(const DistNest *nest) {
   uint32_t loops = 0;
-  for (size_t loop = 0; loop < nest->loop_count; loop++)
+  for (size_t loop = 0; loop < nest->loop_count && loop < DIST_MAX_LOOPS; loop++)
     loops |= (uint32_t)(nest->extents[loop] != 1) << loop;
   return loops;
 }

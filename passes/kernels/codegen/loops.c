@@ -200,7 +200,8 @@ void dist_emit_row_results(DistEmitter *emitter, const DistStages *stages) {
 
 LLVMBasicBlockRef dist_emit_if_row_counts(DistEmitter *emitter) {
   uint32_t together = emitter->width > 1 ? UINT32_C(1) << emitter->vector_loop : 0;
-  for (size_t loop = 0; loop < emitter->kernel->nest.parallel_count; loop++)
+  for (size_t loop = 0; loop < emitter->kernel->nest.parallel_count && loop < DIST_MAX_LOOPS;
+       loop++)
     together |= (uint32_t)(emitter->kernel->tiles[loop] > 1) << loop;
   DistExpr *condition = dist_kernel_row_condition(emitter->kernel, together);
   dist_emit_new_step(emitter);
