@@ -91,6 +91,18 @@ def test_tanh_gelu_and_its_gradient_are_exact():
     torch.testing.assert_close(run(both, x.float()), list(both(x.float())), rtol=1e-6, atol=1e-6)
 
 
+def test_uint32_is_unsigned_and_other_widths_are_refused():
+    def casts(u, n):
+        return u.double(), u.long(), n.to(torch.uint32), u.to(torch.uint8), u.view(2, 2)
+
+    n = torch.tensor([0, 2**31 - 1, 2**31, 2**32 - 1])
+    u = n.to(torch.uint32)
+    for got, wanted in zip(run(casts, u, n), casts(u, n), strict=True):
+        assert (got.dtype, got.tolist()) == (wanted.dtype, wanted.tolist())
+    with pytest.raises(distrt.CompileError, match="an argument, .* no type for torch.uint16"):
+        export_function(lambda u: u.float(), [n.to(torch.uint16)])
+
+
 def test_uint8_is_unsigned(tmp_path):
     def everything(u, x):
         arithmetic = u * x, u / 255, u.long(), u + u, u > 100, u >> 4, u & 15, u // 7, u.sum()

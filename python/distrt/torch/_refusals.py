@@ -8,6 +8,7 @@ from torch.export import ExportedProgram
 from torch.fx.experimental.symbolic_shapes import free_unbacked_symbols
 from torch.utils._pytree import tree_leaves
 from torch_mlir import ir
+from torch_mlir.extras.fx_importer import TORCH_DTYPE_TO_MLIR_TYPE_ASM
 from torch_mlir.passmanager import PassManager
 
 from distrt._compile import CompileError
@@ -33,6 +34,10 @@ def _defect(node: Any) -> str | None:
         if name in _BRANCHES_AND_LOOPS:
             return f"torch's {name}; {_BRANCHES_AND_LOOPS[name]}"
     tensors = list(filter(torch.is_tensor, tree_leaves(node.meta.get("val"))))
+    for tensor in tensors:
+        if tensor.dtype not in TORCH_DTYPE_TO_MLIR_TYPE_ASM:
+            what = "an argument" if node.op == "placeholder" else node.target
+            return f"{what}, as torch-mlir has no type for {tensor.dtype}; use another"
     if any(map(torch.is_complex, tensors)) and computes(node.target):
         return f"{node.target}, as it computes with complex numbers"
     if any(free_unbacked_symbols(tuple(tensor.shape)) for tensor in tensors):

@@ -1,4 +1,4 @@
-"""uint8, which torch-mlir lowers to i8 and then often extends or compares as signed."""
+"""uint8 and uint32, which torch-mlir makes signless, and often extends or compares as signed."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,10 +10,15 @@ from torch_mlir import ir
 
 _aten = torch.ops.aten
 _ONLY_COPY = (_aten.clone.default, _aten.cat.default, _aten.embedding.default)
+_WIDER = {torch.uint8: torch.int32, torch.uint32: torch.int64}
 
 
 def _is_unsigned(value: object) -> bool:
-    return isinstance(value, torch.Tensor) and value.dtype == torch.uint8
+    return isinstance(value, torch.Tensor) and value.dtype in _WIDER
+
+
+def _is_unsigned_type(value: object) -> bool:
+    return isinstance(value, torch.dtype) and value in _WIDER
 
 
 def _holds_unsigned(node: Any) -> bool:
@@ -29,19 +34,19 @@ def computes(operator: Any) -> bool:
 
 
 def widen_arithmetic(program: ExportedProgram) -> ExportedProgram:
-    """Operators that look at the values of uint8 tensors get them as int32."""
+    """Operators that look at the values of unsigned tensors get them in a wider, signed type."""
     is_rewriting = False
 
     def widen(value: Any) -> Any:
         if _is_unsigned(value):
-            return value.int() & 255
-        return torch.int32 if value is torch.uint8 else value
+            return value.to(_WIDER[value.dtype]) & torch.iinfo(value.dtype).max
+        return _WIDER[value] if _is_unsigned_type(value) else value
 
     def rewrite(operator: Any) -> Callable[..., Any]:
         def call(*args: Any, **kwargs: Any) -> Any:
             nonlocal is_rewriting
             values = tree_leaves((args, kwargs))
-            if is_rewriting or not any(_is_unsigned(x) or x is torch.uint8 for x in values):
+            if is_rewriting or not any(_is_unsigned(x) or _is_unsigned_type(x) for x in values):
                 return NotImplemented
             is_rewriting = True
             try:
@@ -64,28 +69,31 @@ def widen_arithmetic(program: ExportedProgram) -> ExportedProgram:
 
 
 def restore_signature(module: ir.Module, program: ExportedProgram) -> None:
-    """@main takes and gives ui8, as files and tensors have it."""
+    """@main takes and gives ui8 and ui32, as files and tensors have it."""
     nodes = {node.name: node for node in program.graph.nodes}
     signature = program.graph_signature
     main = ir.SymbolTable(module.operation)["main"]
     body = main.regions[0].blocks[0]
     end = body.operations[len(body.operations) - 1]
 
-    def cast(value: ir.Value, element: ir.Type, before: Any) -> ir.Value:
-        kind = ir.RankedTensorType.get(ir.RankedTensorType(value.type).shape, element)
+    def unsigned(value: ir.Value) -> ir.Type:
+        tensor = ir.RankedTensorType(value.type)
+        element = ir.IntegerType.get_unsigned(ir.IntegerType(tensor.element_type).width)
+        return ir.RankedTensorType.get(tensor.shape, element)
+
+    def cast(value: ir.Value, kind: ir.Type, before: Any) -> ir.Value:
         return ir.Operation.create(
             "tensor.bitcast", [kind], [value], ip=ir.InsertionPoint(before)
         ).result
 
     with module.context, main.location:
-        signless, unsigned = ir.IntegerType.get_signless(8), ir.IntegerType.get_unsigned(8)
         for name, argument in zip(signature.user_inputs, body.arguments, strict=False):
             if _holds_unsigned(nodes.get(name)):
-                inside = cast(argument, signless, body.operations[0])
+                inside = cast(argument, argument.type, body.operations[0])
                 argument.replace_all_uses_except(inside, inside.owner.operation)
-                argument.set_type(ir.RankedTensorType.get(inside.type.shape, unsigned))
+                argument.set_type(unsigned(inside))
         for at, name in enumerate(signature.user_outputs):
             if _holds_unsigned(nodes.get(name)):
-                end.operands[at] = cast(end.operands[at], unsigned, end)
+                end.operands[at] = cast(end.operands[at], unsigned(end.operands[at]), end)
         types = ([value.type for value in values] for values in (body.arguments, end.operands))
         main.attributes["function_type"] = ir.TypeAttr.get(ir.FunctionType.get(*types))
