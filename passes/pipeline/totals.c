@@ -62,13 +62,15 @@ bool dist_pipeline_await_totals(DistPipeline *pipeline) {
   for (size_t index = pipeline->argument_count; places && index < pipeline->unit_count; index++)
     places[index] = find_place(pipeline, &pipeline->units[index], places);
   const int *firsts = places ? split_legs(pipeline, places) : NULL;
-  for (size_t index = pipeline->argument_count; firsts && index < pipeline->unit_count; index++) {
+  DistLeg *legs = pipeline->itinerary.legs.items;
+  for (size_t index = pipeline->argument_count; firsts && legs && index < pipeline->unit_count;
+       index++) {
     DistUnit *unit = &pipeline->units[index];
     unit->latest_total = dist_unit_latest_total(pipeline, unit);
     if (!dist_unit_is_in_leg(unit))
       continue;
     unit->leg = firsts[places[index].leg] + places[index].part;
-    DistLeg *leg = &pipeline->itinerary.legs.items[unit->leg];
+    DistLeg *leg = &legs[unit->leg];
     unit->stage = leg->stage;
     if (unit->latest_total >= leg->awaited_legs)
       leg->awaited_legs = unit->latest_total + 1;
