@@ -3,6 +3,7 @@
 import platform
 from pathlib import Path
 
+import ml_dtypes
 import numpy as np
 import pytest
 from harness import ROOT
@@ -46,6 +47,32 @@ def test_a_program_for_cuda(dist, backend):
     dist.run(program, *data, "--output=y.npy", backend=backend, env=env)
     y = x.astype(np.float32) @ w.astype(np.float32)
     np.testing.assert_array_equal(dist.load("y.npy"), np.sqrt((y * y).sum(1)))
+
+
+@pytest.mark.parametrize("name", ["v2-sync.mlir", "v2-sync.mlirbc", "v2-sync.distprog"])
+def test_a_fused_move_on_many_ranks(dist, name):
+    q, k = whole_numbers((250, 8), "f32"), whole_numbers((60, 8), "f32")
+    o = (np.arange(128 * 128) % 101).astype(np.uint8).reshape(128, 128)
+    inputs = [f"--input={dist.write(f'{i}.npy', x)}" for i, x in enumerate([q, k, o.view("V1")])]
+    dist.run(RELEASED / name, *inputs, "--output=qk.npy", "--output=q.npy", "--output=o.npy")
+    assert dist.load("qk.npy").tobytes() == np.vstack([q, k]).astype(ml_dtypes.bfloat16).tobytes()
+    np.testing.assert_array_equal(dist.load("q.npy"), q)
+    assert dist.load("o.npy").tobytes() == o.tobytes()
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="its kernels are for x86-64")
+@pytest.mark.parametrize("backend", ["local", "standin", "gpu"])
+def test_any_batch_with_saved_shards(dist, backend):
+    dist.require(backend, 2)
+    program = RELEASED / ("v2-compute.distprog" if backend == "local" else "v2-cuda.distprog")
+    if backend != "local":
+        require_ptxas()
+    env = translate_for_standin(dist, program) if backend == "standin" else {}
+    x, w = whole_numbers((5, 8), "f32"), (np.arange(512) % 7 - 3).reshape(8, 64)
+    data = ["--input", dist.write("x.npy", x), "--params", RELEASED / "v2-shards"]
+    dist.run(program, *data, "--output=y.npy", "--output=w.npy", backend=backend, ranks=2, env=env)
+    np.testing.assert_array_equal(dist.load("y.npy"), np.abs(x @ w).cumsum(1))
+    np.testing.assert_array_equal(dist.load("w.npy"), w)
 
 
 def test_a_client_of_the_api(dist):
