@@ -278,8 +278,8 @@ static DistLayout as_sliced(const DistGraphTensor *tensor, const DistLayout *fro
   DistShape shape = shape_of(tensor);
   for (int dim = 0; dist_mesh_equal(&from->mesh, &to->mesh) && dim < shape.dim_count; dim++) {
     int own[DIST_MAX_AXES], wanted[DIST_MAX_AXES];
-    if (dist_layout_cuts(from, dim, own) == 1 && dist_layout_cuts(to, dim, wanted) >= 1 &&
-        *own == *wanted &&
+    if (shape.dims[dim] != DIST_DYNAMIC && dist_layout_cuts(from, dim, own) == 1 &&
+        dist_layout_cuts(to, dim, wanted) >= 1 && *own == *wanted &&
         dist_cut_contains(dist_layout_cut(from, *own, shape.dims[dim]),
                           dist_layout_cut(to, *own, shape.dims[dim])))
       sliced.placements[*own].options = to->placements[*own].options;
