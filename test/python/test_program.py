@@ -61,7 +61,8 @@ def test_a_dtensor_needs_the_programs_layout(rank, step):
             run(*placements)
 
 
-def test_autograd_sees_a_step_in_place(step):
+@on_ranks(1)  # a process that has run autograd cannot fork ranks that do
+def test_autograd_sees_a_step_in_place(rank, step):
     w = [torch.ones(rows, 4, requires_grad=True) for rows in (3, 2)]
     loss = w[0].square().sum()
     distrt.Program(step).run(w, [torch.ones(5, 4)] * 2)
