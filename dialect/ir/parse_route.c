@@ -108,7 +108,7 @@ static const char *check_box(DistPool *pool, const Fields *fields) {
       return dist_text(pool,
                        "'%s' with strides takes one offset, and a stride for each of %zu dims",
                        field_names[end], size->count);
-    for (size_t dim = 0; dim < strides->count; dim++)
+    for (size_t dim = 0; strides->items && dim < strides->count; dim++)
       if (strides->items[dim] < 0 || size->items[dim] == DIST_DYNAMIC)
         return "strides cannot be negative, nor go with a `?` size";
     if (fields->given[end] && !strides->items && fields->lists[end].count != size->count)

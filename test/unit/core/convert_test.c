@@ -17,7 +17,7 @@ START_TEST(narrow_floats_widen_exactly_and_round_to_nearest_even) {
   const DistElementInfo *element = dist_element_info(TIES_TO_EVEN[_i]);
   DistFloatBits bits = dist_float_bits(element->format);
   int places = element->format.fraction_bits, bias = (1 << (element->format.exponent_bits - 1)) - 1;
-  for (uint16_t low = 0, high = 1; high < bits.beyond; low++, high++) {
+  for (uint16_t low = 0, high = 1; high < (uint16_t)bits.beyond; low++, high++) {
     double a = dist_load_float(element, &low), b = dist_load_float(element, &high);
     int exponent = high >> places, fraction = high % (1 << places);
     double exact = exponent ? ldexp((1 << places) + fraction, exponent - bias - places)
