@@ -1,6 +1,7 @@
 #include "passes/propagate/equal_sizes.h"
 
 #include "passes/propagate/build.h"
+#include "passes/propagate/sizes.h"
 
 #include <mlir-c/AffineExpr.h>
 
@@ -94,15 +95,6 @@ static bool by_scalar(Ratio *ratio, int side, MlirValue size) {
   return by_unknown(ratio, side, size, -1);
 }
 
-static int count_dynamic(MlirOperation op, const char *list, size_t end) {
-  size_t count = 0;
-  const int64_t *values = dist_ints_attr_values(dist_op_attr(op, list), &count);
-  int dynamic = 0;
-  for (size_t i = 0; i < count && i < end; i++)
-    dynamic += values[i] == DIST_DYNAMIC;
-  return dynamic;
-}
-
 // The operand that is the size of a `?` dim of the op's result, or -1.
 static int size_operand(MlirOperation op, MlirType type, int dim) {
   int nth = 0;
@@ -111,11 +103,11 @@ static int size_operand(MlirOperation op, MlirType type, int dim) {
   if (dist_op_is(op, "tensor.empty") || dist_op_is(op, "tensor.splat"))
     return nth + dist_op_is(op, "tensor.splat");
   if (dist_op_is(op, "tensor.extract_slice"))
-    return 1 + count_dynamic(op, "static_offsets", SIZE_MAX) + nth;
+    return 1 + dist_count_dynamic(op, "static_offsets", SIZE_MAX) + nth;
   if (!dist_op_is(op, "tensor.expand_shape"))
     return -1;
-  int before = count_dynamic(op, "static_output_shape", (size_t)dim);
-  return count_dynamic(op, "static_output_shape", (size_t)dim + 1) > before ? 1 + before : -1;
+  int before = dist_count_dynamic(op, "static_output_shape", (size_t)dim);
+  return dist_count_dynamic(op, "static_output_shape", (size_t)dim + 1) > before ? 1 + before : -1;
 }
 
 static bool by_dim(Ratio *ratio, int side, MlirValue tensor, int dim) {

@@ -34,7 +34,7 @@ static MlirValue operand_size(const Resolver *resolver, intptr_t operand, int di
   return DIST_IS_NULL(size) ? dist_build_dim(dist_cursor_before(resolver->op), tensor, dim) : size;
 }
 
-static int count_dynamic(MlirOperation op, const char *list, size_t end) {
+int dist_count_dynamic(MlirOperation op, const char *list, size_t end) {
   size_t count = 0;
   const int64_t *values = dist_ints_attr_values(dist_op_attr(op, list), &count);
   int dynamic = 0;
@@ -47,8 +47,9 @@ static int count_dynamic(MlirOperation op, const char *list, size_t end) {
 static MlirValue list_entry(MlirOperation op, const char *list, int first, int index) {
   size_t count = 0;
   int64_t value = dist_ints_attr_values(dist_op_attr(op, list), &count)[index];
-  return value == DIST_DYNAMIC ? mlirOperationGetOperand(op, first + count_dynamic(op, list, index))
-                               : dist_build_index(dist_cursor_before(op), value);
+  return value == DIST_DYNAMIC
+             ? mlirOperationGetOperand(op, first + dist_count_dynamic(op, list, index))
+             : dist_build_index(dist_cursor_before(op), value);
 }
 
 static MlirValue collapsed_size(const Resolver *resolver, int dim) {
@@ -75,7 +76,7 @@ static MlirValue padded_size(const Resolver *resolver, int dim) {
   DistCursor at = dist_cursor_before(op);
   MlirValue low = list_entry(op, "static_low", 1, dim);
   MlirValue high =
-      list_entry(op, "static_high", 1 + count_dynamic(op, "static_low", SIZE_MAX), dim);
+      list_entry(op, "static_high", 1 + dist_count_dynamic(op, "static_low", SIZE_MAX), dim);
   return dist_build_binary(at, "arith.addi", operand_size(resolver, 0, dim),
                            dist_build_binary(at, "arith.addi", low, high));
 }
@@ -103,7 +104,8 @@ static MlirValue result_size(const Resolver *resolver, intptr_t result, int dim,
   if (dist_op_is(op, "tensor.splat"))
     return mlirOperationGetOperand(op, 1 + nth);
   if (dist_op_is(op, "tensor.extract_slice"))
-    return mlirOperationGetOperand(op, 1 + count_dynamic(op, "static_offsets", SIZE_MAX) + nth);
+    return mlirOperationGetOperand(op,
+                                   1 + dist_count_dynamic(op, "static_offsets", SIZE_MAX) + nth);
   if (dist_op_is(op, "tensor.expand_shape"))
     return list_entry(op, "static_output_shape", 1, dim);
   if (dist_op_is(op, "tensor.reshape"))

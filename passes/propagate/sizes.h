@@ -36,4 +36,7 @@ bool dist_value_cuts_dynamic(MlirValue value, int64_t dim);
 bool dist_mark_kept_dims(DistPool *pool, MlirOperation function);
 void dist_unmark_kept_dims(MlirOperation function);
 
+// The entries before `end`, in a list of the op's such as `static_sizes`, that are operands.
+int dist_count_dynamic(MlirOperation op, const char *list, size_t end);
+
 #endif
